@@ -1,0 +1,1 @@
+"""What every process agrees on: messages, topics, limits, game files, geometry and the MQTT link."""

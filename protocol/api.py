@@ -1,0 +1,117 @@
+"""The bodies of the HTTP requests and replies that more than one process handles."""
+
+import unicodedata
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field
+
+from protocol import limits
+from protocol.game import Game
+from protocol.messages import Message, RollCall
+
+Encoding = Literal["msgpack", "json"]
+Text = Annotated[str, Field(max_length=256)]
+
+# Persian, Indic scripts and emoji need the two joiners; other format characters can disguise text.
+_JOINERS = "\u200c\u200d"
+_BLANK_LETTERS = "\u115f\u1160\u3164\uffa0\u2800"
+
+
+def clean_name(name: str) -> str:
+    if any(unicodedata.category(c) in ("Cc", "Cf", "Cs", "Zl", "Zp") and c not in _JOINERS for c in name):
+        raise ValueError("must not hold control characters")
+    name = unicodedata.normalize("NFC", " ".join(name.split()))
+    if not any(unicodedata.category(c)[0] not in "MZ" and c not in _JOINERS + _BLANK_LETTERS for c in name):
+        raise ValueError("must not be empty")
+    if len(name) > limits.NAME_CHARS:
+        raise ValueError(f"must be at most {limits.NAME_CHARS} characters long")
+    return name
+
+
+class Resumable(Message):
+    """A join that may show a login from before, to keep it."""
+
+    player: Text | None = None
+    password: Text | None = None
+
+
+class Join(Resumable):
+    name: Annotated[str, AfterValidator(clean_name)]
+    code: Text | None = None
+    encoding: Encoding = "msgpack"
+
+
+class BrokerAddress(Message):
+    host: str
+    port: int
+    tls: bool = False
+
+    @classmethod
+    def parse(cls, url: str) -> "BrokerAddress":
+        parts = urlsplit(url if "://" in url else f"mqtt://{url}")
+        if parts.scheme not in ("mqtt", "mqtts") or not parts.hostname:
+            raise ValueError("should look like mqtt://host:1883 or mqtts://host:8883")
+        tls = parts.scheme == "mqtts"
+        return cls(host=parts.hostname, port=parts.port or (8883 if tls else 1883), tls=tls)
+
+
+class Login(Message):
+    protocol: int = limits.PROTOCOL_VERSION
+    player: str
+    password: str = Field(repr=False)
+    mqtt: BrokerAddress
+    ws_url: str
+    transport: Literal["tcp", "websocket"] = "tcp"
+    """The way in that the host means clients to use."""
+
+
+class HudTopics(Message):
+    send: str
+    receive: str
+    roll_call: str
+
+
+class Ticket(Login):
+    name: str
+    topics: HudTopics
+
+
+class RezzerJoin(Resumable):
+    protocol: int
+    url: Text
+    """The address at which the rezzer reached the server; its way to the broker follows from that."""
+    pid: Annotated[int, Field(ge=0, lt=1 << 32)]
+    behaviours: Annotated[list[Text], Field(max_length=256, default_factory=list)]
+
+
+class RezzerTicket(Login):
+    arena: str
+    epoch: int
+    game: Game
+    roll_call: RollCall | None
+
+
+class BotsJoin(Message):
+    url: Text
+    count: Annotated[int, Field(ge=1, le=limits.BOTS)]
+
+
+class BotTickets(Message):
+    bots: list[Ticket]
+
+
+class LoadSettings(BotsJoin):
+    """An arena set up for measurement. It lapses unless the tester keeps renewing it."""
+
+    game: Game
+    invulnerable: bool = True
+    views: bool = True
+    lifetime_s: Annotated[float, Field(gt=0, le=3600)] | None = None
+    force: bool = False
+
+
+class LoadLease(BotTickets):
+    """The first bot is told of each monster rezzed."""
+
+    epoch: int

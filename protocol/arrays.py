@@ -1,0 +1,130 @@
+"""The packed little-endian arrays that carry bulk data inside messages."""
+
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from protocol import limits
+from protocol.errors import Malformed
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+Records = NDArray[Any]
+# A place or a step is one complex number, x + yj: vector sums and lengths need no second axis.
+Points = NDArray[np.complex128]
+
+
+class Flag:
+    """The bits of a monster's `flags`. Plain ints, which numpy fits to any column's width."""
+
+    ASLEEP = 1
+    WAKING = 2
+    STUNNED = 4
+    THRALL = 8
+    SUSPENDED = 16
+    STRIKING = 32
+    LOCKED_ON_YOU = 64
+    UNPLACED = 128
+
+
+class AvatarFlag:
+    PROTECTED = 1
+    SLOWED = 2
+    CHARMED = 4
+    WAITING = 8
+
+
+class EventType(IntEnum):
+    SHOT = 1
+    HIT = 2
+    GUARD = 3
+    KILL = 4
+    STRIKE = 5
+    DEATH = 6
+    BLAST = 7
+    PICKUP = 8
+    STUN = 9
+    RAISE = 10
+
+
+class PickupType(IntEnum):
+    MEDKIT = 0
+    STUN = 1
+    CHARM = 2
+
+
+NO_KIND = 255
+
+_PLACED = [("id", "<u4"), ("x", "<f4"), ("y", "<f4")]
+
+MONSTER = np.dtype([*_PLACED, ("kind", "u1"), ("health", "u1"), ("flags", "<u2")])
+AVATAR = np.dtype([*_PLACED, ("aim", "<f4"), ("health", "u1"), ("flags", "u1")])
+PICKUP = np.dtype([*_PLACED, ("type", "u1")])
+EVENT = np.dtype(
+    [
+        *_PLACED,
+        ("x2", "<f4"),
+        ("y2", "<f4"),
+        ("amount", "<f4"),
+        ("amount2", "<f4"),
+        ("player", "<u4"),
+        ("monster", "<u4"),
+        ("type", "u1"),
+        ("kind", "u1"),
+    ]
+)
+VIEW_LAYOUTS = {"monsters": MONSTER, "avatars": AVATAR, "pickups": PICKUP, "events": EVENT}
+
+SCANNED = np.dtype(_PLACED)
+BODY = np.dtype([*_PLACED, ("kind", "u1"), ("flags", "u1")])
+FRAME = np.dtype([*_PLACED, ("target", "<u4"), ("revision", "<u2"), ("flags", "u1")])
+ORDER = np.dtype(
+    [
+        *_PLACED,
+        ("home_x", "<f4"),
+        ("home_y", "<f4"),
+        ("target", "<u4"),
+        ("pace", "<f4"),
+        ("awake_until_s", "<f8"),
+        ("stunned_until_s", "<f8"),
+        ("revision", "<u2"),
+        ("kind", "u1"),
+        ("flags", "u1"),
+    ]
+)
+IDS = np.dtype("<u4")
+
+# The fullest arena fits every bulk message into one packet, so none needs paging.
+_ROOM = limits.PACKET_BYTES - (16 << 10)
+assert limits.CAP * FRAME.itemsize < _ROOM
+assert limits.CAP * BODY.itemsize + limits.PLAYERS * (SCANNED.itemsize + 64) < _ROOM
+assert limits.ORDER_ROWS * ORDER.itemsize + limits.REMOVAL_ROWS * IDS.itemsize < _ROOM
+
+
+def unpack(data: bytes, layout: np.dtype[Any]) -> Records:
+    if len(data) % layout.itemsize:
+        raise Malformed(f"{len(data)} bytes are not whole rows of {layout.itemsize}")
+    return np.frombuffer(data, layout)
+
+
+def pack(layout: np.dtype[Any], at: Points, **columns: Any) -> Records:
+    rows = np.zeros(len(at), layout)
+    rows["x"], rows["y"] = at.real, at.imag
+    for name, values in columns.items():
+        rows[name] = values
+    return rows
+
+
+def places(rows: Records, x: str = "x", y: str = "y") -> Points:
+    at = np.empty(len(rows), np.complex128)
+    with np.errstate(invalid="ignore"):  # widening a signalling NaN warns; callers check for it
+        at.real, at.imag = rows[x], rows[y]
+    return at
+
+
+def as_dicts(rows: Records) -> list[dict[str, Any]]:
+    names = rows.dtype.names or ()
+    return [dict(zip(names, row, strict=True)) for row in rows.tolist()]

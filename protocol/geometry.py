@@ -1,0 +1,108 @@
+"""Walls: what they contain, what they hide, and the one rule by which bodies move along them.
+
+The browser predicts with the same rule (`hud_client/web/src/movement.ts`); shared vectors hold both to it.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from protocol.arrays import Bools, Floats, Points
+from protocol.game import Map, Rect
+
+BODY_RADIUS_M = 0.45
+# A body that touches a wall is not in it, even after its place has travelled as 32-bit floats.
+TOUCH_M = 1e-3
+
+
+class Boxes:
+    """Axis-aligned rectangles, each grown by a margin."""
+
+    def __init__(self, rects: Sequence[Rect], margin_m: float = 0.0) -> None:
+        edges = np.array([(r.x, r.y, r.x + r.w, r.y + r.h) for r in rects], np.float64).reshape(-1, 4)
+        self.left, self.top = edges[:, 0] - margin_m, edges[:, 1] - margin_m
+        self.right, self.bottom = edges[:, 2] + margin_m, edges[:, 3] + margin_m
+
+    def __len__(self) -> int:
+        return len(self.left)
+
+    def contain(self, at: Points) -> Bools:
+        if not len(self):
+            return np.zeros(len(at), np.bool_)
+        x, y = at.real[:, None], at.imag[:, None]
+        return np.asarray(((x > self.left) & (x < self.right) & (y > self.top) & (y < self.bottom)).any(axis=1))
+
+    def reach(self, start: Points, end: Points) -> Floats:
+        """The share of each segment, from 0 to 1, that lies before the first box it enters."""
+        share = np.ones(len(start))
+        if not len(self) or not len(start):
+            return share
+        x0, y0, x1, y1 = start.real, start.imag, end.real, end.imag
+        near = (np.maximum(x0, x1)[:, None] > self.left) & (np.minimum(x0, x1)[:, None] < self.right)
+        near &= (np.maximum(y0, y1)[:, None] > self.top) & (np.minimum(y0, y1)[:, None] < self.bottom)
+        line, box = np.divmod(np.flatnonzero(near), len(self))
+        x0, y0 = x0[line], y0[line]
+        with np.errstate(divide="ignore", over="ignore"):
+            per_x, per_y = 1 / (x1[line] - x0), 1 / (y1[line] - y0)
+            left, right = (self.left[box] - x0) * per_x, (self.right[box] - x0) * per_x
+            top, bottom = (self.top[box] - y0) * per_y, (self.bottom[box] - y0) * per_y
+        enter = np.maximum(np.minimum(left, right), np.minimum(top, bottom))
+        crossed = enter < np.minimum(np.maximum(left, right), np.maximum(top, bottom))
+        np.minimum.at(share, line[crossed], np.maximum(enter[crossed], 0))
+        return share
+
+    def clear(self, start: Points, end: Points) -> Bools:
+        return self.reach(start, end) >= 1
+
+
+class Floor:
+    """A map's walkable space."""
+
+    def __init__(self, plan: Map) -> None:
+        self.width_m, self.height_m = plan.width_m, plan.height_m
+        self.solids: list[Rect] = [*plan.walls, *([plan.office] if plan.office else [])]
+        self.walls = Boxes(self.solids)
+        self.barred = Boxes(self.solids, BODY_RADIUS_M - TOUCH_M)
+        self._stops = Boxes(self.solids, BODY_RADIUS_M)
+
+    def covers(self, at: Points) -> Bools:
+        return (at.real >= 0) & (at.real <= self.width_m) & (at.imag >= 0) & (at.imag <= self.height_m)
+
+    def free(self, at: Points) -> Bools:
+        return self.covers(at) & ~self.barred.contain(at)
+
+    def clamp(self, at: Points) -> Points:
+        held = np.empty_like(at)
+        held.real = np.minimum(np.maximum(at.real, 0), self.width_m)
+        held.imag = np.minimum(np.maximum(at.imag, 0), self.height_m)
+        return held
+
+    def move(self, at: Points, step: Points) -> Points:
+        """Move along x, then along y, each as far as the first wall, so bodies slide and never tunnel."""
+        end = self.clamp(at + step)
+        if len(self._stops):
+            s = self._stops
+            end.real = _slide(at.real, end.real, at.imag, s.left, s.right, s.top, s.bottom)
+            end.imag = _slide(at.imag, end.imag, end.real, s.top, s.bottom, s.left, s.right)
+        return end
+
+
+def _slide(start: Floats, end: Floats, lane: Floats, low: Floats, high: Floats, near: Floats, far: Floats) -> Floats:
+    in_lane = (lane[:, None] > near + TOUCH_M) & (lane[:, None] < far - TOUCH_M)
+    body, box = np.divmod(np.flatnonzero(in_lane), len(low))
+    stop = end.copy()
+    ahead, behind = start[body] <= low[box] + TOUCH_M, start[body] >= high[box] - TOUCH_M
+    np.minimum.at(stop, body[ahead], low[box[ahead]])
+    np.maximum.at(stop, body[behind], high[box[behind]])
+    return stop
+
+
+def pad_rects(plan: Map) -> list[Rect]:
+    """The listed pads, and the grid of pads that `pad_grid_m` lays over the whole map."""
+    pads, side = list(plan.pads), plan.pad_grid_m
+    if side:
+        for x in np.arange(0, plan.width_m, side).tolist():
+            for y in np.arange(0, plan.height_m, side).tolist():
+                w, h = min(side, plan.width_m - x), min(side, plan.height_m - y)
+                pads.append(Rect.model_construct(x=x, y=y, w=w, h=h))
+    return pads

@@ -1,0 +1,49 @@
+"""The file through which a server tells its broker which logins exist. It holds hashes, never passwords."""
+
+import base64
+import hashlib
+import hmac
+import os
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+
+from protocol.topics import ARENA_PATTERN, Role
+
+SUFFIX = ".grants.json"
+BROKER_PID_FILE = "broker.pid"
+# Mosquitto's own default. So few rounds are enough only because the passwords are random.
+_ROUNDS = 101
+
+
+class Grant(BaseModel, frozen=True):
+    login: Annotated[str, Field(pattern=r"^[a-z0-9]{1,23}$")]
+    role: Role
+    hashed: Annotated[str, Field(pattern=r"^\$7\$101\$[A-Za-z0-9+/]{16}\$[A-Za-z0-9+/]{86}==$")]
+
+
+class Grants(BaseModel):
+    arena: Annotated[str, Field(pattern=ARENA_PATTERN)]
+    grants: list[Grant]
+
+
+def hash_password(password: bytes, salt: bytes) -> str:
+    """A hash as Mosquitto's password file holds it; the salt has 12 bytes."""
+    digest = hashlib.pbkdf2_hmac("sha512", password, salt, _ROUNDS)
+    return f"$7${_ROUNDS}${base64.b64encode(salt).decode()}${base64.b64encode(digest).decode()}"
+
+
+def password_fits(password: bytes, hashed: str) -> bool:
+    return hmac.compare_digest(hash_password(password, base64.b64decode(hashed.split("$")[3])), hashed)
+
+
+def write_private(path: Path, content: str) -> None:
+    """Replace a file in one step with one that only its owner can read."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)

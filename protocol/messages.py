@@ -1,0 +1,272 @@
+"""Every MQTT message, declared once. Unknown fields are ignored, so that any of them can grow."""
+
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from protocol import limits
+
+Count = Annotated[int, Field(ge=0, le=1 << 53)]
+Real = Annotated[float, Field(ge=-1e6, le=1e6)]
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(strict=True, allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True)
+
+
+class Enter(Message):
+    """Starts a run. During a run it does nothing, so repeat it until a view says `active`."""
+
+    t: Literal["enter"] = "enter"
+
+
+class Leave(Message):
+    """Ends the run."""
+
+    t: Literal["leave"] = "leave"
+
+
+class Call(Message):
+    """Asks for monsters. Every call gets an answer."""
+
+    t: Literal["call"] = "call"
+    seq: Count
+    """Echoed in the answer. Repeating it inside the rate window repeats the answer."""
+
+
+class Input(Message):
+    """What the player holds down. It lapses after 0.5 s, so send it ten or more times a second."""
+
+    t: Literal["input"] = "input"
+    seq: Count
+    """Echoed in views as `me.seq`."""
+    move: Annotated[list[Real], Field(min_length=2, max_length=2)] = [0.0, 0.0]
+    """The direction `[x, y]`; longer than 1 counts as 1."""
+    aim: Real = 0.0
+    """Radians from +x toward +y."""
+    fire: bool = False
+    """Whether the trigger is held."""
+    taps: Count | None = None
+    """A running count of trigger presses. A rise fires once, even if `fire` is false again."""
+    reload: bool = False
+    """Reloads a part-empty gun."""
+    ack: Count | None = None
+    """The `tick` of the newest view read. A HUD that sends it gets fewer views when it falls behind."""
+
+
+class Watch(Message):
+    """Outside a run, centres views on another player."""
+
+    t: Literal["watch"] = "watch"
+    player: Count | None = None
+    """That player's `id`, or null for the office or the place of death."""
+
+
+class Reason(StrEnum):
+    FULL = "full"
+    TOO_SOON = "too_soon"
+    NOT_ACTIVE = "not_active"
+    NO_REZZER = "no_rezzer"
+    PAUSED = "paused"
+
+
+class Answer(Message):
+    """The reply to a call."""
+
+    t: Literal["answer"] = "answer"
+    seq: Count
+    """The call's `seq`."""
+    monsters: list[int]
+    """The ids of the monsters granted."""
+    reason: str | None
+    """Why there are none: `full`, `too_soon`, `not_active`, `no_rezzer` or `paused`."""
+
+
+class RollCall(Message):
+    """The active players, from among whom monsters choose."""
+
+    t: Literal["roll_call"] = "roll_call"
+    players: list[str]
+    """Their logins."""
+    epoch: int
+    """As in views."""
+    tick: Count
+    """When it was sent."""
+
+
+class RunState(StrEnum):
+    WAITING = "waiting"
+    ACTIVE = "active"
+    DEAD = "dead"
+
+
+class Summary(Message):
+    """A finished run."""
+
+    survived_s: float
+    """Its length in game time."""
+    kills: int
+    """Monsters slain."""
+    cause: str
+    """A kind's title, or `a blast`, `a trap`, `leaving`, `silence`, `the operator`, `a restart`."""
+    ranked: bool
+    """Whether it counts for the high scores."""
+    rank: int | None = None
+    """Its all-time place, once it is safely stored."""
+    rank_today: int | None = None
+    """Its place among today's runs."""
+
+
+class Me(Message):
+    """The player's own state."""
+
+    id: int
+    """The player's number in `avatars`, `events` and `team`."""
+    state: Annotated[RunState, Field(strict=False)]
+    """`waiting`, `active` or `dead`."""
+    run: int
+    """The number of the current or last run; 0 before the first."""
+    x: float
+    """Metres. Outside a run, the centre of the view."""
+    y: float
+    """Metres, growing downward."""
+    hp: float
+    """Health."""
+    ammo: int
+    """Rounds in the gun."""
+    reload_s: float
+    """The time until the gun is loaded; 0 when it is."""
+    kills: int
+    """Kills in this run."""
+    run_s: float
+    """The length of this run."""
+    speed_mps: float
+    """The present top speed, for prediction."""
+    flags: int
+    """As in `avatars`."""
+    seq: int
+    """The last input applied."""
+    held_s: float
+    """How long that input had been applied when `x` and `y` were taken."""
+
+
+class Mate(Message):
+    """A player anywhere in the arena."""
+
+    id: int
+    """As `me.id`."""
+    name: str
+    """Chosen by the player: show it as text, never as markup."""
+    state: Annotated[RunState, Field(strict=False)]
+    """As `me.state`."""
+    x: float
+    """Metres."""
+    y: float
+    """Metres."""
+    hp: float
+    """Health."""
+    kills: int
+    """Kills in the current or last run."""
+
+
+class View(Message):
+    """What one player sees. Each view is whole: a lost one costs nothing."""
+
+    t: Literal["view"] = "view"
+    epoch: int
+    """Changes when the server restarts or changes game. Fetch the game again and forget all ids."""
+    tick: Count
+    """Rises within an epoch."""
+    time_s: float
+    """Game time."""
+    due_at: float
+    """When the tick was due, in Unix seconds on the server's clock."""
+    roll_call_in_s: float
+    """The time to the next roll call."""
+    population: int
+    """Monsters in the arena, ordered ones included."""
+    paused: bool
+    """Whether the operator has stopped game time."""
+    me: Me
+    """The player's own state."""
+    monsters: bytes
+    """Packed rows."""
+    avatars: bytes
+    """Packed rows, the player's own among them."""
+    pickups: bytes
+    """Packed rows."""
+    events: bytes
+    """Packed rows. Each is repeated for a quarter of a second: act on ids above the highest seen."""
+    team: list[Mate] | None = None
+    """About once a second: up to 48 players, people before bots."""
+    summary: Summary | None = None
+    """Outside a run: how the last one went."""
+
+
+class Rezzed(Message):
+    """For the load tester alone: monsters that now stand in the arena."""
+
+    t: Literal["rezzed"] = "rezzed"
+    rezzer: str
+    ids: bytes
+
+
+class Stamped(Message):
+    epoch: int
+    tick: Count
+
+
+class Scan(Stamped):
+    """The server's beat: rezzers take one step for each scan."""
+
+    t: Literal["scan"] = "scan"
+    time_s: float
+    leases: dict[str, int]
+    """Each rezzer's lease. A new number means that it owns nothing from the old one."""
+    players: list[str]
+    avatars: bytes
+    """SCANNED rows in run order, one for each of `players`."""
+    crowd: bytes
+    """BODY rows of the monsters that are not asleep, in id order."""
+
+
+class Manifest(Stamped):
+    t: Literal["manifest"] = "manifest"
+    sleepers: bytes
+    """BODY rows of the monsters that scans leave out."""
+
+
+class Orders(Stamped):
+    """Everything that one rezzer's frames do not yet show done."""
+
+    t: Literal["orders"] = "orders"
+    lease: int
+    monsters: bytes
+    """ORDER rows: monsters to rez, adopt or bring up to a revision."""
+    remove: bytes
+
+
+class Frame(Stamped):
+    """A rezzer's step and heartbeat. `tick` is that of the scan it answers."""
+
+    t: Literal["frame"] = "frame"
+    lease: int
+    draining: bool = False
+    cpu_s: float = 0.0
+    memory_bytes: Count = 0
+    monsters: Annotated[bytes, Field(max_length=limits.PACKET_BYTES)]
+    """FRAME rows in id order, of the monsters that thought in this step."""
+
+
+class Claim(Message):
+    """A server's hold on its arena. Its echo also proves that the broker is delivering."""
+
+    t: Literal["claim"] = "claim"
+    server: str
+    since: float
+
+
+FromHud = Enter | Leave | Call | Input | Watch
+ToHud = Answer | View | RollCall | Rezzed
+ToRezzer = Scan | Manifest | Orders | RollCall

@@ -1,0 +1,74 @@
+"""Finds the faults in a map that only walking it reveals."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from protocol.arrays import Points
+from protocol.game import Game, Rect, Spot
+from protocol.geometry import Floor, pad_rects
+from protocol.nearby import Nearby
+from protocol.paths import Grid
+
+_SAMPLES = np.array([complex(x, y) for x in (0.1, 0.3, 0.5, 0.7, 0.9) for y in (0.1, 0.3, 0.5, 0.7, 0.9)])
+
+
+@dataclass
+class Survey:
+    errors: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def entrance_faults(game: Game) -> list[str]:
+    """The cheap part of a survey: the faults with which no run could begin."""
+    floor, plan = Floor(game.map), game.map
+    return [
+        f"map.entrances[{number}]: {_where(spot)} is in a wall or off the map"
+        for number, spot in enumerate(plan.entrances)
+        if not floor.free(np.array([complex(spot.x, spot.y)]))[0]
+    ]
+
+
+def survey(game: Game) -> Survey:
+    plan, floor, found = game.map, Floor(game.map), Survey(entrance_faults(game))
+    if found.errors:
+        return found
+    grid = Grid(floor) if floor.solids else None
+    if grid is None:
+        across, down = np.linspace(0, plan.width_m, 200), np.linspace(0, plan.height_m, 200)
+        walkable, reached = (across[:, None] + 1j * down).ravel(), None
+    elif not grid.free.any():
+        return Survey(["map.walls: they leave no room to stand"])
+    else:
+        starts = [grid.anchor(complex(spot.x, spot.y)) for spot in plan.entrances] or [grid.in_largest_area()]
+        reached = np.isfinite(grid.field(*starts))
+        walkable = grid.nodes[reached]
+        if not plan.entrances and (grid.free & ~reached).any():
+            found.warnings.append("map.entrances: there are none, so a run may begin in a closed-off area")
+    served = []
+    for number, pad in enumerate(pad_rects(plan)):
+        spots = _spots(pad)
+        free = spots[floor.free(spots)]
+        usable = free if grid is None or reached is None else free[reached[grid.index(free)]]
+        served.append(usable)
+        if number < len(plan.pads) and not len(usable):
+            cause = "cannot be reached from where players enter" if len(free) else "lies in a wall or off the map"
+            found.errors.append(f"map.pads[{number}]: the pad at {_where(pad)} {cause}")
+    sense_m = game.rules.sense_range_m
+    _, gap_m = Nearby(np.concatenate(served)).nearest(walkable, sense_m)
+    if (unserved := np.isinf(gap_m)).any():
+        middle = walkable[unserved][np.count_nonzero(unserved) // 2]
+        found.warnings.append(
+            f"map.pads: no pad serves {max(unserved.mean(), 0.01):.0%} of the floor, for instance round "
+            f"({middle.real:.0f}, {middle.imag:.0f}): none is within sense range ({sense_m:g} m) of a player there"
+        )
+    return found
+
+
+def _spots(pad: Rect) -> Points:
+    spots: Points = complex(pad.x, pad.y) + _SAMPLES.real * pad.w + 1j * _SAMPLES.imag * pad.h
+    return spots
+
+
+def _where(spot: Spot) -> str:
+    return f"({spot.x:g}, {spot.y:g})"

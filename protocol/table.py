@@ -1,0 +1,48 @@
+"""A table of numpy columns, kept in id order: the form in which both cores hold monsters."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from protocol.arrays import Bools, Ints, Records
+
+
+class Table:
+    """Subclasses name their columns in `DEFAULTS`; a default's type is its column's type."""
+
+    DEFAULTS: ClassVar[dict[str, Any]]
+    id: Ints
+
+    def __init__(self) -> None:
+        for name, default in self.DEFAULTS.items():
+            setattr(self, name, np.full(0, default))
+
+    def __len__(self) -> int:
+        return len(self.id)
+
+    def add(self, **columns: Any) -> None:
+        count = len(columns["id"])
+        if not count:
+            return
+        for name, default in self.DEFAULTS.items():
+            old = getattr(self, name)
+            new = np.empty(len(old) + count, old.dtype)
+            new[: len(old)], new[len(old) :] = old, columns.get(name, default)
+            setattr(self, name, new)
+        if (self.id[1:] < self.id[:-1]).any():
+            self.keep(np.argsort(self.id, kind="stable"))
+
+    def keep(self, rows: Ints) -> None:
+        for name in self.DEFAULTS:
+            setattr(self, name, getattr(self, name)[rows])
+
+    def find(self, ids: Records) -> tuple[Ints, Bools]:
+        return find(self.id, ids)
+
+
+def find(sorted_ids: Records, ids: Records) -> tuple[Ints, Bools]:
+    """Each id's row, and whether it is there at all. The row of an absent id means nothing."""
+    if not len(sorted_ids):
+        return np.zeros(len(ids), np.int64), np.zeros(len(ids), np.bool_)
+    rows = np.minimum(sorted_ids.searchsorted(ids), len(sorted_ids) - 1)
+    return rows, sorted_ids[rows] == ids
