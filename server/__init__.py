@@ -1,0 +1,1 @@
+"""The monster server: a core without I/O (`arena`), its asyncio shell (`service`), HTTP and the store."""

@@ -1,0 +1,46 @@
+"""Names logins and derives their passwords from the data folder's one secret, so that none is stored."""
+
+import base64
+import hmac
+from enum import StrEnum
+from functools import lru_cache
+
+from protocol import limits
+from protocol.grants import Grant, hash_password
+from protocol.topics import Role
+
+
+class Series(StrEnum):
+    """Logins are numbered within a series, and only bots' numbers are ever used again."""
+
+    SERVER = "s"
+    PLAYER = "p"
+    REZZER = "r"
+    BOT = "b"
+
+
+_ROLES = {Series.SERVER: Role.SERVER, Series.PLAYER: Role.PLAYER, Series.REZZER: Role.REZZER, Series.BOT: Role.PLAYER}
+
+
+class Keyring:
+    def __init__(self, meta: dict[str, str]) -> None:
+        self._secret, self.tag = bytes.fromhex(meta["secret"]), meta["tag"]
+        self.server, self.lookout = self.logins(Series.SERVER, 0, 2)
+        self.grant = lru_cache(2 * (limits.STORED_PLAYER_LOGINS + limits.BOTS))(self._grant)
+
+    def logins(self, series: Series, first: int, end: int) -> list[str]:
+        return [f"{self.tag}{series}{number}" for number in range(first, end)]
+
+    def password(self, login: str) -> str:
+        return base64.urlsafe_b64encode(self._derive(f"password {login}")[:18]).decode()
+
+    def _grant(self, login: str) -> Grant:
+        hashed = hash_password(self.password(login).encode(), self._derive(f"salt {login}")[:12])
+        return Grant(login=login, role=_ROLES[Series(login[len(self.tag)])], hashed=hashed)
+
+    def _derive(self, purpose: str) -> bytes:
+        return hmac.digest(self._secret, purpose.encode(), "sha256")
+
+
+def same_secret(given: str | None, secret: str) -> bool:
+    return hmac.compare_digest((given or "").encode(errors="replace"), secret.encode(errors="replace"))

@@ -1,0 +1,82 @@
+"""The rezzers, and the leases under which they hold monsters."""
+
+import logging
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from protocol import limits
+from protocol.errors import Refused
+from protocol.messages import Frame
+from server.world import World
+
+log = logging.getLogger("rezhorde.server")
+
+
+class LeaseState(StrEnum):
+    OFFERED = "offered"
+    """No frame has come under the current lease: the rezzer is new, silent or gone."""
+    HEALTHY = "healthy"
+    DRAINED = "drained"
+    """Alive, but given no monsters: it is stopping, or the operator said so."""
+
+
+@dataclass
+class Rezzer:
+    login: str
+    number: int
+    pid: int
+    heard_tick: int
+    lease: int
+    state: LeaseState = LeaseState.OFFERED
+    held_off: bool = False
+    frame_tick: int = -1
+    cpu_s: float = 0.0
+    memory_bytes: int = 0
+    remove: list[int] = field(default_factory=list)
+    """Ids in its latest frame that are not its own."""
+
+
+class Leases:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self.rezzers: dict[str, Rezzer] = {}
+        self.healthy: list[Rezzer] = []
+        self._issued = 0
+
+    def admit(self, login: str, pid: int) -> None:
+        if login in self.rezzers:
+            return
+        if len(self.rezzers) >= limits.REZZERS:
+            raise Refused(503, f"the arena has its limit of {limits.REZZERS} rezzers")
+        self._issued += 1
+        self.rezzers[login] = Rezzer(login, self._issued, pid, self._world.tick, lease=self._issued)
+
+    def renew(self, rezzer: Rezzer, frame: Frame) -> bool:
+        """Take a frame as a heartbeat, and say whether its rows may be read."""
+        world = self._world
+        current = (frame.epoch, frame.lease) == (world.epoch, rezzer.lease)
+        if not current or not rezzer.frame_tick < frame.tick <= world.tick:
+            return False
+        rezzer.frame_tick, rezzer.heard_tick = frame.tick, world.tick
+        rezzer.cpu_s, rezzer.memory_bytes = frame.cpu_s, frame.memory_bytes
+        self._enter(rezzer, LeaseState.DRAINED if frame.draining or rezzer.held_off else LeaseState.HEALTHY)
+        return True
+
+    def tick(self) -> None:
+        for rezzer in list(self.rezzers.values()):
+            silent_s = (self._world.tick - rezzer.heard_tick) * self._world.tick_s
+            if silent_s >= limits.FORGET_REZZER_S:
+                del self.rezzers[rezzer.login]
+            elif silent_s >= limits.LEASE_S:
+                self._enter(rezzer, LeaseState.OFFERED)
+
+    def _enter(self, rezzer: Rezzer, state: LeaseState) -> None:
+        if state is rezzer.state:
+            return
+        if rezzer.state is LeaseState.HEALTHY:
+            self._issued += 1
+            rezzer.lease = self._issued
+            self._world.counts["leases_ended"] += 1
+        log.info("rezzer %s is %s", rezzer.login, "silent" if state is LeaseState.OFFERED else state)
+        rezzer.state = state
+        self.healthy = [r for r in self.rezzers.values() if r.state is LeaseState.HEALTHY]

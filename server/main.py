@@ -1,0 +1,45 @@
+"""Puts one server together and runs it until it is told to stop."""
+
+import asyncio
+import logging
+from collections import OrderedDict
+
+from aiohttp import web
+
+from protocol.errors import RezhordeError
+from server.service import Service
+from server.settings import Settings
+from server.store import Store
+from server.web import admin, joining, load_tests, public, relay
+from server.web.requests import SERVICE, front_door
+
+log = logging.getLogger("rezhorde.server")
+
+
+async def serve(settings: Settings, stop: asyncio.Event) -> None:
+    store = Store(settings.data)
+    service = Service(settings, store)
+    app = web.Application(middlewares=[front_door])
+    app[SERVICE], app[joining.JOIN_ALLOWANCES], app[relay.SOCKETS] = service, OrderedDict(), set()
+    for module in (public, joining, admin, load_tests, relay):
+        app.add_routes(module.routes)
+    app.on_shutdown.append(relay.close_all)
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.5, keepalive_timeout=30)
+    await runner.setup()
+    try:
+        try:
+            await web.TCPSite(runner, settings.host, settings.port, backlog=1024).start()
+        except OSError as error:
+            where = f"{settings.host}:{settings.port}"
+            raise RezhordeError(f"cannot listen on {where}: {error.strerror}. Choose another --port.") from error
+        log.info("serving %s on %s:%d", settings.game.name, settings.host, settings.port)
+        work, stopping = asyncio.create_task(service.run()), asyncio.create_task(stop.wait())
+        done, running = await asyncio.wait([work, stopping], return_when=asyncio.FIRST_COMPLETED)
+        for task in running:
+            task.cancel()
+            await asyncio.wait([task])
+        if work in done:
+            work.result()
+    finally:
+        await runner.cleanup()
+        store.close()

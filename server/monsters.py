@@ -1,0 +1,85 @@
+"""The server's table of standing monsters."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from protocol.arrays import Bools, Flag, Floats, Ints, Points
+from protocol.table import Table
+
+OWNERLESS = -1
+
+
+class Monsters(Table):
+    """A dead monster keeps its row until `sweep`, so row numbers hold still while hits resolve."""
+
+    DEFAULTS: ClassVar[dict[str, Any]] = {
+        "id": 0,
+        "kind": 0,
+        "owner": OWNERLESS,
+        "at": 0j,
+        "home": 0j,
+        "hp": 0.0,
+        "full_hp": 0.0,
+        "pace": 1.0,
+        "alive": True,
+        "flags": 0,
+        "target": 0,
+        "revision": 0,
+        "confirmed": True,
+        "seen_tick": 0,
+        "targeted_s": 0.0,
+        "awake_until_s": 0.0,
+        "stunned_until_s": 0.0,
+        "next_strike_s": 0.0,
+        "warden": 0,
+        "guarded_until_s": 0.0,
+        "ends_s": np.inf,
+        "master": 0,
+    }
+    kind: Ints
+    owner: Ints
+    at: Points
+    home: Points
+    hp: Floats
+    full_hp: Floats
+    pace: Floats
+    alive: Bools
+    flags: Ints
+    target: Ints
+    """A run's number or, for a thrall, a monster's id; 0 for none."""
+    revision: Ints
+    """Counts wakes, stuns and suspensions. A frame must echo it before its word on sleep is taken."""
+    confirmed: Bools
+    """Whether the owner's frames show this revision. Until they do, orders repeat the monster."""
+    seen_tick: Ints
+    targeted_s: Floats
+    awake_until_s: Floats
+    stunned_until_s: Floats
+    next_strike_s: Floats
+    warden: Ints
+    guarded_until_s: Floats
+    ends_s: Floats
+    master: Ints
+    """The run that gets a thrall's kills."""
+
+    def row_of(self, monster_id: int) -> int | None:
+        row = int(self.id.searchsorted(monster_id))
+        return row if row < len(self) and self.id[row] == monster_id and self.alive[row] else None
+
+    def present(self) -> Bools:
+        """Alive and in the world."""
+        present: Bools = self.alive & (self.flags & Flag.SUSPENDED == 0)
+        return present
+
+    def hostile(self) -> Bools:
+        hostile: Bools = self.alive & (self.flags & (Flag.SUSPENDED | Flag.THRALL) == 0)
+        return hostile
+
+    def revise(self, rows: Ints | int) -> None:
+        self.revision[rows] = (self.revision[rows] + 1) & 0xFFFF
+        self.confirmed[rows] = False
+
+    def sweep(self) -> None:
+        if not self.alive.all():
+            self.keep(np.flatnonzero(self.alive))

@@ -1,0 +1,84 @@
+"""Carries run records from the core to the store, and waits out a full disk or a locked file."""
+
+import asyncio
+import datetime
+import logging
+import sqlite3
+import time
+from collections.abc import Callable
+from typing import Any
+
+from protocol import limits
+from server.roster import RunRecord
+from server.store import Store, StoredRun
+
+log = logging.getLogger("rezhorde.server")
+
+_RETRY_S = 0.5
+_TRIM_EVERY_RUNS = 5000
+
+
+class Scores:
+    def __init__(self, store: Store, epoch: int, on_rank: Callable[[RunRecord, int, int], None]) -> None:
+        self._store, self._on_rank = store, on_rank
+        self._first_epoch: int | None = epoch
+        self.unwritten: dict[tuple[int, int], tuple[RunRecord, StoredRun]] = {}
+        self.lost = 0
+        self._waiting = asyncio.Event()
+        self._failing = False
+        self._since_trim = 0
+
+    def add(self, record: RunRecord) -> None:
+        key, who = (record.epoch, record.run), record.who
+        if who.bot:
+            return
+        if len(self.unwritten) >= limits.UNWRITTEN_RUNS and key not in self.unwritten:
+            self.lost += record.cause is not None
+            return
+        told = {name: value for name, value in vars(record).items() if name != "who"}
+        self.unwritten[key] = record, StoredRun(login=who.login, name=who.name, ended_at=time.time(), **told)
+        self._waiting.set()
+
+    async def table(self, game: str, today: bool) -> list[dict[str, Any]]:
+        return await self._store.call(self._store.scores, game, _midnight() if today else 0.0)
+
+    async def run(self) -> None:
+        while True:
+            self._waiting.clear()
+            if await self.flush():
+                await self._waiting.wait()
+            else:
+                await asyncio.sleep(_RETRY_S)
+
+    async def flush(self) -> bool:
+        """Whether all that was waiting is now on disk. A rank is announced only once its run is."""
+        store, batch = self._store, dict(self.unwritten)
+        try:
+            if self._first_epoch is not None:
+                await store.call(store.close_interrupted_runs, self._first_epoch)
+                self._first_epoch = None
+            await store.call(store.write_runs, [run for _, run in batch.values()])
+            for key, entry in batch.items():
+                record, run = entry
+                if run.ranked and run.cause:
+                    ranks = [await store.call(store.rank, run, since) for since in (0.0, _midnight())]
+                    self._on_rank(record, *ranks)
+                if self.unwritten.get(key) is entry:
+                    del self.unwritten[key]
+                self._since_trim += run.cause is not None
+            if self._since_trim >= _TRIM_EVERY_RUNS:
+                await store.call(store.trim_runs)
+                self._since_trim = 0
+        except sqlite3.Error as error:
+            if not self._failing:
+                log.warning("scores cannot be written (%s); they are kept in memory until they can", error)
+            self._failing = True
+            return False
+        if self._failing:
+            log.info("scores are being written again")
+        self._failing = False
+        return True
+
+
+def _midnight() -> float:
+    return datetime.datetime.combine(datetime.date.today(), datetime.time()).timestamp()

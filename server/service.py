@@ -1,0 +1,140 @@
+"""The server's shell: gives the core its ticks and messages, and carries away what it produces."""
+
+import asyncio
+import logging
+import secrets
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from protocol import limits
+from protocol.codec import Outgoing
+from protocol.game import Game
+from protocol.topics import Topics
+from server.arena import Arena
+from server.logins import Logins
+from server.roster import RunRecord
+from server.scores import Scores
+from server.settings import Settings
+from server.store import Store
+from server.uplink import Uplink
+from server.vitals import Vitals
+from server.world import Trial
+
+log = logging.getLogger("rezhorde.server")
+
+# Ticks missed by less than this are caught up; a longer stall is not game time.
+_CATCH_UP_S = 0.25
+_VIEWS_PER_WRITE = 64
+_SHED_VIEWS_BYTES = 1 << 20
+
+
+@dataclass
+class LoadTest:
+    bots: list[str]
+    lapses_s: float = 0.0
+
+    def renew(self) -> None:
+        self.lapses_s = time.monotonic() + limits.LOAD_LEASE_S
+
+
+class Service:
+    def __init__(self, settings: Settings, store: Store) -> None:
+        self.settings, self.topics = settings, Topics(settings.arena)
+        self.logins = Logins(store, settings.arena)
+        self.arena = self._new_arena(settings.game, Trial())
+        self.scores = Scores(store, self.arena.world.epoch, self._announce_rank)
+        self.uplink = Uplink(settings, self.logins.keys, self._receive)
+        self.vitals = Vitals()
+        self.load_test: LoadTest | None = None
+        self._ticked_s = time.monotonic()
+
+    async def run(self) -> None:
+        jobs = (self.logins.publish_grants(self.settings.grants), self.uplink.run(), self.scores.run(), self._beat())
+        tasks = [asyncio.create_task(job) for job in jobs]
+        try:
+            await asyncio.gather(*tasks)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+            self.arena.end_runs("a restart")
+            self._collect()
+            if not await self.scores.flush():
+                log.error("%d runs could not be written before stopping", len(self.scores.unwritten))
+
+    def start_load_test(self, game: Game, trial: Trial, bots: list[str]) -> None:
+        log.info("a load test takes over the arena")
+        self._change_game(game, trial)
+        self.load_test = LoadTest(bots)
+        self.load_test.renew()
+
+    def end_load_test(self) -> None:
+        if self.load_test:
+            log.info("the load test is over; back to %s", self.settings.game.name)
+            self.logins.return_bots(self.load_test.bots)
+            self.load_test = None
+            self._change_game(self.settings.game, Trial())
+
+    def _new_arena(self, game: Game, trial: Trial) -> Arena:
+        epoch = secrets.randbits(48)
+        return Arena(game, self.topics, self.logins.identify, epoch=epoch, seed=self.settings.seed, trial=trial)
+
+    def _change_game(self, game: Game, trial: Trial) -> None:
+        self.arena.end_runs("the operator")
+        self._collect()
+        self.arena = self._new_arena(game, trial)
+
+    async def _beat(self) -> None:
+        due_s = time.monotonic()
+        while True:
+            tick_s = self.arena.world.tick_s
+            due_s += tick_s
+            await asyncio.sleep(max(0.0, due_s - time.monotonic()))
+            start_s = time.monotonic()
+            late_s = start_s - due_s
+            if self.load_test and start_s > self.load_test.lapses_s:
+                self.end_load_test()
+            if self.uplink.live:
+                self._tick(due_at=time.time() - late_s, behind=tick_s < late_s < _CATCH_UP_S)
+                self.vitals.record(self.arena, time.monotonic() - start_s)
+            if late_s >= _CATCH_UP_S:
+                due_s = start_s
+            self._ticked_s = due_s
+
+    def _tick(self, due_at: float, behind: bool) -> None:
+        link = self.uplink.link
+        self._publish(self.arena.tick())
+        if behind or link.queued_bytes() > _SHED_VIEWS_BYTES:
+            self.arena.world.counts["ticks_without_views"] += 1
+        else:
+            for number, (topic, payload) in enumerate(self.arena.views(due_at), 1):
+                link.publish(topic, payload)
+                # The broker starts on the first views while the rest are being packed.
+                if number % _VIEWS_PER_WRITE == 0:
+                    link.flush()
+        self._collect()
+
+    def _receive(self, topic: str, payload: bytes) -> None:
+        self._publish(self.arena.receive(topic, payload, time.monotonic() - self._ticked_s))
+
+    def _publish(self, messages: Iterable[Outgoing]) -> None:
+        for topic, payload in messages:
+            self.uplink.link.publish(topic, payload)
+
+    def _collect(self) -> None:
+        arena = self.arena
+        for login in set(arena.flooders):
+            log.warning("%s floods the server and is cut off for %.0f s", login, limits.FLOOD_BAN_S)
+            arena.roster.dismiss(login, "the operator")
+            arena.world.counts["cut_off"] += 1
+            self.logins.ban(login)
+        arena.flooders.clear()
+        for record in arena.roster.records:
+            self.scores.add(record)
+            if record.cause and not record.who.bot and record.survived_s >= 1:
+                log.info("%r lasted %.0f s, ended by %s", record.who.name, record.survived_s, record.cause)
+        arena.roster.records.clear()
+
+    def _announce_rank(self, record: RunRecord, rank: int, rank_today: int) -> None:
+        self.arena.roster.announce_rank(record, rank, rank_today)

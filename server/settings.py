@@ -1,0 +1,35 @@
+"""How one server is set up."""
+
+import ipaddress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from protocol.api import BrokerAddress
+from protocol.game import Game
+
+Network = ipaddress.IPv4Network | ipaddress.IPv6Network
+
+
+@dataclass(frozen=True)
+class Settings:
+    game: Game
+    host: str
+    port: int
+    arena: str
+    data: Path
+    grants: Path
+    broker: BrokerAddress
+    broker_ca: Path | None
+    broker_exposed: bool
+    """Whether the broker listens wherever the server does, so that clients can skip the relay."""
+    pages: Path
+    admin_token: str = field(repr=False)
+    rezzer_token: str = field(repr=False)
+    join_code: str | None = field(repr=False)
+    public_url: str | None
+    public_mqtt: BrokerAddress | None
+    public_ws_url: str | None
+    trusted_proxies: tuple[Network, ...]
+    allowed_origins: tuple[str, ...]
+    public_metrics: bool
+    seed: int | None

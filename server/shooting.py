@@ -1,0 +1,67 @@
+"""Players' guns: the trigger, the magazine, and what each shot meets first."""
+
+import math
+
+import numpy as np
+
+from protocol import limits
+from protocol.arrays import EventType
+from protocol.nearby import Nearby
+from server.damage import Damage
+from server.player import Player
+from server.world import World
+
+# A HUD aims at where a monster was a moment ago, so shots are a little wide, and wider far off.
+_GRACE_M = 0.2
+_GRACE_PER_M = 0.015
+
+
+def shoot(world: World, damage: Damage) -> None:
+    shooters = [player for player in world.runners.values() if _pulls_trigger(world, player)]
+    if not shooters:
+        return
+    gun, monsters = world.game.gun, world.monsters
+    muzzles = np.array([player.at for player in shooters])
+    aims = np.exp(1j * np.array([player.controls.aim for player in shooters]))
+    ranges_m = world.floor.walls.reach(muzzles, muzzles + aims * gun.range_m) * gun.range_m
+    hostile = np.flatnonzero(monsters.hostile())
+    shot, near = Nearby(muzzles).pairs(Nearby(monsters.at[hostile]), gun.range_m)
+    rows = hostile[near]
+    # Turned so that the shot runs along the real axis.
+    offset = (monsters.at[rows] - muzzles[shot]) * aims[shot].conj()
+    width_m = world.kinds.radius_m[monsters.kind[rows]] + _GRACE_M
+    met = (np.abs(offset.imag) <= width_m + _GRACE_PER_M * offset.real) & (offset.real <= ranges_m[shot])
+    met &= offset.real >= -_GRACE_M
+    in_line: list[list[tuple[float, int]]] = [[] for _ in shooters]
+    for number, along_m, row in zip(shot[met].tolist(), offset.real[met].tolist(), rows[met].tolist(), strict=True):
+        in_line[number].append((along_m, row))
+    for player, muzzle, aim, range_m, line in zip(
+        shooters, muzzles.tolist(), aims.tolist(), ranges_m.tolist(), in_line, strict=True
+    ):
+        along_m, row = min((entry for entry in line if monsters.alive[entry[1]]), default=(range_m, -1))
+        world.events.add(EventType.SHOT, muzzle, muzzle + aim * along_m, player=player.number)
+        if row >= 0:
+            damage.hit(row, gun.damage, player)
+
+
+def _pulls_trigger(world: World, player: Player) -> bool:
+    run, controls, gun = player.run, player.controls, world.game.gun
+    if controls.reload:
+        controls.reload = False
+        if 0 < run.ammo < gun.rounds:
+            run.ammo, run.loaded_s = 0, world.now_s + gun.reload_s
+    if not run.ammo:
+        if not world.reached(run.loaded_s):
+            return False
+        run.ammo = gun.rounds
+    wanted = controls.fire or world.now_s - controls.tapped_s <= limits.TAP_HOLD_S
+    if not wanted or not world.reached(run.next_shot_s):
+        return False
+    controls.tapped_s = -math.inf
+    # Steady fire keeps its own beat, so that a rate which is no multiple of the tick still holds.
+    steady = world.now_s - run.next_shot_s < world.tick_s * 0.999
+    run.next_shot_s = (run.next_shot_s if steady else world.now_s) + 1 / gun.shots_per_s
+    run.ammo -= 1
+    if not run.ammo:
+        run.loaded_s = world.now_s + gun.reload_s
+    return True

@@ -1,0 +1,155 @@
+"""The SQLite file that keeps logins and runs. Its methods block, so the shell calls them through `call`."""
+
+import asyncio
+import contextlib
+import os
+import secrets
+import sqlite3
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from protocol import limits
+from protocol.errors import RezhordeError
+
+T = TypeVar("T")
+FILE_NAME = "rezhorde.db"
+
+# The n-th script takes a file from version n to version n + 1. A released script never changes.
+_MIGRATIONS = (
+    """
+    CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+    CREATE TABLE logins (
+        login TEXT PRIMARY KEY, role TEXT NOT NULL, name TEXT NOT NULL, json INTEGER NOT NULL, joined_at REAL NOT NULL
+    );
+    CREATE TABLE runs (
+        epoch INTEGER NOT NULL, run INTEGER NOT NULL, game TEXT NOT NULL, login TEXT NOT NULL, name TEXT NOT NULL,
+        survived_s REAL NOT NULL, kills INTEGER NOT NULL, ranked INTEGER NOT NULL, cause TEXT, ended_at REAL NOT NULL,
+        PRIMARY KEY (epoch, run)
+    );
+    CREATE INDEX runs_by_score ON runs (game, survived_s DESC, kills DESC) WHERE ranked AND cause IS NOT NULL;
+    """,
+)
+_BEST_FIRST = "survived_s DESC, kills DESC, ended_at"
+_RANKED = "FROM runs WHERE ranked AND cause IS NOT NULL AND game = ? AND ended_at >= ?"
+
+
+@dataclass(frozen=True)
+class StoredLogin:
+    login: str
+    role: str
+    name: str
+    json: bool
+    joined_at: float
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    epoch: int
+    run: int
+    game: str
+    login: str
+    name: str
+    survived_s: float
+    kills: int
+    ranked: bool
+    cause: str | None
+    ended_at: float
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        path = folder / FILE_NAME
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not path.exists():
+                os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+            version = _inspect(path)
+            self._db = sqlite3.connect(path, timeout=0.5, check_same_thread=False)
+            self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
+            for number, script in enumerate(_MIGRATIONS[version:], version + 1):
+                self._db.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT")
+            if "secret" not in self.meta():
+                with self._db:
+                    first = {"secret": secrets.token_hex(32), "tag": secrets.token_hex(4)}
+                    self._db.executemany("INSERT OR IGNORE INTO meta VALUES (?, ?)", first.items())
+        except (OSError, sqlite3.OperationalError) as error:
+            raise RezhordeError(f"{path} cannot be opened: {error}") from error
+        self._thread = ThreadPoolExecutor(1, "store")
+
+    async def call(self, method: Callable[..., T], *arguments: Any) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._thread, method, *arguments)
+
+    def close(self) -> None:
+        self._thread.shutdown()
+        self._db.close()
+
+    def meta(self) -> dict[str, str]:
+        return dict(self._db.execute("SELECT key, value FROM meta"))
+
+    def logins(self) -> list[StoredLogin]:
+        rows = self._db.execute("SELECT login, role, name, json, joined_at FROM logins ORDER BY joined_at")
+        return [StoredLogin(login, role, name, bool(json), at) for login, role, name, json, at in rows]
+
+    def change_logins(self, add: Iterable[StoredLogin], drop: Iterable[str], meta: dict[str, int]) -> None:
+        with self._db:
+            self._db.executemany("DELETE FROM logins WHERE login = ?", [(login,) for login in drop])
+            self._db.executemany(
+                "REPLACE INTO logins VALUES (:login, :role, :name, :json, :joined_at)", [vars(row) for row in add]
+            )
+            self._db.executemany("REPLACE INTO meta VALUES (?, ?)", meta.items())
+
+    def write_runs(self, runs: Iterable[StoredRun]) -> None:
+        with self._db:
+            self._db.executemany("REPLACE INTO runs VALUES (?,?,?,?,?,?,?,?,?,?)", [(*vars(r).values(),) for r in runs])
+
+    def close_interrupted_runs(self, epoch: int) -> None:
+        """End, at their last checkpoint, the runs of earlier epochs."""
+        with self._db:
+            self._db.execute("UPDATE runs SET cause = 'a restart' WHERE cause IS NULL AND epoch != ?", (epoch,))
+
+    def trim_runs(self) -> None:
+        with self._db:
+            self._db.execute(
+                "DELETE FROM runs WHERE rowid IN (SELECT rowid FROM runs WHERE cause IS NOT NULL "
+                "ORDER BY ranked DESC, survived_s DESC LIMIT -1 OFFSET ?)",
+                (limits.STORED_RUNS,),
+            )
+
+    def scores(self, game: str, since: float) -> list[dict[str, Any]]:
+        rows = self._db.execute(
+            f"SELECT name, survived_s, kills, ended_at {_RANKED} ORDER BY {_BEST_FIRST} LIMIT ?",
+            (game, since, limits.SCORE_ROWS),
+        )
+        return [dict(zip(("name", "survived_s", "kills", "ended_at"), row, strict=True)) for row in rows]
+
+    def rank(self, run: StoredRun, since: float) -> int:
+        query = f"SELECT count(*) {_RANKED} AND (survived_s, kills, -ended_at) > (?, ?, ?)"
+        ahead: int = self._db.execute(query, (run.game, since, run.survived_s, run.kills, -run.ended_at)).fetchone()[0]
+        return ahead + 1
+
+
+def _inspect(path: Path) -> int:
+    """The file's version, found without writing to it."""
+    remedy = "It was left untouched. Restore a backup, or move it away to start afresh."
+    try:
+        with contextlib.closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as db:
+            version: int = db.execute("PRAGMA user_version").fetchone()[0]
+            verdict = db.execute("PRAGMA quick_check(1)").fetchone()[0]
+            tables = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
+    except sqlite3.OperationalError:
+        raise
+    except sqlite3.DatabaseError as error:
+        raise RezhordeError(f"{path} is damaged ({error}). {remedy}") from error
+    if version > len(_MIGRATIONS):
+        raise RezhordeError(
+            f"{path} is from a newer rezhorde (format {version}; this one reads up to {len(_MIGRATIONS)}). "
+            "It was left untouched. Upgrade rezhorde, or use another --data folder."
+        )
+    if verdict != "ok":
+        raise RezhordeError(f"{path} is damaged ({' '.join(verdict.split())}). {remedy}")
+    if (version or tables) and not {"meta", "logins", "runs"} <= tables:
+        raise RezhordeError(f"{path} is not a rezhorde database. {remedy}")
+    return version

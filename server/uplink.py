@@ -1,0 +1,117 @@
+"""The server's connection to the broker, and its claim on the arena."""
+
+import asyncio
+import contextlib
+import logging
+import secrets
+import ssl
+import time
+from collections.abc import AsyncIterator, Callable
+
+from protocol.batching_link import BatchingLink
+from protocol.codec import Decoder, encode
+from protocol.errors import Malformed, Refused, RezhordeError
+from protocol.link import Endpoint
+from protocol.messages import Claim
+from protocol.topics import Role, Topics, permissions
+from server.keyring import Keyring
+from server.settings import Settings
+
+log = logging.getLogger("rezhorde.server")
+
+_CLAIM_EVERY_S = 0.2
+_LISTEN_S = 0.5
+_ECHO_S = 1.0
+_PROBE_S = 4.0
+_decode_claim = Decoder[Claim](Claim)
+
+
+class Uplink:
+    def __init__(self, settings: Settings, keys: Keyring, on_message: Callable[[str, bytes], None]) -> None:
+        self._settings, self._keys, self._on_message = settings, keys, on_message
+        self._topics = Topics(settings.arena)
+        self.tls: ssl.SSLContext | None = None
+        if settings.broker.tls:
+            try:
+                self.tls = ssl.create_default_context(cafile=settings.broker_ca)
+            except OSError as error:
+                raise RezhordeError(f"{settings.broker_ca} holds no usable certificate: {error}") from error
+        filters = permissions(self._topics, Role.SERVER, keys.server).read
+        self.link = BatchingLink(self._endpoint(keys.server), filters, self._receive)
+        self._claim = Claim(server=secrets.token_hex(8), since=float(1 << 40))
+        self._echo_s = -_ECHO_S
+        self._rival = False
+
+    @property
+    def live(self) -> bool:
+        """Whether messages are getting through. A frozen broker keeps the socket open, but echoes no claim."""
+        return self.link.up.is_set() and time.monotonic() - self._echo_s < _ECHO_S
+
+    async def run(self) -> None:
+        # Listening under a second login leaves a server with a copy of this data folder undisturbed.
+        async with self._visiting(self._keys.lookout, (self._topics.claim,)) as lookout:
+            await self._await_broker(lookout)
+            await asyncio.sleep(_LISTEN_S)
+        self._refuse_rival()
+        self._claim.since = time.time()
+        task = asyncio.create_task(self.link.run())
+        try:
+            while True:
+                await self._await_broker(self.link)
+                self.link.publish(self._topics.claim, encode(self._claim))
+                await asyncio.sleep(_CLAIM_EVERY_S)
+                self._refuse_rival()
+        finally:
+            task.cancel()
+
+    async def probe(self, login: str) -> None:
+        """Wait until the broker accepts a login, so that none is handed out before it works."""
+        async with self._visiting(login, ()) as visitor:
+            try:
+                await asyncio.wait_for(visitor.up.wait(), _PROBE_S)
+            except TimeoutError:
+                why = f"the broker takes no new login ({visitor.problem or 'no answer'})"
+                raise Refused(503, f"{why}; if its files come from `rezhorde broker-files`, write them anew") from None
+
+    @contextlib.asynccontextmanager
+    async def _visiting(self, login: str, filters: tuple[str, ...]) -> AsyncIterator[BatchingLink]:
+        link = BatchingLink(self._endpoint(login), filters, self._receive)
+        task = asyncio.create_task(link.run())
+        try:
+            yield link
+        finally:
+            task.cancel()
+            await asyncio.wait([task])
+
+    async def _await_broker(self, link: BatchingLink) -> None:
+        patience_s = 3.0
+        while not link.up.is_set():
+            try:
+                await asyncio.wait_for(link.up.wait(), patience_s)
+            except TimeoutError:
+                to = self._settings.broker
+                log.warning("waiting for the broker at %s:%d: %s", to.host, to.port, link.problem or "no answer")
+                patience_s = 60.0
+
+    def _endpoint(self, login: str) -> Endpoint:
+        return Endpoint(
+            self._settings.broker.host, self._settings.broker.port, login, self._keys.password(login), self.tls
+        )
+
+    def _receive(self, topic: str, payload: bytes) -> None:
+        if topic != self._topics.claim:
+            self._on_message(topic, payload)
+            return
+        with contextlib.suppress(Malformed):
+            claim = _decode_claim(payload)
+            if claim.server == self._claim.server:
+                self._echo_s = time.monotonic()
+            elif claim.since < self._claim.since:
+                self._rival = True
+
+    def _refuse_rival(self) -> None:
+        if self._rival:
+            raise RezhordeError(
+                f"another server is running the arena {self._settings.arena!r} on this broker. "
+                "Stop it, or choose another --arena."
+            )

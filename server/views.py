@@ -1,0 +1,148 @@
+"""Builds every HUD's view of a tick from a few array passes, not a search for each."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from protocol import limits
+from protocol.arrays import AVATAR, MONSTER, AvatarFlag, Flag, Ints, Records, pack, places
+from protocol.codec import Outgoing, json_fields, pack_fields
+from protocol.messages import RunState
+from protocol.nearby import Nearby
+from server.player import Player
+from server.world import World
+
+
+def views(
+    world: World, players: list[Player], pickups: Records, due_at: float, roll_call_in_s: float, population: int
+) -> Iterator[Outgoing]:
+    """Lays out `protocol.messages.View` by hand: building the model for each player would double the cost."""
+    hz, every_ticks, radius_m = world.game.tick_hz, world.rules.view_every_ticks, world.rules.view_radius_m
+    viewers = [player for player in players if player.listening and player.pace.due(world.tick, hz, every_ticks)]
+    if not viewers:
+        return
+    centres = _centres(world, viewers)
+    eyes = Nearby(np.array(centres))
+    avatars, events = _avatars(world, players), world.events.recent()
+    sights = zip(
+        viewers,
+        centres,
+        _monsters(world, viewers, eyes),
+        _seen(eyes, avatars, radius_m, limits.VIEW_ROWS),
+        _seen(eyes, pickups, radius_m, limits.VIEW_ROWS),
+        _seen(eyes, events, radius_m, limits.VIEW_EVENTS),
+        strict=True,
+    )
+    shared = {
+        "t": "view",
+        "epoch": world.epoch,
+        "tick": world.tick,
+        "time_s": world.now_s,
+        "due_at": due_at,
+        "roll_call_in_s": roll_call_in_s,
+        "population": population,
+        "paused": world.paused,
+    }
+    team = None
+    for player, centre, *seen in sights:
+        view: dict[str, Any] = shared.copy()
+        view["me"] = _me(world, player, centre)
+        view["monsters"], view["avatars"], view["pickups"], view["events"] = seen
+        if player.summary:
+            view["summary"] = player.summary.model_dump()
+        if not player.identity.bot and world.tick >= player.team_due_tick:
+            player.team_due_tick = world.tick + hz
+            view["team"] = team = team or _team(players)
+        yield player.topic, json_fields(view) if player.identity.json else pack_fields(view)
+
+
+def _centres(world: World, viewers: list[Player]) -> list[complex]:
+    watched = {player.number: player.at for player in world.runners.values()}
+    return [p.at if p.watching is None or p.active else watched.get(p.watching, p.at) for p in viewers]
+
+
+def _me(world: World, player: Player, centre: complex) -> dict[str, Any]:
+    run, now_s = player.run, world.now_s
+    return {
+        "id": player.number,
+        "state": player.state.value,
+        "run": run.number,
+        "x": centre.real,
+        "y": centre.imag,
+        "hp": run.hp,
+        "ammo": run.ammo,
+        "reload_s": 0.0 if run.ammo else max(0.0, run.loaded_s - now_s),
+        "kills": run.kills,
+        "run_s": player.summary.survived_s if player.summary else now_s - run.started_s if run.number else 0.0,
+        "speed_mps": world.game.player.speed_mps * run.pace(now_s),
+        "flags": run.flags(now_s),
+        "seq": player.controls.seq,
+        "held_s": player.controls.held_s,
+    }
+
+
+def _team(players: list[Player]) -> list[dict[str, Any]]:
+    listed = sorted((p for p in players if p.listening), key=lambda p: p.identity.bot)[: limits.TEAM_ROWS]
+    return [
+        {
+            "id": p.number,
+            "name": p.identity.name,
+            "state": p.state.value,
+            "x": p.at.real,
+            "y": p.at.imag,
+            "hp": p.run.hp,
+            "kills": p.run.kills,
+        }
+        for p in listed
+    ]
+
+
+def _avatars(world: World, players: list[Player]) -> Records:
+    shown = list(world.runners.values())
+    flags = [player.run.flags(world.now_s) for player in shown]
+    if world.game.map.office:
+        shown += [p for p in players if p.listening and p.state is RunState.WAITING]
+        flags += [AvatarFlag.WAITING] * (len(shown) - len(flags))
+    return pack(
+        AVATAR,
+        np.array([player.at for player in shown], np.complex128),
+        id=[player.number for player in shown],
+        aim=[player.controls.aim for player in shown],
+        health=np.ceil(np.array([player.run.hp for player in shown]) / world.game.player.health * 255),
+        flags=flags,
+    )
+
+
+def _monsters(world: World, viewers: list[Player], eyes: Nearby) -> list[bytes]:
+    m = world.monsters
+    rows = np.flatnonzero(m.present())
+    at, kind = m.at[rows], m.kind[rows]
+    flags = m.flags[rows] | (m.stunned_until_s[rows] > world.now_s) * Flag.STUNNED
+    table = pack(MONSTER, at, id=m.id[rows], kind=kind, health=np.ceil(m.hp[rows] / m.full_hp[rows] * 255), flags=flags)
+    locked_on = np.where(world.kinds.locks[kind] & (m.master[rows] == 0), m.target[rows], 0)
+    viewer, seen = eyes.pairs(Nearby(at), world.rules.view_radius_m)
+    picked = table.take(seen)
+    if locked_on.any():
+        runs = np.array([player.run.number if player.active else -1 for player in viewers])
+        picked["flags"][locked_on[seen] == runs[viewer]] |= Flag.LOCKED_ON_YOU
+    return _share_out(eyes, viewer, picked, limits.VIEW_ROWS)
+
+
+def _seen(eyes: Nearby, table: Records, radius_m: float, most_rows: int) -> list[bytes]:
+    if not len(table):
+        return [b""] * len(eyes.points)
+    viewer, seen = eyes.pairs(Nearby(places(table)), radius_m)
+    return _share_out(eyes, viewer, table.take(seen), most_rows)
+
+
+def _share_out(eyes: Nearby, viewer: Ints, picked: Records, most_rows: int) -> list[bytes]:
+    """Cut rows that are grouped by viewer into each viewer's bytes, keeping the nearest where there are too many."""
+    bounds = viewer.searchsorted(np.arange(len(eyes.points) + 1))
+    data, offsets = picked.tobytes(), (bounds * picked.itemsize).tolist()
+    shares = [data[start:end] for start, end in pairwise(offsets)]
+    for crowded in np.flatnonzero(np.diff(bounds) > most_rows).tolist():
+        rows = picked[bounds[crowded] : bounds[crowded + 1]]
+        shares[crowded] = rows.take(np.argsort(np.abs(places(rows) - eyes.points[crowded]))[:most_rows]).tobytes()
+    return shares

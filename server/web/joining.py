@@ -1,0 +1,121 @@
+"""The routes that hand out logins: to players, rezzers and bots."""
+
+import time
+from collections import OrderedDict
+
+from aiohttp import web
+from pydantic import BaseModel
+
+from protocol import limits
+from protocol.api import BotsJoin, BotTickets, HudTopics, Join, RezzerJoin, RezzerTicket, Ticket
+from protocol.errors import Refused
+from server.keyring import Series, same_secret
+from server.pacing import Allowance
+from server.player import Identity
+from server.service import Service
+from server.web.addresses import client_address, own_url, ways_in
+from server.web.requests import SERVICE, read_body, require_token
+
+routes = web.RouteTableDef()
+JOIN_ALLOWANCES = web.AppKey("join_allowances", OrderedDict[str, Allowance])
+
+
+def reply(model: BaseModel) -> web.Response:
+    return web.json_response(text=model.model_dump_json())
+
+
+@routes.post("/api/join")
+async def join_player(request: web.Request) -> web.Response:
+    service = request.app[SERVICE]
+    settings, logins = service.settings, service.logins
+    _limit_rate(request)
+    join = await read_body(request, Join)
+    as_json = join.encoding == "json"
+    if login := logins.resumed(join, Series.PLAYER):
+        await logins.rename(login, join.name, as_json)
+    else:
+        if settings.join_code and not same_secret((join.code or "").strip(), settings.join_code):
+            raise Refused(403, "that join code is wrong" if join.code else "this game needs a join code")
+        if len(service.arena.roster.players) >= limits.PLAYERS:
+            raise Refused(503, f"the arena is full: it holds {limits.PLAYERS} players")
+        _require_broker(service)
+        login = await logins.issue(
+            Series.PLAYER, join.name, as_json, service.arena.roster.players, service.uplink.probe
+        )
+    identity = Identity(login, join.name, json=as_json)
+    service.arena.roster.admit(identity)
+    return reply(_ticket(request, identity, own_url(request, settings)))
+
+
+@routes.post("/api/rezzer/join")
+async def join_rezzer(request: web.Request) -> web.Response:
+    service = request.app[SERVICE]
+    settings, logins = service.settings, service.logins
+    require_token(request, "rezzer", settings.rezzer_token, settings.admin_token)
+    join = await read_body(request, RezzerJoin)
+    if join.protocol != limits.PROTOCOL_VERSION:
+        raise Refused(409, f"this server speaks protocol {limits.PROTOCOL_VERSION}, the rezzer {join.protocol}")
+    if missing := sorted(settings.game.behaviours() - set(join.behaviours)):
+        raise Refused(
+            409, f"this rezzer lacks the behaviour {', '.join(missing)}; start it with --behaviours FILE.py that has it"
+        )
+    _require_broker(service)
+    login = logins.resumed(join, Series.REZZER) or await logins.issue(
+        Series.REZZER, "", False, service.arena.leases.rezzers, service.uplink.probe
+    )
+    arena = service.arena
+    arena.leases.admit(login, join.pid)
+    return reply(
+        RezzerTicket(
+            player=login,
+            password=logins.keys.password(login),
+            arena=settings.arena,
+            epoch=arena.world.epoch,
+            game=arena.world.game,
+            roll_call=arena.roll_call,
+            **ways_in(join.url, request, settings),
+        )
+    )
+
+
+@routes.post("/api/admin/bots")
+async def join_bots(request: web.Request) -> web.Response:
+    return reply(BotTickets(bots=await lend_bots(request, await read_body(request, BotsJoin))))
+
+
+async def lend_bots(request: web.Request, join: BotsJoin) -> list[Ticket]:
+    service = request.app[SERVICE]
+    _require_broker(service)
+    in_use = {login for login, player in service.arena.roster.players.items() if player.listening}
+    in_use.update(service.load_test.bots if service.load_test else ())
+    lent = await service.logins.lend_bots(join.count, in_use, service.uplink.probe)
+    return [_ticket(request, identity, join.url) for login in lent if (identity := service.logins.identify(login))]
+
+
+def _ticket(request: web.Request, who: Identity, url: str) -> Ticket:
+    service = request.app[SERVICE]
+    topics = service.topics
+    roll_call = topics.roll_call_json if who.json else topics.roll_call
+    return Ticket(
+        player=who.login,
+        password=service.logins.keys.password(who.login),
+        name=who.name,
+        topics=HudTopics(send=topics.send(who.login), receive=topics.receive(who.login), roll_call=roll_call),
+        **ways_in(url, request, service.settings),
+    )
+
+
+def _require_broker(service: Service) -> None:
+    if not service.uplink.link.up.is_set():
+        raise Refused(503, "the server has no link to its broker yet; try again in a moment.")
+
+
+def _limit_rate(request: web.Request) -> None:
+    allowances, now_s = request.app[JOIN_ALLOWANCES], time.monotonic()
+    address = client_address(request, request.app[SERVICE].settings)
+    allowance = allowances.setdefault(address, Allowance(limits.JOINS_PER_S, limits.JOIN_BURST, now_s))
+    allowances.move_to_end(address)
+    if len(allowances) > limits.TRACKED_ADDRESSES:
+        allowances.popitem(last=False)
+    if not allowance.take(now_s):
+        raise Refused(429, "too many joins from this address; wait a few seconds")

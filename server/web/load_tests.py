@@ -1,0 +1,68 @@
+"""The routes through which a load tester borrows the arena."""
+
+import math
+
+from aiohttp import web
+
+from protocol import limits
+from protocol.api import LoadLease, LoadSettings
+from protocol.errors import Refused
+from protocol.messages import Message
+from server.service import LoadTest, Service
+from server.web.joining import lend_bots, reply
+from server.web.requests import SERVICE, read_body
+from server.world import Trial
+
+routes = web.RouteTableDef()
+
+
+class Holder(Message):
+    epoch: int
+
+
+@routes.post("/api/admin/load")
+async def start(request: web.Request) -> web.Response:
+    service, wanted = request.app[SERVICE], await read_body(request, LoadSettings, limits.GAME_FILE_BYTES)
+    if unknown := wanted.game.behaviours() - service.settings.game.behaviours():
+        raise Refused(409, f"this arena's rezzers need not have the behaviour {', '.join(sorted(unknown))}")
+    _require_vacant(service, wanted.force)
+    bots = await lend_bots(request, wanted)
+    _require_vacant(service, wanted.force)
+    trial = Trial(wanted.invulnerable, wanted.views, wanted.lifetime_s or math.inf, observer=bots[0].player)
+    service.start_load_test(wanted.game, trial, [bot.player for bot in bots])
+    return reply(LoadLease(bots=bots, epoch=service.arena.world.epoch))
+
+
+@routes.post("/api/admin/load/renew")
+async def renew(request: web.Request) -> web.Response:
+    (await _held(request)).renew()
+    return web.json_response({})
+
+
+@routes.post("/api/admin/load/fill")
+async def fill(request: web.Request) -> web.Response:
+    await _held(request)
+    request.app[SERVICE].arena.director.fill()
+    return web.json_response({})
+
+
+@routes.post("/api/admin/load/stop")
+async def stop(request: web.Request) -> web.Response:
+    await _held(request)
+    request.app[SERVICE].end_load_test()
+    return web.json_response({})
+
+
+async def _held(request: web.Request) -> LoadTest:
+    service, holder = request.app[SERVICE], await read_body(request, Holder)
+    if service.load_test is None or holder.epoch != service.arena.world.epoch:
+        raise Refused(409, "the load settings have lapsed, or the server has restarted")
+    return service.load_test
+
+
+def _require_vacant(service: Service, force: bool) -> None:
+    if service.load_test:
+        raise Refused(409, f"another load test holds the arena; if it died, wait {limits.LOAD_LEASE_S:.0f} s")
+    people = sum(p.listening and not p.identity.bot for p in service.arena.roster.players.values())
+    if people and not force:
+        raise Refused(409, f"people are in this arena ({people}); a load test ends their runs. Add --force to go on")

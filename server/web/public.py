@@ -1,0 +1,77 @@
+"""The routes that only read: health, the game, scores, metrics and the pages."""
+
+from aiohttp import web
+from prometheus_client import CONTENT_TYPE_LATEST
+
+from protocol import limits
+from protocol.errors import Refused
+from protocol.geometry import BODY_RADIUS_M
+from server.web.requests import SERVICE, require_token
+
+routes = web.RouteTableDef()
+_PAGES = {"/": "index.html", "/scores": "scores.html", "/admin": "admin.html"}
+# mqtt.js times its keep-alive in a worker made from a blob, so that hidden tabs stay connected.
+_POLICY = (
+    "default-src 'self'; connect-src 'self' ws: wss:; img-src 'self' data:; worker-src blob:; frame-ancestors 'none'"
+)
+
+
+@routes.get("/healthz")
+async def health(request: web.Request) -> web.Response:
+    service = request.app[SERVICE]
+    if not service.uplink.live:
+        raise Refused(503, "the broker link is down")
+    if not service.arena.leases.healthy:
+        raise Refused(503, "no rezzer is ready")
+    return web.json_response({"ok": True})
+
+
+@routes.get("/api/game")
+async def game(request: web.Request) -> web.Response:
+    service = request.app[SERVICE]
+    world = service.arena.world
+    return web.json_response(
+        world.game.model_dump(mode="json")
+        | {
+            "protocol": limits.PROTOCOL_VERSION,
+            "epoch": world.epoch,
+            "kind_names": world.kinds.names,
+            "body_radius_m": BODY_RADIUS_M,
+            "needs_code": bool(service.settings.join_code),
+        }
+    )
+
+
+@routes.get("/api/scores")
+async def scores(request: web.Request) -> web.Response:
+    service, period = request.app[SERVICE], request.query.get("period", "all")
+    if period not in ("all", "today"):
+        raise Refused(400, "period: should be 'all' or 'today'")
+    name = service.settings.game.name
+    return web.json_response({"game": name, "scores": await service.scores.table(name, period == "today")})
+
+
+@routes.get("/metrics")
+async def metrics(request: web.Request) -> web.Response:
+    service = request.app[SERVICE]
+    if not service.settings.public_metrics:
+        require_token(request, "admin", service.settings.admin_token)
+    gauges: dict[str, tuple[str, float]] = {
+        "broker_link_up": ("Whether messages get through the broker", service.uplink.live),
+        "unwritten_runs": ("Runs waiting for the database", len(service.scores.unwritten)),
+        "lost_runs": ("Runs dropped because too many were waiting", service.scores.lost),
+    }
+    return web.Response(
+        body=service.vitals.metrics(service.arena, gauges), headers={"Content-Type": CONTENT_TYPE_LATEST}
+    )
+
+
+@routes.get("/")
+@routes.get("/scores")
+@routes.get("/admin")
+@routes.get(r"/static/{name:[a-z]+\.(?:js|css|txt)}")
+async def page(request: web.Request) -> web.StreamResponse:
+    path = request.app[SERVICE].settings.pages / (_PAGES.get(request.path) or request.match_info["name"])
+    if not path.is_file():
+        raise Refused(404, "no such file; in a checkout, `make web` builds the pages")
+    return web.FileResponse(path, headers={"Content-Security-Policy": _POLICY, "Referrer-Policy": "no-referrer"})

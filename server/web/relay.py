@@ -1,0 +1,68 @@
+"""Relays WebSocket bytes to the broker's TCP port, so that one HTTP port serves a whole game."""
+
+import asyncio
+import contextlib
+import socket
+
+from aiohttp import WSMsgType, web
+
+from protocol import limits
+from protocol.errors import Refused
+from server.web.requests import SERVICE
+
+routes = web.RouteTableDef()
+SOCKETS = web.AppKey("sockets", set[web.WebSocketResponse])
+# Small buffers pass a slow reader's delay on to the broker, which sheds its stale views.
+_BUFFER_BYTES = 32 << 10
+
+
+@routes.get("/mqtt")
+async def relay(request: web.Request) -> web.StreamResponse:
+    service, sockets = request.app[SERVICE], request.app[SOCKETS]
+    client = web.WebSocketResponse(
+        protocols=("mqtt", "mqttv3.1"), max_msg_size=limits.PACKET_BYTES + 16, compress=False, timeout=1.0
+    )
+    if not client.can_prepare(request).ok:
+        raise Refused(400, "/mqtt takes MQTT over WebSocket")
+    if len(sockets) >= limits.CONNECTIONS:
+        raise Refused(503, f"the relay has its limit of {limits.CONNECTIONS} connections")
+    broker = service.settings.broker
+    sockets.add(client)
+    try:
+        try:
+            async with asyncio.timeout(limits.CONNECT_S):
+                reader, writer = await asyncio.open_connection(broker.host, broker.port, ssl=service.uplink.tls)
+        except OSError:
+            raise Refused(503, "the broker cannot be reached") from None
+        with contextlib.closing(writer), contextlib.suppress(ConnectionError):
+            await client.prepare(request)
+            if request.transport:
+                request.transport.get_extra_info("socket").setsockopt(
+                    socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER_BYTES * 4
+                )
+            await _pump(client, reader, writer)
+    finally:
+        sockets.discard(client)
+    return client
+
+
+async def _pump(client: web.WebSocketResponse, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def downstream() -> None:
+        with contextlib.suppress(OSError):
+            while data := await reader.read(_BUFFER_BYTES):
+                await client.send_bytes(data)
+        await client.close()
+
+    task = asyncio.create_task(downstream())
+    try:
+        async for message in client:
+            if message.type is not WSMsgType.BINARY or writer.is_closing():
+                break
+            writer.write(message.data)
+            await writer.drain()
+    finally:
+        task.cancel()
+
+
+async def close_all(app: web.Application) -> None:
+    await asyncio.gather(*(client.close(drain=False) for client in list(app[SOCKETS])))

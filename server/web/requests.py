@@ -1,0 +1,71 @@
+"""What every route shares: bodies, tokens, origins and the shape of an error."""
+
+import asyncio
+import sqlite3
+from typing import TypeVar
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+from pydantic import BaseModel, ValidationError
+
+from protocol import limits
+from protocol.errors import Refused
+from server.keyring import same_secret
+from server.service import Service
+from server.web.addresses import origin_allowed
+
+SERVICE = web.AppKey("service", Service)
+B = TypeVar("B", bound=BaseModel)
+
+
+async def read_body(request: web.Request, model: type[B], most_bytes: int = limits.HTTP_BODY_BYTES) -> B:
+    data = b""
+    try:
+        async with asyncio.timeout(limits.HTTP_BODY_S):
+            while len(data) <= most_bytes and (chunk := await request.content.readany()):
+                data += chunk
+    except TimeoutError:
+        raise Refused(408, f"the body did not arrive within {limits.HTTP_BODY_S:.0f} s") from None
+    except (web.RequestPayloadError, ConnectionError):
+        raise Refused(400, "the body is cut short or wrongly encoded") from None
+    if len(data) > most_bytes:
+        raise Refused(413, f"the body is larger than {most_bytes} bytes")
+    try:
+        return model.model_validate_json(data or b"{}")
+    except ValidationError as error:
+        detail = error.errors()[0]
+        cause = detail["msg"].removeprefix("Value error, ").replace("Field required", "is missing")
+        raise Refused(400, f"{'.'.join(map(str, detail['loc'])) or 'the body'}: {cause}") from None
+
+
+def require_token(request: web.Request, name: str, *tokens: str) -> None:
+    scheme, _, given = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() != "bearer" or not any(same_secret(given.strip(), token) for token in tokens):
+        raise Refused(401, f"this needs the {name} token, sent as 'Authorization: Bearer <token>'")
+
+
+@web.middleware
+async def front_door(request: web.Request, handler: Handler) -> web.StreamResponse:
+    settings = request.app[SERVICE].settings
+    allowed = origin_allowed(request, settings)
+    try:
+        if not allowed:
+            raise Refused(403, "this page's origin is not allowed; the host can add it with --allow-origin")
+        if request.method == "OPTIONS":
+            allow = {"Access-Control-Allow-Headers": "Content-Type", "Access-Control-Allow-Methods": "GET, POST"}
+            response: web.StreamResponse = web.Response(status=204, headers=allow)
+        else:
+            if request.path.startswith("/api/admin/"):
+                require_token(request, "admin", settings.admin_token)
+            response = await handler(request)
+    except Refused as refusal:
+        response = web.json_response({"error": str(refusal)}, status=refusal.status)
+    except sqlite3.Error as error:
+        response = web.json_response({"error": f"the database cannot be read: {error}"}, status=503)
+    except web.HTTPClientError as error:
+        response = web.json_response({"error": error.reason.lower()}, status=error.status)
+    if not response.prepared:
+        response.headers.update({"X-Content-Type-Options": "nosniff", "Cache-Control": "no-cache", "Vary": "Origin"})
+        if allowed and "Origin" in request.headers:
+            response.headers["Access-Control-Allow-Origin"] = request.headers["Origin"]
+    return response
