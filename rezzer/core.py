@@ -1,0 +1,160 @@
+"""The rezzer's core. It takes one step for each scan, so it needs no clock and stops when the server does."""
+
+import numpy as np
+
+from protocol import limits
+from protocol.arrays import BODY, FRAME, IDS, ORDER, SCANNED, Bools, Flag, Ints, Records, pack, places, unpack
+from protocol.codec import Decoder, pack_fields
+from protocol.game import Game
+from protocol.geometry import Floor
+from protocol.kinds import Kinds
+from protocol.messages import Manifest, Orders, RollCall, Scan, ToRezzer
+from protocol.table import find
+from rezzer.behaviours import Behaviour, Steering
+from rezzer.horde import Horde, Sight
+from rezzer.movement import Movement
+from rezzer.placement import Placement
+from rezzer.targeting import choose_targets
+
+_decode = Decoder[ToRezzer](ToRezzer)
+_AT_HOME_M = 1e-3
+_STOP_AT_REACH = 0.7
+
+
+class RezzerCore:
+    def __init__(
+        self,
+        game: Game,
+        login: str,
+        epoch: int,
+        roll_call: RollCall | None = None,
+        *,
+        seed: int | None = None,
+        behaviours: dict[str, Behaviour] | None = None,
+    ) -> None:
+        self.login, self.epoch, self._rules = login, epoch, game.rules
+        self._kinds, floor = Kinds(game), Floor(game.map)
+        self._placement = Placement(game, floor, self._kinds, np.random.default_rng(seed))
+        self._steering = Steering(game, behaviours or {})
+        self.movement = Movement(floor, self._kinds)
+        self._nap_ticks = max(1, round(game.rules.nap_s * game.tick_hz))
+        self.horde = Horde()
+        self.lease: int | None = None
+        self.draining = False
+        self.unknown = False
+        """Set by a scan from a server that does not know this rezzer: the shell must join again."""
+        self._tick = self._orders_tick = self._manifest_tick = -1
+        self._now_s = 0.0
+        self._roll_tick = roll_call.tick if roll_call else -1
+        self._rolled = frozenset(roll_call.players if roll_call else ())
+        self._scan: Scan | None = None
+        self._orders: Orders | None = None
+        self._sleepers: Records = np.zeros(0, BODY)
+
+    def receive(self, payload: bytes) -> None:
+        """Keep the newest message of each type. Each is whole, so older ones have nothing to add."""
+        message = _decode(payload)
+        if isinstance(message, Scan) and (message.epoch != self.epoch or message.tick > self._tick):
+            self.unknown = self.unknown or message.epoch != self.epoch or self.login not in message.leases
+        if message.epoch != self.epoch:
+            return
+        match message:
+            case Scan() if message.tick > (self._scan.tick if self._scan else self._tick):
+                self._scan = message
+            case Orders() if message.tick > self._orders_tick:
+                self._orders, self._orders_tick = message, message.tick
+            case Manifest() if message.tick > self._manifest_tick:
+                self._sleepers, self._manifest_tick = unpack(message.sleepers, BODY), message.tick
+            case RollCall() if message.tick > self._roll_tick:
+                self._rolled, self._roll_tick = frozenset(message.players), message.tick
+                self.horde.waking[:] = False
+
+    def step(self, cpu_s: float = 0.0, memory_bytes: int = 0) -> bytes | None:
+        """Act on the newest scan, if one has come, and return the frame."""
+        scan, self._scan = self._scan, None
+        if scan is None or self.login not in scan.leases:
+            return None
+        if scan.leases[self.login] != self.lease:
+            self.lease, self.horde = scan.leases[self.login], Horde()
+        avatars = unpack(scan.avatars, SCANNED)
+        rolled = np.fromiter(map(self._rolled.__contains__, scan.players), np.bool_, len(scan.players))
+        sight = Sight(scan.time_s, avatars["id"].astype(np.int64), places(avatars), rolled, unpack(scan.crowd, BODY))
+        ordered = self._obey(sight)
+        horde = self.horde
+        thinks = ~horde.asleep | ((scan.tick - horde.id) % self._nap_ticks < scan.tick - self._tick)
+        if len(ordered):
+            rows, known = horde.find(ordered)
+            thinks[rows[known]] = True
+        rows = np.flatnonzero(thinks)[: limits.CAP]
+        striking = self._think(rows, sight, min(scan.time_s - self._now_s, limits.LONGEST_STEP_S))
+        self._tick, self._now_s = scan.tick, scan.time_s
+        flags = horde.asleep[rows] * Flag.ASLEEP | horde.waking[rows] * Flag.WAKING | striking * Flag.STRIKING
+        told = pack(
+            FRAME,
+            horde.at[rows],
+            id=horde.id[rows],
+            target=horde.target[rows],
+            revision=horde.revision[rows],
+            flags=flags,
+        )
+        stamp = {"t": "frame", "epoch": self.epoch, "tick": scan.tick, "lease": self.lease}
+        usage = {"cpu_s": cpu_s, "memory_bytes": memory_bytes}
+        return pack_fields(stamp | usage | {"draining": self.draining, "monsters": told.tobytes()})
+
+    def _think(self, rows: Ints, sight: Sight, span_s: float) -> Bools:
+        """Choose, move and doze off. Returns which of the rows are striking."""
+        horde = self.horde
+        if not len(rows):
+            return np.zeros(0, np.bool_)
+        goals, senses = choose_targets(horde, rows, sight, self._kinds, self._rules.sense_range_m)
+        hunting, reach_m = horde.target[rows] != 0, self._kinds.reach_m[horde.kind[rows]]
+        able = ~horde.suspended[rows] & (horde.stunned_until_s[rows] <= sight.now_s)
+        away = np.abs(goals - horde.at[rows]) > _AT_HOME_M
+        moving = np.flatnonzero(able & (hunting | away))
+        if len(moving) and span_s > 0:
+            heading = goals[moving]
+            steered = self._steering.steer(horde, rows[moving], heading, sight.now_s)
+            stop_m = reach_m[moving] * _STOP_AT_REACH * (hunting[moving] & ~steered)
+            self.movement.walk(horde, rows[moving], heading, stop_m, sight, span_s)
+        horde.asleep[rows] = ~(hunting | away | senses) & (horde.awake_until_s[rows] <= sight.now_s)
+        striking: Bools = able & hunting & (np.abs(goals - horde.at[rows]) <= reach_m)
+        return striking
+
+    def _obey(self, sight: Sight) -> Ints:
+        """Carry out the newest orders. Returns the ids they name, whose state the frame must show."""
+        message, self._orders = self._orders, None
+        if message is None or message.lease != self.lease:
+            return np.zeros(0, np.int64)
+        horde, orders = self.horde, unpack(message.monsters, ORDER)
+        ids = orders["id"].astype(np.int64)
+        rows, known = horde.find(ids)
+        unplaced = orders["flags"] & Flag.UNPLACED != 0
+        doomed = unpack(message.remove, IDS).astype(np.int64)
+        if known.any():
+            obstructed = known & unplaced & (horde.revision[rows] != orders["revision"])
+            doomed, known = np.concatenate([doomed, ids[obstructed]]), known & ~obstructed
+            horde.take_status(rows[known], orders[known])
+        if len(doomed):
+            horde.keep(np.flatnonzero(~find(np.sort(doomed), horde.id)[1]))
+        if not known.all():
+            self._rez(orders[~known], unplaced[~known], sight)
+        return ids
+
+    def _rez(self, orders: Records, unplaced: Bools, sight: Sight) -> None:
+        horde = self.horde
+        at, home = places(orders), places(orders, "home_x", "home_y")
+        if unplaced.any():
+            bodies = np.concatenate([sight.crowd_at, places(self._sleepers), horde.at[horde.waking], at[~unplaced]])
+            found = ~unplaced
+            at[unplaced], found[unplaced] = self._placement.place(orders["kind"][unplaced], sight, bodies)
+            home[unplaced] = at[unplaced]
+            orders, at, home = orders[found], at[found], home[found]
+        flags = orders["flags"]
+        horde.add(
+            **{name: orders[name] for name in ("id", "kind", "pace", "target")},
+            at=at,
+            home=home,
+            waking=flags & Flag.WAKING != 0,
+            thrall=flags & Flag.THRALL != 0,
+        )
+        horde.take_status(horde.find(orders["id"])[0], orders)

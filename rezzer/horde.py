@@ -1,0 +1,69 @@
+"""A rezzer's own monsters, and its latest word of everything else."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+
+from protocol.arrays import Bools, Flag, Floats, Ints, Points, Records, places
+from protocol.table import Table
+
+
+class Horde(Table):
+    DEFAULTS: ClassVar[dict[str, Any]] = {
+        "id": 0,
+        "kind": 0,
+        "at": 0j,
+        "home": 0j,
+        "pace": 1.0,
+        "target": 0,
+        "revision": 0,
+        "asleep": False,
+        "waking": True,
+        "thrall": False,
+        "suspended": False,
+        "awake_until_s": 0.0,
+        "stunned_until_s": 0.0,
+    }
+    kind: Ints
+    at: Points
+    home: Points
+    pace: Floats
+    target: Ints
+    """A run's number or, for a thrall, a monster's id; 0 for none."""
+    revision: Ints
+    asleep: Bools
+    waking: Bools
+    """Standing until its first roll call."""
+    thrall: Bools
+    suspended: Bools
+    awake_until_s: Floats
+    stunned_until_s: Floats
+
+    def take_status(self, rows: Ints, orders: Records) -> None:
+        """Copy what the server decides about a monster."""
+        self.revision[rows] = orders["revision"]
+        self.awake_until_s[rows], self.stunned_until_s[rows] = orders["awake_until_s"], orders["stunned_until_s"]
+        self.suspended[rows] = orders["flags"] & Flag.SUSPENDED != 0
+
+
+@dataclass
+class Sight:
+    """One scan, unpacked."""
+
+    now_s: float
+    runs: Ints
+    avatars: Points
+    rolled: Bools
+    """Which avatars are on the latest roll call heard."""
+    crowd: Records
+    """Every rezzer's waking monsters, as the server knew them a tick ago."""
+
+    @cached_property
+    def crowd_at(self) -> Points:
+        return places(self.crowd)
+
+    @cached_property
+    def crowd_ids(self) -> Ints:
+        return self.crowd["id"].astype(np.int64)

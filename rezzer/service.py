@@ -1,0 +1,124 @@
+"""The rezzer's shell: joins over HTTP, feeds the core from the link, and drains when told to stop."""
+
+import asyncio
+import contextlib
+import logging
+import os
+import time
+
+import psutil
+
+from protocol import limits
+from protocol.aiomqtt_link import AiomqttLink
+from protocol.api import BrokerAddress, RezzerJoin, RezzerTicket
+from protocol.errors import Malformed, Refused
+from protocol.http import Unreachable, request
+from protocol.link import Endpoint, LoginRefused
+from protocol.topics import Role, Topics, permissions
+from rezzer.behaviours import Behaviour
+from rezzer.core import RezzerCore
+
+log = logging.getLogger("rezhorde.rezzer")
+
+_RETRY_S = 0.25
+
+
+class RezzerService:
+    def __init__(
+        self, url: str, token: str, behaviours: dict[str, Behaviour], seed: int | None, broker: BrokerAddress | None
+    ) -> None:
+        self._broker = broker
+        self._url, self._token, self._behaviours, self._seed = url, token, behaviours, seed
+        self._ticket: RezzerTicket | None = None
+        self._core: RezzerCore | None = None
+        self._link: AiomqttLink | None = None
+        self._link_task: asyncio.Task[None] | None = None
+        self._mail = asyncio.Event()
+
+    async def run(self, stop: asyncio.Event) -> None:
+        work, stopping = asyncio.create_task(self._work()), asyncio.create_task(stop.wait())
+        try:
+            await asyncio.wait([work, stopping], return_when=asyncio.FIRST_COMPLETED)
+            if work.done():
+                work.result()
+            await self._drain()
+        finally:
+            tasks = [task for task in (work, stopping, self._link_task) if task]
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _work(self) -> None:
+        while True:
+            ticket, core, link = await self._join()
+            frames = Topics(ticket.arena).frame(ticket.player)
+            memory_bytes, measured_s = 0, 0.0
+            while True:
+                if time.monotonic() - measured_s > 1:
+                    memory_bytes, measured_s = psutil.Process().memory_info().rss, time.monotonic()
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(limits.LEASE_S):
+                        await self._mail.wait()
+                self._mail.clear()
+                if core.unknown or isinstance(link.problem, LoginRefused):
+                    break
+                if frame := core.step(time.process_time(), memory_bytes):
+                    link.publish(frames, frame)
+
+    async def _join(self) -> tuple[RezzerTicket, RezzerCore, AiomqttLink]:
+        old, ticket = self._ticket, await self._fetch_ticket()
+        self._ticket = ticket
+        if self._broker:
+            ticket.mqtt, ticket.transport = self._broker, "tcp"
+        if not self._core or (self._core.epoch, self._core.login) != (ticket.epoch, ticket.player):
+            self._core = RezzerCore(
+                ticket.game, ticket.player, ticket.epoch, ticket.roll_call, seed=self._seed, behaviours=self._behaviours
+            )
+            log.info("joined the game %s as %s", ticket.game.name, ticket.player)
+        self._core.unknown = False
+        if not self._link or not old or (old.player, old.mqtt) != (ticket.player, ticket.mqtt):
+            if self._link_task:
+                self._link_task.cancel()
+            filters = permissions(Topics(ticket.arena), Role.REZZER, ticket.player).read
+            self._link = AiomqttLink(Endpoint.of(ticket), filters, self._on_message)
+            self._link_task = asyncio.create_task(self._link.run())
+        self._link.problem = None
+        return ticket, self._core, self._link
+
+    async def _fetch_ticket(self) -> RezzerTicket:
+        join = RezzerJoin(
+            protocol=limits.PROTOCOL_VERSION, url=self._url, pid=os.getpid(), behaviours=sorted(self._behaviours)
+        )
+        if self._ticket:
+            join.player, join.password = self._ticket.player, self._ticket.password
+        failures = 0
+        while True:
+            try:
+                reply = await request(self._url, "/api/rezzer/join", join.model_dump(), token=self._token)
+                return RezzerTicket.model_validate(reply)
+            except (Unreachable, Refused) as error:
+                if isinstance(error, Refused) and error.status not in (429, 503):
+                    raise
+                failures += 1
+                if failures * _RETRY_S == 5:
+                    log.warning("%s Still trying.", error)
+            await asyncio.sleep(_RETRY_S)
+
+    def _on_message(self, topic: str, payload: bytes) -> None:
+        if self._core:
+            try:
+                self._core.receive(payload)
+            except Malformed:
+                log.debug("dropped a malformed message on %s", topic)
+            self._mail.set()
+
+    async def _drain(self) -> None:
+        """Keep stepping until the server has handed the monsters on, which it shows by a new lease."""
+        core = self._core
+        if core is None or core.lease is None:
+            return
+        core.draining, lease = True, core.lease
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(limits.LEASE_S):
+                while core.lease == lease and self._link and self._link.up.is_set():
+                    await asyncio.sleep(0.02)
