@@ -1,0 +1,43 @@
+"""Bots that keep a live game company."""
+
+import asyncio
+import contextlib
+
+from hud_client.brain import Brain
+from hud_client.hud import Hud
+from protocol.api import BotTickets, Ticket
+from protocol.errors import RezhordeError
+from protocol.http import request
+
+_THINK_S = 0.1
+_REST_S = 3.0
+
+
+async def run_bots(url: str, token: str, count: int, stop: asyncio.Event) -> None:
+    tickets = BotTickets.model_validate(
+        await request(url, "/api/admin/bots", {"url": url, "count": count}, token=token)
+    )
+    everyone = asyncio.gather(*(_play(url, ticket) for ticket in tickets.bots), return_exceptions=True)
+    everyone.add_done_callback(lambda _: stop.set())
+    await stop.wait()
+    if everyone.done():
+        raise RezhordeError(f"every bot has dropped out: {everyone.result()[0]}")
+    everyone.cancel()
+    with contextlib.suppress(asyncio.CancelledError):
+        await everyone
+
+
+async def _play(url: str, ticket: Ticket) -> None:
+    async with Hud._holding(url, ticket) as hud:
+        brain = Brain(hud.game)
+        async for view in hud.views():
+            if not view.active:
+                await asyncio.sleep(_REST_S if view.summary else 0)
+                with contextlib.suppress(RezhordeError):
+                    await hud.enter()
+                continue
+            if brain.game is not hud.game:
+                brain = Brain(hud.game)
+            move, aim, fire = brain.decide(view._message)
+            hud.input((move.real, move.imag), aim, fire)
+            await asyncio.sleep(_THINK_S)

@@ -1,0 +1,73 @@
+"""A bot's judgement: where to step and what to shoot, from one view. It knows only what a HUD knows."""
+
+import cmath
+import random
+from typing import NamedTuple
+
+import numpy as np
+
+from protocol.arrays import MONSTER, PICKUP, AvatarFlag, Flag, Floats, PickupType, Points, places, unpack
+from protocol.game import Game
+from protocol.geometry import Boxes, Floor
+from protocol.kinds import Kinds
+from protocol.messages import View
+
+_WAYS: Points = np.exp(2j * np.pi * np.arange(16) / 16)
+_STEP_M = 2.5
+_LOOK_M = 9.0
+_COMFORT_M = 9.0
+# A person's hand is not steady, and the game is tuned against this bot.
+_AIM_WOBBLE = 0.04
+
+
+class Intent(NamedTuple):
+    move: complex
+    aim: float
+    fire: bool
+
+
+class Brain:
+    def __init__(self, game: Game, seed: int | None = None) -> None:
+        self.game, self._floor, self._kinds = game, Floor(game.map), Kinds(game)
+        self._traps = Boxes(game.map.traps, 0.7)
+        self._random = random.Random(seed)
+        self._heading = 0j
+
+    def decide(self, view: View) -> Intent:
+        me, rows = complex(view.me.x, view.me.y), unpack(view.monsters, MONSTER)
+        hostile = rows["flags"] & Flag.THRALL == 0
+        at, speed_mps = places(rows)[hostile], self._kinds.speed_mps[rows["kind"][hostile]]
+        speed_mps *= rows["flags"][hostile] & (Flag.WAKING | Flag.STUNNED | Flag.ASLEEP) == 0
+        self._heading = self._dodge(view, me, at, speed_mps)
+        gap_m = np.abs(at - me)
+        near = np.flatnonzero(gap_m <= self.game.gun.range_m)
+        seen = near[self._floor.walls.clear(np.full(len(near), me), at[near])]
+        if not len(seen):
+            return Intent(self._heading, cmath.phase(self._heading), False)
+        victim = seen[(gap_m[seen] / (speed_mps[seen] + 2)).argmin()]
+        return Intent(self._heading, cmath.phase(at[victim] - me) + self._random.gauss(0, _AIM_WOBBLE), True)
+
+    def _dodge(self, view: View, me: complex, foes: Points, speed_mps: Floats) -> complex:
+        floor, start = self._floor, np.full(len(_WAYS), me)
+        ends = floor.clamp(start + _WAYS * _LOOK_M)
+        room_m = floor.barred.reach(start, ends) * np.abs(ends - me)
+        steps = me + _WAYS * np.minimum(room_m, _STEP_M)
+        margin_m = np.maximum(np.abs(steps[:, None] - foes) - speed_mps * 0.3, 0.3)
+        danger = (np.maximum(0, _COMFORT_M / margin_m - 1) ** 1.5).sum(axis=1)
+        cost = danger + 3 * (1 - room_m / _LOOK_M) ** 2 + 4 * self._traps.contain(steps)
+        cost -= 0.35 * (_WAYS * self._heading.conjugate()).real
+        cost += 0.04 * np.abs(steps - complex(floor.width_m, floor.height_m) / 2)
+        if (prize := self._prize(view, me)) is not None:
+            cost += np.abs(me + _WAYS * min(abs(prize - me), 1.0) - prize) * 2.5
+        return complex(_WAYS[cost.argmin()])
+
+    def _prize(self, view: View, me: complex) -> complex | None:
+        """The nearest useful pickup in a straight line."""
+        rows = unpack(view.pickups, PICKUP)
+        if not len(rows):
+            return None
+        useless = [PickupType.MEDKIT] * (view.me.hp > 0.85 * self.game.player.health)
+        useless += [PickupType.CHARM] * bool(view.me.flags & AvatarFlag.CHARMED)
+        at = places(rows)[[what not in useless for what in rows["type"].tolist()]]
+        at = at[self._floor.barred.clear(np.full(len(at), me), at)]
+        return complex(at[np.abs(at - me).argmin()]) if len(at) else None

@@ -1,0 +1,233 @@
+"""The Python SDK."""
+
+import asyncio
+import contextlib
+import math
+import time
+from collections import deque
+from collections.abc import AsyncIterator, Callable, Sequence
+from typing import Any, Literal, Self
+
+from hud_client.session import INPUT_EVERY_S, Session, Wish
+from hud_client.view import Event, View, events_of
+from protocol import limits, messages
+from protocol.aiomqtt_link import AiomqttLink
+from protocol.api import Ticket
+from protocol.codec import Decoder
+from protocol.errors import Malformed, RezhordeError
+from protocol.game import Game
+from protocol.http import base_url, request
+from protocol.link import Endpoint, LoginRefused
+from protocol.messages import Answer, RollCall, ToHud
+
+_decode = Decoder[ToHud](ToHud)
+_EVENTS_KEPT = 1024
+_PATIENCE_S = 10.0
+_SHORTEST_GAP_S = 0.02
+
+
+class Hud:
+    """One player. `async with Hud(url, name) as hud` joins; calls, keep-alive and reconnection are automatic."""
+
+    game: Game
+    """The game's map, kinds and timings."""
+
+    def __init__(
+        self,
+        url: str,
+        name: str,
+        *,
+        code: str | None = None,
+        auto_call: bool = True,
+        transport: Literal["tcp", "websocket"] | None = None,
+    ) -> None:
+        self.url, self.name = base_url(url), name
+        self.view: View | None = None
+        """The newest view."""
+        self.roll_call: list[str] = []
+        """The logins on the latest roll call."""
+        self._code, self._auto_call, self._transport = code, auto_call, transport
+        self._ticket: Ticket | None = None
+        self._epoch = 0
+        self._events: deque[Event] = deque(maxlen=_EVENTS_KEPT)
+        self._answers: dict[int, Answer | None] = {}
+        self._news, self._urgent = asyncio.Event(), asyncio.Event()
+        self._tasks: list[asyncio.Task[None]] = []
+        self._failure: BaseException | None = None
+        self._closed = False
+
+    @classmethod
+    def _holding(cls, url: str, ticket: Ticket) -> Self:
+        hud = cls(url, ticket.name)
+        hud._ticket = ticket
+        return hud
+
+    @property
+    def player(self) -> str:
+        """This player's login."""
+        return self._ticket.player if self._ticket else ""
+
+    @property
+    def connected(self) -> bool:
+        return bool(self._tasks) and self._link.up.is_set()
+
+    async def __aenter__(self) -> Self:
+        if self._ticket is None:
+            reply = await request(self.url, "/api/join", {"name": self.name, "code": self._code})
+            self._ticket = Ticket.model_validate(reply)
+        await self._fetch_game()
+        self._session = Session(self.game.rules, auto_call=self._auto_call)
+        topics, endpoint = self._ticket.topics, Endpoint.of(self._ticket, self._transport)
+        self._link = AiomqttLink(endpoint, (topics.receive, topics.roll_call), self._receive)
+        self._tasks = [asyncio.create_task(job) for job in (self._link.run(), self._send(topics.send), self._watch())]
+        for task in self._tasks:
+            task.add_done_callback(self._note_failure)
+        try:
+            await self._until(self._link.up.is_set, "a connection to the broker")
+        except BaseException:
+            await self._close()
+            raise
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        try:
+            if self.connected and self._session.wish is not Wish.IDLE:
+                with contextlib.suppress(RezhordeError, TimeoutError):
+                    await asyncio.wait_for(self.leave(), 1)
+        finally:
+            await self._close()
+
+    async def enter(self) -> None:
+        """Start a run, and return once the server shows it."""
+        await self._achieve(Wish.ENTER)
+
+    async def leave(self) -> None:
+        """End the run."""
+        await self._achieve(Wish.LEAVE)
+
+    def input(self, move: Sequence[float] = (0, 0), aim: float | None = None, fire: bool = False) -> None:
+        """Hold these controls until the next call of this method. `aim` is in radians; None keeps it."""
+        x, y = map(float, move)
+        aim = self._session.aim if aim is None else float(aim)
+        if not all(map(math.isfinite, (x, y, aim))):
+            raise ValueError("move and aim must be finite")
+        self._session.control(complex(x, y) / max(1.0, math.hypot(x, y)), math.remainder(aim, math.tau), bool(fire))
+        self._urgent.set()
+
+    def reload(self) -> None:
+        self._session.reload = True
+
+    async def call(self) -> Answer:
+        """Call for monsters now. Needed only with `auto_call=False`."""
+        seq = self._session.call()
+        self._answers[seq] = None
+        self._urgent.set()
+        try:
+            await self._until(lambda: self._answers[seq] is not None, "an answer")
+        finally:
+            answer = self._answers.pop(seq)
+        assert answer
+        return answer
+
+    async def views(self) -> AsyncIterator[View]:
+        """Each new view, until the HUD closes. A slow reader skips to the newest."""
+        last = None
+        while not self._closed:
+            if self.view is not None and self.view is not last:
+                yield (last := self.view)
+            else:
+                await self._next_news()
+
+    async def events(self) -> AsyncIterator[Event]:
+        """Each event in sight, once. The newest 1,024 wait for a slow reader."""
+        while not self._closed:
+            if self._events:
+                yield self._events.popleft()
+            else:
+                await self._next_news()
+
+    async def scores(self, period: Literal["all", "today"] = "all") -> list[dict[str, Any]]:
+        """The high scores, best first: `name`, `survived_s` and `kills`."""
+        rows: list[dict[str, Any]] = (await request(self.url, f"/api/scores?period={period}"))["scores"]
+        return rows
+
+    async def _achieve(self, wish: Wish) -> None:
+        self._session.want(wish)
+        self._urgent.set()
+        await self._until(lambda: self._session.wish is not wish and self.view is not None, "word from the server")
+
+    async def _until(self, done: Callable[[], bool], what: str) -> None:
+        try:
+            async with asyncio.timeout(_PATIENCE_S):
+                while not done():
+                    await self._next_news()
+        except TimeoutError:
+            cause = f" ({self._link.problem})" if self._link.problem else ""
+            raise RezhordeError(f"waited {_PATIENCE_S:.0f} s for {what}{cause}") from None
+
+    async def _next_news(self) -> None:
+        if self._failure:
+            raise self._failure
+        await self._news.wait()
+
+    def _announce(self) -> None:
+        news, self._news = self._news, asyncio.Event()
+        news.set()
+
+    def _receive(self, _topic: str, payload: bytes) -> None:
+        try:
+            message = _decode(payload)
+            if isinstance(message, messages.View):
+                events, kinds = self._session.see(message), list(self.game.kinds)
+                # A view of another epoch may be of another game: it waits for `_watch` to fetch that.
+                if events is not None and message.epoch == self._epoch:
+                    self.view, self._session.ack = View(message, kinds, self._session.team), message.tick
+                    self._events.extend(events_of(events, kinds))
+        except Malformed:
+            return
+        if isinstance(message, RollCall):
+            self.roll_call = message.players
+        elif isinstance(message, Answer) and self._session.answered(message) and message.seq in self._answers:
+            self._answers[message.seq] = message
+        self._announce()
+
+    async def _send(self, topic: str) -> None:
+        while await self._link.up.wait():
+            self._urgent.clear()
+            for payload in self._session.poll(time.monotonic()):
+                self._link.publish(topic, payload)
+            await asyncio.sleep(_SHORTEST_GAP_S)
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(INPUT_EVERY_S - _SHORTEST_GAP_S):
+                    await self._urgent.wait()
+
+    async def _watch(self) -> None:
+        """Follow a change of epoch, and give up on a login that the broker keeps refusing."""
+        welcome_s = time.monotonic()
+        while True:
+            await asyncio.sleep(0.05 if self.view is None else 0.25)
+            self._announce()
+            if not isinstance(self._link.problem, LoginRefused):
+                welcome_s = time.monotonic()
+            elif time.monotonic() - welcome_s > limits.CONNECT_S:
+                raise RezhordeError("the broker no longer accepts this player: kicked, or cut off for flooding")
+            if self._session.view and self._session.view.epoch != self._epoch:
+                with contextlib.suppress(RezhordeError):
+                    await self._fetch_game()
+                    self._session.rules = self.game.rules
+
+    async def _fetch_game(self) -> None:
+        reply = await request(self.url, "/api/game")
+        self.game, self._epoch = Game.model_validate(reply), reply["epoch"]
+
+    def _note_failure(self, task: "asyncio.Task[None]") -> None:
+        if not task.cancelled():
+            self._failure = task.exception()
+            self._announce()
+
+    async def _close(self) -> None:
+        self._closed = True
+        self._announce()
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)

@@ -1,0 +1,185 @@
+"""The generator: one MQTT connection for each bot, driven on a schedule that no reply can slow."""
+
+import asyncio
+import cmath
+import random
+import time
+from typing import Any
+
+import msgpack
+import numpy as np
+
+from hud_client.load.plan import Plan
+from hud_client.load.tally import Tally
+from protocol.api import Ticket
+from protocol.arrays import AVATAR, IDS, MONSTER, places, unpack
+from protocol.batching_link import BatchingLink
+from protocol.codec import pack_fields
+from protocol.errors import RezhordeError
+from protocol.game import Game
+from protocol.link import Endpoint
+
+CALL_TIMEOUT_S = 5.0
+_INPUTS_PER_S = 10
+_SHOT_EVERY_INPUTS = 5
+_TURN_CHANCE = 0.05
+_BEAT_S = 0.002
+_CONNECT_AT_ONCE = 50
+_CONNECT_S = 20.0
+
+
+class Bot:
+    def __init__(self, crowd: "Crowd", ticket: Ticket, number: int) -> None:
+        self._crowd, self._topic = crowd, ticket.topics.send
+        endpoint = Endpoint.of(ticket, "websocket" if crowd.plan.websocket else None)
+        self.link = BatchingLink(endpoint, (ticket.topics.receive, ticket.topics.roll_call), self._receive)
+        self._view: dict[str, Any] | None = None
+        self._random = random.Random(number)
+        self._heading = self._random.uniform(0, cmath.tau)
+        self._inputs, self._taps, self._aim = number, 0, 0.0
+
+    def send(self, **fields: object) -> None:
+        self.link.publish(self._topic, pack_fields(fields))
+
+    def play(self, game: Game) -> None:
+        """Wander, turning inward at the edge, and shoot the nearest monster twice a second."""
+        self._inputs += 1
+        view, width_m, height_m = self._view, game.map.width_m, game.map.height_m
+        if self._random.random() < _TURN_CHANCE:
+            self._heading = self._random.uniform(0, cmath.tau)
+        if view:
+            me = complex(view["me"]["x"], view["me"]["y"])
+            if not (1 < me.real < width_m - 1 and 1 < me.imag < height_m - 1):
+                self._heading = cmath.phase(complex(width_m, height_m) / 2 - me)
+            if self._inputs % _SHOT_EVERY_INPUTS == 0 and view["monsters"]:
+                offsets = places(unpack(view["monsters"], MONSTER)) - me
+                nearest = complex(offsets[np.abs(offsets).argmin()])
+                if abs(nearest) <= game.gun.range_m:
+                    self._aim, self._taps = cmath.phase(nearest), self._taps + 1
+        move = cmath.rect(1, self._heading)
+        self.send(t="input", seq=self._inputs, move=(move.real, move.imag), aim=self._aim, fire=False, taps=self._taps)
+
+    def _receive(self, topic: str, payload: bytes) -> None:
+        if topic.endswith("roll_call"):
+            return
+        message = msgpack.unpackb(payload)
+        match message["t"]:
+            case "view":
+                self._view = message
+                self._crowd.saw(message)
+            case "answer":
+                self._crowd.answered(message)
+            case "rezzed":
+                self._crowd.rezzed(message)
+
+
+class Crowd:
+    def __init__(self, plan: Plan, game: Game, tickets: list[Ticket], clock_offset_s: float) -> None:
+        """`clock_offset_s` turns this machine's monotonic time into the server's Unix time."""
+        self.plan, self._game, self._clock_offset_s = plan, game, clock_offset_s
+        self.tally = Tally()
+        self._bots = [Bot(self, ticket, number) for number, ticket in enumerate(tickets)]
+        self._links: list[asyncio.Task[None]] = []
+        self._unanswered: dict[int, float] = {}
+        self._unrezzed: dict[int, float] = {}
+        # The answer and the notice travel on different connections, so the notice can come first.
+        self._early: dict[int, tuple[float, str]] = {}
+
+    @property
+    def waiting(self) -> bool:
+        return bool(self._unanswered or self._unrezzed)
+
+    async def connect(self) -> None:
+        for first in range(0, len(self._bots), _CONNECT_AT_ONCE):
+            batch = self._bots[first : first + _CONNECT_AT_ONCE]
+            self._links += [asyncio.create_task(bot.link.run()) for bot in batch]
+            for bot in batch:
+                try:
+                    await asyncio.wait_for(bot.link.up.wait(), _CONNECT_S)
+                except TimeoutError:
+                    raise RezhordeError(f"a bot cannot connect to the broker: {bot.link.problem}") from None
+
+    def enter(self) -> None:
+        for bot in self._bots:
+            bot.send(t="enter")
+
+    async def close(self) -> None:
+        for task in self._links:
+            task.cancel()
+        await asyncio.gather(*self._links, return_exceptions=True)
+
+    async def drive(self, begin_s: float) -> None:
+        """Send every call and input that is due, until the window ends."""
+        tally, bots, calls, inputs = self.tally, self._bots, 0, 0
+        input_rate = len(bots) * _INPUTS_PER_S if self.plan.mode == "play" else 0
+        while True:
+            now_s = time.monotonic()
+            until_s = min(now_s, tally.end_s)
+            while (due_s := begin_s + calls / self.plan.rate) < until_s:
+                self._unanswered[calls] = due_s
+                bots[calls % len(bots)].send(t="call", seq=calls)
+                measured = tally.measures(due_s)
+                tally.scheduled += measured
+                tally.lag.add(now_s - due_s, measured)
+                calls += 1
+            # Inputs are state, not work: after a stall each bot owes only its newest.
+            owed = int((until_s - begin_s) * input_rate)
+            for number in range(max(inputs, owed - len(bots)), owed):
+                bots[number % len(bots)].play(self._game)
+            inputs = owed
+            if now_s >= tally.end_s:
+                return
+            await asyncio.sleep(_BEAT_S)
+
+    def expire(self, now_s: float) -> None:
+        """Give up on what is overdue. A time-out stays in the percentiles, at the time that was waited."""
+        tally = self.tally
+        for seq, due_s in list(self._unanswered.items()):
+            if now_s - due_s > CALL_TIMEOUT_S:
+                del self._unanswered[seq]
+                tally.timed_out += tally.measures(due_s)
+                tally.answer.add(now_s - due_s, tally.measures(due_s))
+        patience_s = self._game.rules.order_timeout_s + CALL_TIMEOUT_S
+        for monster, due_s in list(self._unrezzed.items()):
+            if now_s - due_s > patience_s:
+                del self._unrezzed[monster]
+                tally.rezzed.add(now_s - due_s, tally.measures(due_s))
+        self._early = {monster: seen for monster, seen in self._early.items() if now_s - seen[0] < CALL_TIMEOUT_S}
+
+    def saw(self, view: dict[str, Any]) -> None:
+        now_s, tally = time.monotonic(), self.tally
+        measured = tally.measures(now_s)
+        tally.view_age.add(now_s + self._clock_offset_s - view["due_at"], measured)
+        if measured:
+            tally.views += 1
+            tally.bodies += len(view["monsters"]) // MONSTER.itemsize + len(view["avatars"]) // AVATAR.itemsize
+
+    def answered(self, answer: dict[str, Any]) -> None:
+        due_s, tally = self._unanswered.pop(answer["seq"], None), self.tally
+        if due_s is None:
+            return
+        measured = tally.measures(due_s)
+        tally.answer.add(time.monotonic() - due_s, measured)
+        if measured and answer["reason"]:
+            tally.refused[answer["reason"]] += 1
+        elif measured:
+            tally.granted += 1
+            tally.ordered += len(answer["monsters"])
+        for monster in answer["monsters"]:
+            if early := self._early.pop(monster, None):
+                self._count_rezzed(due_s, *early)
+            else:
+                self._unrezzed[monster] = due_s
+
+    def rezzed(self, notice: dict[str, Any]) -> None:
+        now_s = time.monotonic()
+        for monster in unpack(notice["ids"], IDS).tolist():
+            if (due_s := self._unrezzed.pop(monster, None)) is None:
+                self._early[monster] = (now_s, notice["rezzer"])
+            else:
+                self._count_rezzed(due_s, now_s, notice["rezzer"])
+
+    def _count_rezzed(self, due_s: float, at_s: float, rezzer: str) -> None:
+        measured = self.tally.measures(due_s)
+        self.tally.rezzed.add(at_s - due_s, measured)
+        self.tally.by_rezzer[rezzer] += measured

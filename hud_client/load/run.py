@@ -1,0 +1,230 @@
+"""One load test from start to end: borrow the arena, drive the crowd, read the stack's usage, hand it back."""
+
+import asyncio
+import contextlib
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import psutil
+
+from hud_client.load.crowd import Crowd
+from hud_client.load.plan import Plan
+from hud_client.load.result import Calls, Monsters, Result, Usage
+from hud_client.load.tally import Tally
+from protocol.api import LoadLease
+from protocol.errors import RezhordeError
+from protocol.http import request
+
+State = dict[str, Any]
+_READY_S = 30.0
+_SETTLE_S = 7.0
+_FREED = ("expired", "cancelled", "killed", "removed")
+
+
+@dataclass(frozen=True)
+class Target:
+    url: str
+    token: str
+    force: bool = False
+    broker: str = "unknown"
+
+    async def ask(self, route: str, body: object = None) -> Any:
+        return await request(self.url, f"/api/admin/{route}", body, token=self.token)
+
+
+@dataclass(frozen=True)
+class _Sample:
+    state: State
+    own_cpu_s: float
+    at_s: float
+
+
+class LoadRun:
+    def __init__(self, plan: Plan, target: Target, stop: asyncio.Event, show: Callable[[Tally], None]) -> None:
+        self._plan, self._target, self._stop, self._show = plan, target, stop, show
+        self._latest: State = {}
+
+    async def result(self) -> Result:
+        plan, target = self._plan, self._target
+        offset_s = await self._clock_offset()
+        rezzers = _healthy(self._latest)
+        if not rezzers:
+            raise RezhordeError("the arena has no healthy rezzer, so every call would be refused")
+        settings = plan.settings(target.url, target.force)
+        lease = LoadLease.model_validate(await target.ask("load", settings.model_dump(mode="json")))
+        holder, crowd = {"epoch": lease.epoch}, Crowd(plan, settings.game, lease.bots, offset_s)
+        renewing = asyncio.create_task(self._renew(holder))
+        try:
+            await crowd.connect()
+            await self._await_ready(crowd, rezzers)
+            if plan.mode != "spawn":
+                await target.ask("load/fill", holder)
+            first, last = await self._measure(crowd)
+            return self._sum_up(crowd.tally, first, last, await self._leaked_slots(lease.epoch), rezzers)
+        finally:
+            renewing.cancel()
+            with contextlib.suppress(RezhordeError):
+                await target.ask("load/stop", holder)
+            await crowd.close()
+
+    async def _sample(self) -> _Sample:
+        own_cpu_s, at_s = time.process_time(), time.monotonic()
+        self._latest = await self._target.ask("summary")
+        return _Sample(self._latest, own_cpu_s, at_s)
+
+    async def _clock_offset(self) -> float:
+        """From the quickest of a few round trips; it is right to within half of that one."""
+        trips = []
+        for _ in range(5):
+            sample = await self._sample()
+            trip_s = time.monotonic() - sample.at_s
+            trips.append((trip_s, sample.state["clock"] - sample.at_s - trip_s / 2))
+        return float(min(trips)[1])
+
+    async def _renew(self, holder: dict[str, int]) -> None:
+        while True:
+            await asyncio.sleep(1)
+            with contextlib.suppress(RezhordeError):
+                await self._target.ask("load/renew", holder)
+                await self._sample()
+
+    async def _await_ready(self, crowd: Crowd, rezzers: int) -> None:
+        deadline_s = time.monotonic() + _READY_S
+        while time.monotonic() < deadline_s:
+            crowd.enter()
+            await asyncio.sleep(0.2)
+            state = (await self._sample()).state
+            if state["active"] >= self._plan.players and _healthy(state) >= rezzers:
+                return
+        raise RezhordeError(f"only {state['active']} bots and {_healthy(state)} rezzers were ready in {_READY_S:.0f} s")
+
+    async def _measure(self, crowd: Crowd) -> tuple[_Sample, _Sample]:
+        plan, tally, begin_s = self._plan, crowd.tally, time.monotonic()
+        tally.start_s = begin_s + plan.warmup_s
+        tally.end_s = tally.start_s + plan.duration_s
+        driving, ticking = asyncio.create_task(crowd.drive(begin_s)), asyncio.create_task(self._tick(crowd, begin_s))
+        try:
+            await self._pass_time(tally.start_s)
+            first = await self._sample()
+            await self._pass_time(tally.end_s)
+            if self._stop.is_set():
+                tally.end_s = min(tally.end_s, time.monotonic())
+            try:
+                last = await self._sample()
+            except RezhordeError:
+                last = _Sample(self._latest, time.process_time(), time.monotonic())
+            await driving
+            while crowd.waiting:
+                await asyncio.sleep(0.05)
+        finally:
+            driving.cancel()
+            ticking.cancel()
+        tally.close_second(time.monotonic() - begin_s, None)
+        return first, last
+
+    async def _pass_time(self, until_s: float) -> None:
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._stop.wait(), max(0.0, until_s - time.monotonic()))
+
+    async def _tick(self, crowd: Crowd, begin_s: float) -> None:
+        while True:
+            await asyncio.sleep(1)
+            now_s = time.monotonic()
+            crowd.expire(now_s)
+            crowd.tally.close_second(now_s - begin_s, self._latest["population"])
+            self._show(crowd.tally)
+
+    async def _leaked_slots(self, epoch: int) -> int | None:
+        """Slots that the books cannot explain, or that stay taken when every order and lifetime has run out."""
+        deadline_s = time.monotonic() + _SETTLE_S
+        while True:
+            try:
+                state = (await self._sample()).state
+            except RezhordeError:
+                return None
+            if state["epoch"] != epoch:
+                return None
+            counts = state["counts"]
+            unexplained = counts.get("ordered", 0) - sum(counts.get(fate, 0) for fate in _FREED) - state["population"]
+            # Anyone else in the arena goes on calling, so then only the books can be checked.
+            alone = state["active"] <= self._plan.players
+            held = state["population" if self._plan.lifetime_s else "pending"] if alone else 0
+            if not held or time.monotonic() > deadline_s:
+                return int(abs(unexplained) + held)
+            await asyncio.sleep(0.1)
+
+    def _sum_up(self, tally: Tally, first: _Sample, last: _Sample, leaked: int | None, rezzers: int) -> Result:
+        plan, before, after = self._plan, first.state, last.state
+        measured_s = max(tally.end_s - tally.start_s, 0.0)
+        per_s = 1 / measured_s if measured_s else 0.0
+        span_s = max(after["clock"] - before["clock"], 1e-3)
+        ticks, rezzed = after["ticks"] - before["ticks"], tally.by_rezzer.total()
+        return Result(
+            plan=plan,
+            stack={"broker": self._target.broker, "rezzers": rezzers, "cores": psutil.cpu_count() or 1},
+            measured_s=round(measured_s, 2),
+            interrupted=not math.isclose(measured_s, plan.duration_s, abs_tol=1e-3),
+            calls=Calls(
+                scheduled=tally.scheduled,
+                granted=tally.granted,
+                refused=dict(tally.refused),
+                timed_out=tally.timed_out,
+                granted_per_s=round(tally.granted * per_s, 1),
+            ),
+            monsters=Monsters(
+                ordered=tally.ordered,
+                rezzed=rezzed,
+                rezzed_per_s=round(rezzed * per_s, 1),
+                by_rezzer=dict(sorted(tally.by_rezzer.items())),
+            ),
+            answer_ms=tally.answer.measured.summary(),
+            rezzed_ms=tally.rezzed.measured.summary(),
+            view_age_ms=tally.view_age.measured.summary(),
+            generator_lag_ms=tally.lag.measured.summary(),
+            views_per_s=round(tally.views * per_s / plan.players, 2),
+            bodies_per_view=round(tally.bodies / max(1, tally.views), 1),
+            hits_per_s=round((after["counts"].get("hits", 0) - before["counts"].get("hits", 0)) / span_s, 1),
+            ticks_per_s=round(ticks / span_s, 2),
+            tick_ms=round((after["tick_busy_s"] - before["tick_busy_s"]) * 1000 / max(1, ticks), 2),
+            cpu=_cpu(first, last, span_s),
+            memory_mb=_memory(after),
+            leaked_slots=leaked,
+            timeline=tally.timeline,
+        )
+
+
+def _healthy(state: State) -> int:
+    return sum(rezzer["healthy"] for rezzer in state["rezzers"])
+
+
+def _cpu(first: _Sample, last: _Sample, span_s: float) -> Usage:
+    def rate(before: State, after: State) -> float:
+        return round(float(after["cpu_s"] - before["cpu_s"]) / span_s, 3)
+
+    earlier = {rezzer["id"]: rezzer for rezzer in first.state["rezzers"]}
+    rezzers = [rate(earlier.get(rezzer["id"], {"cpu_s": 0}), rezzer) for rezzer in last.state["rezzers"]]
+    brokers = first.state["broker"], last.state["broker"]
+    return Usage(
+        server=rate(first.state, last.state),
+        broker=rate(*brokers) if all(brokers) else None,
+        rezzers=round(sum(rezzers), 3),
+        busiest_rezzer=max(rezzers, default=0.0),
+        generator=round((last.own_cpu_s - first.own_cpu_s) / max(last.at_s - first.at_s, 1e-3), 3),
+    )
+
+
+def _memory(state: State) -> Usage:
+    def megabytes(count: int) -> float:
+        return round(count / 1e6, 1)
+
+    rezzers = [rezzer["memory_bytes"] for rezzer in state["rezzers"]]
+    return Usage(
+        server=megabytes(state["memory_bytes"]),
+        broker=megabytes(state["broker"]["memory_bytes"]) if state["broker"] else None,
+        rezzers=megabytes(sum(rezzers)),
+        busiest_rezzer=megabytes(max(rezzers, default=0)),
+        generator=megabytes(psutil.Process().memory_info().rss),
+    )

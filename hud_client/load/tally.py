@@ -1,0 +1,82 @@
+"""Counts what the clients see, in memory that does not grow with the number of calls."""
+
+import math
+from collections import Counter
+
+from hud_client.load.result import Moment, Percentiles
+
+_STEP = math.log(1.01)
+_FLOOR_MS = 0.01
+
+
+class Latencies:
+    """A histogram with buckets 1% wide. A percentile is its bucket's upper edge, so it never flatters."""
+
+    def __init__(self) -> None:
+        self._buckets: Counter[int] = Counter()
+        self._worst_ms = 0.0
+
+    def add(self, seconds: float) -> None:
+        ms = max(seconds * 1000, _FLOOR_MS)
+        self._buckets[math.ceil(math.log(ms) / _STEP)] += 1
+        if ms > self._worst_ms:
+            self._worst_ms = ms
+
+    def merge(self, other: "Latencies") -> None:
+        self._buckets += other._buckets
+        self._worst_ms = max(self._worst_ms, other._worst_ms)
+
+    def percentile(self, share: float) -> float | None:
+        left = math.ceil(self._buckets.total() * share)
+        for bucket, count in sorted(self._buckets.items()):
+            left -= count
+            if left <= 0:
+                return round(min(math.exp(bucket * _STEP), self._worst_ms), 2)
+        return None
+
+    def summary(self) -> Percentiles:
+        return Percentiles(p50=self.percentile(0.5), p99=self.percentile(0.99), max=self.percentile(1))
+
+
+class Series:
+    """One latency over the measured window, and over the current second for the timeline."""
+
+    def __init__(self) -> None:
+        self.measured = Latencies()
+        self._second = (Latencies(), Latencies())
+
+    def add(self, seconds: float, measured: bool) -> None:
+        self._second[measured].add(seconds)
+
+    def close_second(self) -> float | None:
+        (every, measured), self._second = self._second, (Latencies(), Latencies())
+        self.measured.merge(measured)
+        every.merge(measured)
+        return every.percentile(0.99)
+
+
+class Tally:
+    """A call belongs to the window if it was due in it; a view, if it arrived in it."""
+
+    def __init__(self) -> None:
+        self.start_s = self.end_s = math.inf
+        self.answer, self.rezzed, self.view_age, self.lag = Series(), Series(), Series(), Series()
+        self.scheduled = self.granted = self.timed_out = self.ordered = self.views = self.bodies = 0
+        self.refused: Counter[str] = Counter()
+        self.by_rezzer: Counter[str] = Counter()
+        self.timeline: list[Moment] = []
+
+    def measures(self, time_s: float) -> bool:
+        return self.start_s <= time_s < self.end_s
+
+    def close_second(self, at_s: float, population: int | None) -> None:
+        self.lag.close_second()
+        self.timeline.append(
+            Moment(
+                at_s=round(at_s, 1),
+                answer_p99_ms=self.answer.close_second(),
+                rezzed_p99_ms=self.rezzed.close_second(),
+                view_age_p99_ms=self.view_age.close_second(),
+                population=population,
+            )
+        )

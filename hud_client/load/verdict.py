@@ -1,0 +1,112 @@
+"""Judges a result: whether it is valid, whether it passes, and what gave out first."""
+
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass
+
+from hud_client.load.result import Result
+
+_BUSY = 0.85
+# Bots that also read views get a whole burst of them at each tick, and send between the bursts.
+_MOST_LAG_MS = {"spawn": 25.0, "saturate": 25.0, "play": 100.0}
+_SEARCH_PRECISION = 1.1
+_SEARCH_RANGE = (1.0, 50_000.0)
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    granted_share: float = 0.95
+    answer_ms: float | None = None
+    rezzed_ms: float | None = None
+    view_age_ms: float | None = None
+    views_per_s: float | None = None
+
+
+def judge(result: Result, thresholds: Thresholds, shares_machine: bool) -> Result:
+    result.invalid = _invalid(result)
+    result.failures = list(_failures(result, thresholds))
+    result.bottleneck = _bottleneck(result, shares_machine)
+    return result
+
+
+async def find_max(rate: float, attempt: Callable[[float], Awaitable[Result]]) -> Result:
+    """Double the rate until a run does not pass, then bisect. Returns the best run that passed, else the last."""
+    best, ceiling, tried = None, None, []
+    while True:
+        result = await attempt(rate)
+        tried.append((rate, result.outcome))
+        if result.interrupted:
+            break
+        if result.outcome == "passed":
+            best = result
+        else:
+            ceiling = result
+        if best and ceiling:
+            if ceiling.plan.rate / best.plan.rate <= _SEARCH_PRECISION or ceiling.plan.rate - best.plan.rate <= 1:
+                break
+            rate = round((best.plan.rate + ceiling.plan.rate) / 2)
+        else:
+            rate = rate * 2 if best else rate / 2
+        if not _SEARCH_RANGE[0] <= rate <= _SEARCH_RANGE[1]:
+            break
+    result = best or result
+    result.search = tried
+    if best and ceiling:
+        why = ceiling.invalid or ceiling.failures[0]
+        result.bottleneck = f"at {ceiling.plan.rate:g} calls a second, {why}; {ceiling.bottleneck}"
+    return result
+
+
+def _invalid(result: Result) -> str | None:
+    lag_ms, most_ms = result.generator_lag_ms.p99 or 0.0, _MOST_LAG_MS[result.plan.mode]
+    if not result.calls.scheduled:
+        return "no call was due in the measured time"
+    if lag_ms > most_ms:
+        return f"the generator fell behind: its calls left {lag_ms:.0f} ms late at p99 (limit {most_ms:.0f} ms)"
+    if result.cpu.generator > 0.95:
+        return "the generator fell behind: it used a whole core"
+    return None
+
+
+def _failures(result: Result, wanted: Thresholds) -> Iterator[str]:
+    calls, monsters = result.calls, result.monsters
+    if result.plan.mode == "spawn" and calls.granted < wanted.granted_share * calls.scheduled:
+        yield f"{calls.granted / calls.scheduled:.1%} of calls were granted, under {wanted.granted_share:.0%}"
+    if calls.timed_out:
+        yield f"{calls.timed_out} calls got no answer"
+    if monsters.rezzed < monsters.ordered:
+        yield f"{monsters.ordered - monsters.rezzed} granted monsters were never rezzed"
+    if result.leaked_slots != 0:
+        yield f"{result.leaked_slots} slots leaked" if result.leaked_slots else "the server went away during the test"
+    for name, measured, most in (
+        ("answer", result.answer_ms.p99, wanted.answer_ms),
+        ("rezzed", result.rezzed_ms.p99, wanted.rezzed_ms),
+        ("view age", result.view_age_ms.p99, wanted.view_age_ms),
+    ):
+        if most is not None and (measured is None or measured > most):
+            yield f"{name} p99 was {'not measured' if measured is None else f'{measured:g} ms'}, limit {most:g} ms"
+    if wanted.views_per_s is not None and result.views_per_s < wanted.views_per_s:
+        yield f"clients got {result.views_per_s:g} views a second, under {wanted.views_per_s:g}"
+
+
+def _bottleneck(result: Result, shares_machine: bool) -> str:
+    cpu, calls, cores = result.cpu, result.calls, int(result.stack["cores"])
+    loads = {
+        "the server": cpu.server,
+        "the broker": cpu.broker or 0.0,
+        "a rezzer": cpu.busiest_rezzer,
+        "the generator": cpu.generator,
+    }
+    name = max(loads, key=loads.__getitem__)
+    busiest = f"{name}, at {loads[name]:.0%} of a core"
+    total = cpu.server + (cpu.broker or 0.0) + cpu.rezzers + cpu.generator
+    if loads[name] >= _BUSY:
+        return busiest
+    if shares_machine and total >= _BUSY * cores:
+        return f"this machine's {cores} cores, {total / cores:.0%} busy; the largest user is {busiest}"
+    if result.ticks_per_s < 0.9 * result.plan.tick_hz:
+        return f"the server or its broker stalled: {result.ticks_per_s:g} of {result.plan.tick_hz} ticks a second"
+    if calls.refused.get("no_rezzer"):
+        return "the rezzers: at times none was healthy"
+    if calls.refused.get("full", 0) > 0.05 * calls.scheduled:
+        return f"the cap of {result.plan.monsters}; the busiest process is {busiest}"
+    return f"no process is saturated; the busiest is {busiest}"

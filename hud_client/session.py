@@ -1,0 +1,100 @@
+"""A HUD's side of the protocol, without I/O: it repeats what it wants until a view shows it done."""
+
+import math
+import random
+from enum import Enum, auto
+
+import numpy as np
+
+from protocol.arrays import EVENT, Records, unpack
+from protocol.codec import pack_fields
+from protocol.game import Rules
+from protocol.messages import Answer, Mate, RunState, View
+
+INPUT_EVERY_S = 0.1
+_REPEAT_S = 0.5
+_CALL_TRIES = 4
+
+
+class Wish(Enum):
+    IDLE = auto()
+    ENTER = auto()
+    RUN = auto()
+    LEAVE = auto()
+
+
+class Session:
+    def __init__(self, rules: Rules, *, auto_call: bool = True, seed: int | None = None) -> None:
+        self.rules, self._auto_call, self._random = rules, auto_call, random.Random(seed)
+        self.wish = Wish.IDLE
+        self.view: View | None = None
+        self.team: list[Mate] = []
+        self.move, self.aim, self.fire, self.reload, self.taps = 0j, 0.0, False, False, 0
+        self.ack: int | None = None
+        self._last_event = self._run_before = self._input_seq = self._call_seq = 0
+        self._past_epochs: list[int] = []
+        self._input_due_s = self._wish_due_s = self._call_due_s = -math.inf
+        self._unanswered: dict[int, tuple[float, int]] = {}
+
+    def want(self, wish: Wish) -> None:
+        self.wish, self._wish_due_s = wish, -math.inf
+        self._run_before = self.view.me.run if self.view else 0
+
+    def control(self, move: complex, aim: float, fire: bool) -> None:
+        """A change goes out at the next poll, without waiting for the beat."""
+        if (move, aim, fire) != (self.move, self.aim, self.fire):
+            self._input_due_s = -math.inf
+        self.taps += fire and not self.fire
+        self.move, self.aim, self.fire = move, aim, fire
+
+    def call(self) -> int:
+        self._call_seq += 1
+        self._unanswered[self._call_seq] = (-math.inf, _CALL_TRIES)
+        return self._call_seq
+
+    def answered(self, answer: Answer) -> bool:
+        """Whether this is the first answer to a call of ours."""
+        return self._unanswered.pop(answer.seq, None) is not None
+
+    def see(self, view: View) -> Records | None:
+        """Take in a view. Returns its events that are new, or None if the view itself is stale."""
+        last = self.view
+        if view.epoch in self._past_epochs or (last and last.epoch == view.epoch and view.tick <= last.tick):
+            return None
+        if last and last.epoch != view.epoch:
+            self._past_epochs = [*self._past_epochs[-7:], last.epoch]
+            self._last_event, self._run_before, self.ack = 0, 0, None
+            self.wish = Wish.ENTER if self.wish is Wish.RUN else self.wish
+        self.view, self.team = view, self.team if view.team is None else view.team
+        if view.me.state is RunState.ACTIVE:
+            self.wish = Wish.LEAVE if self.wish is Wish.LEAVE else Wish.RUN
+        elif self.wish is not Wish.ENTER or view.me.run > self._run_before:
+            self.wish = Wish.IDLE
+        events = unpack(view.events, EVENT)
+        if len(events):
+            events = events.take(np.flatnonzero(events["id"] > self._last_event))
+            self._last_event = int(events["id"].max(initial=self._last_event))
+        return events
+
+    def poll(self, now_s: float) -> list[bytes]:
+        """The messages that are due."""
+        out: list[dict[str, object]] = []
+        if self.wish in (Wish.ENTER, Wish.LEAVE) and now_s >= self._wish_due_s:
+            self._wish_due_s = now_s + _REPEAT_S
+            out.append({"t": "enter" if self.wish is Wish.ENTER else "leave"})
+        if self._auto_call and self.wish is Wish.RUN and now_s >= self._call_due_s:
+            jitter = self._random.uniform(-self.rules.call_jitter, self.rules.call_jitter)
+            self._call_due_s = now_s + self.rules.call_interval_s * (1 + jitter)
+            self.call()
+        for seq, (due_s, tries) in list(self._unanswered.items()):
+            if now_s >= due_s and not tries:
+                del self._unanswered[seq]
+            elif now_s >= due_s:
+                self._unanswered[seq] = (now_s + 2 * _REPEAT_S, tries - 1)
+                out.append({"t": "call", "seq": seq})
+        if now_s >= self._input_due_s:
+            self._input_due_s, self._input_seq = now_s + INPUT_EVERY_S * 0.99, self._input_seq + 1
+            held = {"move": [self.move.real, self.move.imag], "aim": self.aim, "fire": self.fire, "taps": self.taps}
+            out.append({"t": "input", "seq": self._input_seq, **held, "reload": self.reload, "ack": self.ack})
+            self.reload = False
+        return [pack_fields(message) for message in out]

@@ -1,0 +1,139 @@
+"""The terminal HUD's screen and keys. Terminals report no key release, so a direction holds until the next."""
+
+import asyncio
+import cmath
+import contextlib
+import time
+from collections import deque
+from typing import ClassVar
+
+import numpy as np
+from rich.text import Text
+from textual.app import App, ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.events import Key
+from textual.widgets import Static
+
+from hud_client.hud import Hud
+from hud_client.terminal import chart, panels
+from hud_client.view import Event, View
+from protocol.errors import RezhordeError
+from protocol.geometry import Floor
+
+_WAYS = {"w": -1j, "a": -1, "s": 1j, "d": 1, "up": -1j, "left": -1, "down": 1j, "right": 1, "x": 0}
+_WAYS |= {"q": -1 - 1j, "e": 1 - 1j, "z": -1 + 1j, "c": 1 + 1j}
+_FRAME_S = 1 / 15
+_FLASH_S = 0.2
+
+
+class TerminalHud(App[None]):
+    CSS = """
+    Screen { background: black }
+    #banner { height: 1 }
+    #map { width: 1fr; height: 100% }
+    #side { width: 38; padding-left: 1; border-left: solid grey }
+    #status { height: auto }
+    #log { height: 1fr }
+    """
+    ENABLE_COMMAND_PALETTE = False
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape,ctrl+c", "quit", priority=True),
+        Binding("tab", "scores", priority=True),
+    ]
+
+    def __init__(self, hud: Hud, stop: asyncio.Event) -> None:
+        super().__init__()
+        self._hud, self._stop = hud, stop
+        self._way, self._auto_fire, self._fire_until_s = 0j, True, 0.0
+        self._lines: deque[Text] = deque(maxlen=100)
+        self._flashes: deque[tuple[float, Event]] = deque(maxlen=64)
+        self._scores: Text | None = None
+        self._floor_of = (hud.game, Floor(hud.game.map))
+        self._trouble: RezhordeError | None = None
+
+    async def play(self) -> None:
+        await self.run_async()
+        if self._trouble:
+            raise self._trouble
+
+    def compose(self) -> ComposeResult:
+        yield Static(id="banner")
+        with Horizontal():
+            yield Static(id="map")
+            with Vertical(id="side"):
+                yield Static(id="status")
+                yield Static(id="log")
+
+    def on_mount(self) -> None:
+        self.set_interval(_FRAME_S, self._frame)
+        self.run_worker(self._follow_events())
+
+    def on_key(self, event: Key) -> None:
+        key = event.key.lower()
+        if key in _WAYS:
+            self._way = complex(_WAYS[key])
+        elif key == "space":
+            self._fire_until_s = time.monotonic() + 0.25
+        elif key == "f":
+            self._auto_fire = not self._auto_fire
+        elif key == "r":
+            self._hud.reload()
+        elif key == "enter":
+            self._way, self._scores = 0j, None
+            self.run_worker(self._enter())
+
+    async def action_scores(self) -> None:
+        if self._scores:
+            self._scores = None
+            return
+        try:
+            scores = {"All time": await self._hud.scores(), "Today": await self._hud.scores("today")}
+            self._scores = panels.tables(self._hud.game, scores)
+        except RezhordeError as error:
+            self._scores = Text(str(error))
+
+    async def _enter(self) -> None:
+        with contextlib.suppress(RezhordeError):
+            await self._hud.enter()
+
+    async def _follow_events(self) -> None:
+        hud = self._hud
+        try:
+            async for event in hud.events():
+                self._flashes.append((time.monotonic(), event))
+                if hud.view and (line := panels.log_line(hud.game, hud.view, event)):
+                    self._lines.appendleft(line)
+        except RezhordeError as error:
+            self._trouble = error
+            self.exit()
+
+    def _frame(self) -> None:
+        hud, view, now_s = self._hud, self._hud.view, time.monotonic()
+        if self._stop.is_set():
+            self.exit()
+        if not self.query("#log"):
+            return
+        self._show("#banner", panels.banner(view, hud.connected))
+        if view is None:
+            return
+        aim = self._auto_aim(view)
+        fire = now_s < self._fire_until_s or (self._auto_fire and aim is not None)
+        hud.input((self._way.real, self._way.imag), aim, fire)
+        flashes = [event for at_s, event in self._flashes if now_s - at_s < _FLASH_S]
+        self._show("#map", self._scores or chart.draw(hud.game, view, flashes, *self.query_one("#map").size))
+        self._show("#status", panels.status(hud.game, view, self._auto_fire))
+        self._show("#log", Text("\n").join(list(self._lines)[: self.size.height]))
+
+    def _show(self, selector: str, text: Text) -> None:
+        self.query_one(selector, Static).update(text)
+
+    def _auto_aim(self, view: View) -> float | None:
+        """Toward the nearest monster that a shot can reach."""
+        game = self._hud.game
+        if self._floor_of[0] is not game:
+            self._floor_of = (game, Floor(game.map))
+        me = complex(view.me.x, view.me.y)
+        at = np.array([complex(m.x, m.y) for m in view.monsters if not m.thrall], np.complex128)
+        at = at[(np.abs(at - me) <= game.gun.range_m) & self._floor_of[1].walls.clear(np.full(len(at), me), at)]
+        return cmath.phase(at[np.abs(at - me).argmin()] - me) if len(at) else None

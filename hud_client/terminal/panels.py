@@ -1,0 +1,82 @@
+"""The terminal HUD's words. All of it is rich Text, never markup, so a player's name stays text."""
+
+from typing import Any
+
+from rich.text import Text
+
+from hud_client.terminal.chart import PICKUPS
+from hud_client.view import Event, View
+from protocol.game import Game
+
+
+def clock(seconds: float) -> str:
+    return f"{int(seconds) // 60}:{int(seconds) % 60:02}"
+
+
+def _bar(share: float, style: str) -> Text:
+    full = round(max(0.0, min(1.0, share)) * 14)
+    return Text.assemble(("█" * full, style), ("░" * (14 - full), "grey30"))
+
+
+def status(game: Game, view: View, auto_fire: bool) -> Text:
+    me = view.me
+    ammo = "reloading" if me.reload_s else f"{me.ammo}/{game.gun.rounds}"
+    text = Text.assemble(
+        *("Health ", _bar(me.hp / game.player.health, "green" if me.hp > 30 else "red"), f" {me.hp:.0f}\n"),
+        *("Ammo   ", _bar(me.ammo / game.gun.rounds, "yellow"), f" {ammo}\n"),
+        f"Run {clock(me.run_s)}   Kills {me.kills}   Auto-fire {'on' if auto_fire else 'off'}\n",
+        f"Roll call in {view.roll_call_in_s:.0f} s   Horde {view.population}/{game.cap}\n",
+    )
+    for mate in [mate for mate in view.team if mate.id != me.id][:4]:
+        text.append(f"@ {mate.name}  {f'{mate.hp:.0f}' if mate.state == 'active' else mate.state}\n", "cyan")
+    return text
+
+
+def banner(view: View | None, connected: bool) -> Text:
+    if view is None or not connected:
+        return Text("Connecting...", "bold yellow")
+    if view.paused:
+        return Text("The operator has paused the game.", "bold yellow")
+    if view.active:
+        return Text("WASD/arrows move, QEZC diagonals, X stop, Space fire, F auto-fire, Tab scores", "dim")
+    if last := view.summary:
+        rank = f" Rank {last.rank}." if last.rank else ""
+        ending = f"Ended by {last.cause} after {clock(last.survived_s)}, {last.kills} kills.{rank}"
+        return Text(f"{ending} Enter: again. Esc: quit.", "bold red")
+    return Text("You are safe in the office. Enter: start a run. Tab: scores and legend. Esc: quit.", "bold green")
+
+
+def log_line(game: Game, view: View, event: Event) -> Text | None:
+    """What the combat log says of an event, if anything."""
+    mine = event.player == view.me.id
+    who = "You" if mine else next((mate.name for mate in view.team if mate.id == event.player), "Someone")
+    what = dict(zip(game.kinds, game.titles(), strict=True)).get(event.kind or "", event.kind)
+    match event.type:
+        case "guard" if mine or not event.player:
+            return Text(f"Guarded: {what} {event.amount:g}, warden {event.amount2:g}", "medium_purple1")
+        case "hit" if mine:
+            return Text(f"You hit {what} for {event.amount:g}", "dim")
+        case "kill" if event.player:
+            return Text(f"{who} slew {what}", "green")
+        case "strike" if mine:
+            return Text(f"{(what or 'a trap or blast').capitalize()} hurt you for {event.amount:g}", "red")
+        case "death":
+            return Text(f"{who} died", "bold red")
+        case "pickup":
+            return Text(f"{who} took a {what}", "cyan")
+        case "raise":
+            return Text(f"{who} raised {what} as a thrall", "green")
+    return None
+
+
+def tables(game: Game, scores: dict[str, list[dict[str, Any]]]) -> Text:
+    text = Text()
+    for title, rows in scores.items():
+        text.append(f"{title}\n", "bold")
+        for place, row in enumerate(rows[:5], 1):
+            text.append(f"{place:2}. {clock(row['survived_s']):>6} {row['kills']:4} kills  {row['name']}\n")
+        text.append("\n" if rows else "    no runs yet\n\n", "dim")
+    marks = [((k.look.glyph, k.look.color), title) for k, title in zip(game.kinds.values(), game.titles(), strict=True)]
+    for mark, title in [*marks, *((cell, name) for name, cell in PICKUPS.items()), (("^", "dark_goldenrod"), "trap")]:
+        text.append(*mark).append(f"\u00a0{title}  ")
+    return text
