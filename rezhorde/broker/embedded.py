@@ -1,0 +1,212 @@
+"""The embedded broker: the subset of MQTT 3.1.1 in docs/reliability.md. Section numbers are the standard's."""
+
+import asyncio
+import socket
+import time
+from typing import cast
+
+from protocol import limits, packets
+from protocol.codec import is_view
+from protocol.errors import Malformed
+from protocol.grants import hash_password, password_fits
+from protocol.packets import ConnectCode, Head
+from protocol.topics import Role, matches
+from rezhorde.broker.accounts import Account
+from rezhorde.broker.routes import Routes
+
+_SWEEP_S = 0.25
+_TOPICS_KEPT = 2 * limits.CONNECTIONS
+# What the kernel holds for a slow reader is past shedding, so it is given little.
+_HUD_SOCKET_BYTES = 16 << 10
+_NOBODY = hash_password(b"", bytes(12))
+
+
+class Broker:
+    def __init__(self) -> None:
+        self.accounts: dict[str, Account] = {}
+        self.connections: set[Session] = set()
+        self.sessions: dict[str, Session] = {}
+        self.routes = Routes["Session"]()
+        self.now_s = time.monotonic()
+
+    def set_accounts(self, accounts: dict[str, Account]) -> None:
+        self.accounts = accounts
+        for login, session in list(self.sessions.items()):
+            if accounts.get(login) != session.account:
+                session.will = None
+                session.close()
+
+    def deliver(self, topic: bytes, packet: bytes, payload: bytes) -> None:
+        for session in self.routes.subscribers(topic):
+            session.send(packet, payload)
+
+    async def sweep(self) -> None:
+        while True:
+            await asyncio.sleep(_SWEEP_S)
+            # Time in which the broker itself stood still is nobody's silence.
+            self.now_s += _SWEEP_S
+            for session in list(self.connections):
+                session.sweep()
+
+
+class Session(asyncio.Protocol):
+    def __init__(self, broker: Broker) -> None:
+        self._broker = broker
+        self._splitter = packets.Splitter(limits.HUD_PACKET_BYTES)
+        self.login = ""
+        self.account: Account | None = None
+        self.will: tuple[bytes, bytes] | None = None
+        self._filters: set[str] = set()
+        self._writable: dict[bytes, bool] = {}
+        self._heard_s, self._patience_s = broker.now_s, limits.CONNECT_S
+        self._is_hud, self._closed = True, False
+        self._read_bytes, self._throttled = 0, False
+        self._backed_up = False
+        self._held_view: bytes | None = None
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        if len(self._broker.connections) >= limits.CONNECTIONS:
+            self._refuse(ConnectCode.UNAVAILABLE)
+        else:
+            self._broker.connections.add(self)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.close()
+
+    def pause_writing(self) -> None:
+        self._backed_up = True
+
+    def resume_writing(self) -> None:
+        self._backed_up = False
+        view, self._held_view = self._held_view, None
+        if view:
+            self.send(view)
+
+    def send(self, packet: bytes, payload: bytes = b"") -> None:
+        """A reader that falls behind keeps only its newest view, and is dropped when even the rest piles up."""
+        if self._closed or self._transport.is_closing():
+            return
+        if self._backed_up:
+            if self._is_hud and is_view(payload):
+                self._held_view = packet
+                return
+            most_bytes = limits.HUD_QUEUE_BYTES if self._is_hud else limits.LINK_QUEUE_BYTES
+            if self._transport.get_write_buffer_size() > most_bytes:
+                self.close()
+                return
+        self._transport.write(packet)
+
+    def data_received(self, data: bytes) -> None:
+        try:
+            for head, body in self._splitter.feed(data):
+                if self._closed:
+                    return
+                if self.account is None:
+                    self._connect(head, body)
+                elif head & 0xF0 == Head.PUBLISH:
+                    self._publish(head, body)
+                else:
+                    self._control(head, body)
+                self._heard_s = self._broker.now_s
+        except packets.WrongVersion:
+            self._refuse(ConnectCode.WRONG_VERSION)
+        except Malformed:
+            self.close()
+        if self._is_hud and not self._closed:
+            self._read_bytes += len(data)
+            if self._read_bytes > limits.HUD_BYTES_PER_S * _SWEEP_S and not self._throttled:
+                self._throttled = True
+                self._transport.pause_reading()
+
+    def sweep(self) -> None:
+        self._read_bytes = max(0, self._read_bytes - int(limits.HUD_BYTES_PER_S * _SWEEP_S))
+        if self._patience_s and self._broker.now_s - self._heard_s > self._patience_s:
+            self.close()
+        elif self._throttled and not self._read_bytes:
+            self._throttled = False
+            self._transport.resume_reading()
+
+    def close(self) -> None:
+        if self._closed:
+            return
+        broker, self._closed = self._broker, True
+        broker.connections.discard(self)
+        if self.account:
+            del broker.sessions[self.login]
+            broker.routes.set_filters(self, set(), ())
+        if self._backed_up:
+            self._transport.abort()
+        else:
+            self._transport.close()
+        if self.will and self._may_write(self.will[0]):
+            broker.deliver(self.will[0], packets.publish(*self.will), self.will[1])
+
+    def _refuse(self, code: ConnectCode) -> None:
+        self.send(packets.packet(Head.CONNACK, bytes((0, code))))
+        self.close()
+
+    def _connect(self, head: int, body: bytes) -> None:
+        if head != Head.CONNECT:
+            raise Malformed("the first packet is not CONNECT")
+        hello, broker = packets.parse_connect(body), self._broker
+        account = broker.accounts.get(hello.login or "")
+        if not password_fits(hello.password or b"", account.hashed if account else _NOBODY) or account is None:
+            self._refuse(ConnectCode.NOT_AUTHORISED)
+            return
+        if not hello.client_id and not hello.clean:
+            self._refuse(ConnectCode.BAD_CLIENT_ID)
+            return
+        # The login stands in for the client id, so that nobody can take over another's session (3.1.4).
+        self.login = hello.login or ""
+        if earlier := broker.sessions.get(self.login):
+            earlier.close()
+        broker.sessions[self.login], self.account, self.will = self, account, hello.will
+        self._patience_s, self._is_hud = hello.keep_alive_s * 1.5, account.role is Role.PLAYER
+        if not self._is_hud:
+            self._splitter.packet_bytes = limits.PACKET_BYTES
+        elif raw := self._transport.get_extra_info("socket"):
+            raw.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _HUD_SOCKET_BYTES)
+            self._transport.set_write_buffer_limits(_HUD_SOCKET_BYTES // 2, 0)
+        self.send(packets.packet(Head.CONNACK, b"\0\0"))
+
+    def _publish(self, head: int, body: bytes) -> None:
+        topic, packet_id, payload = packets.parse_publish(head, body)
+        if self._writable.get(topic) or self._may_write(topic):
+            packet = packets.publish(topic, payload) if packet_id else packets.packet(Head.PUBLISH, body)
+            self._broker.deliver(topic, packet, payload)
+        if packet_id:
+            self.send(packets.packet(Head.PUBACK, packet_id))
+
+    def _may_write(self, topic: bytes) -> bool:
+        name = packets.topic_name(topic)
+        allowed = self.account is not None and any(matches(rule, name) for rule in self.account.may.write)
+        if allowed:
+            if len(self._writable) >= _TOPICS_KEPT:
+                self._writable.clear()
+            self._writable[topic] = True
+        return allowed
+
+    def _control(self, head: int, body: bytes) -> None:
+        if head in (Head.SUBSCRIBE, Head.UNSUBSCRIBE) and self.account:
+            packet_id, filters = packets.parse_filters(head, body)
+            if head == Head.SUBSCRIBE:
+                reply = packets.packet(Head.SUBACK, packet_id + bytes(map(self._subscribe, filters)))
+            else:
+                self._filters.difference_update(filters)
+                reply = packets.packet(Head.UNSUBACK, packet_id)
+            self._broker.routes.set_filters(self, self._filters, self.account.may.read)
+            self.send(reply)
+        elif head == Head.PINGREQ and not body:
+            self.send(packets.packet(Head.PINGRESP))
+        elif head == Head.DISCONNECT and not body:
+            self.will = None
+            self.close()
+        else:
+            raise Malformed("a packet that no client may send here")
+
+    def _subscribe(self, topic_filter: str) -> int:
+        if len(self._filters) >= limits.SUBSCRIPTIONS and topic_filter not in self._filters:
+            return packets.SUBSCRIPTION_REFUSED
+        self._filters.add(topic_filter)
+        return 0

@@ -1,0 +1,48 @@
+"""Runs either broker, and passes it each change to the servers' grants."""
+
+import asyncio
+import contextlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import psutil
+
+from protocol.errors import RezhordeError
+from protocol.grants import BROKER_PID_FILE, write_private
+from rezhorde.broker.accounts import Account, GrantsFolder
+from rezhorde.broker.embedded import Broker, Session
+from rezhorde.broker.mosquitto import Mosquitto
+from rezhorde.ports import require_free_port
+
+_POLL_S = 0.1
+# SIGHUP ends a Mosquitto that has not yet set its handlers.
+_MOSQUITTO_START_S = 0.3
+
+
+async def run_broker(kind: str, host: str, port: int, grants: Path, stop: asyncio.Event) -> None:
+    require_free_port(host, port, "--mqtt-port")
+    write_private(grants / BROKER_PID_FILE, f"{os.getpid()} {psutil.Process().create_time()}")
+    folder = GrantsFolder(grants)
+    accounts = folder.changes() or {}
+
+    async def follow(apply: Callable[[dict[str, Account]], None], running: Callable[[], bool]) -> None:
+        while not stop.is_set():
+            if not running():
+                raise RezhordeError("the broker has stopped")
+            if (changed := folder.changes()) is not None:
+                apply(changed)
+            await asyncio.sleep(_POLL_S)
+
+    if kind == "mosquitto":
+        with contextlib.closing(Mosquitto(host, port, accounts)) as mosquitto:
+            await asyncio.sleep(_MOSQUITTO_START_S)
+            await follow(mosquitto.set_accounts, lambda: mosquitto.process.poll() is None)
+        return
+    broker = Broker()
+    broker.set_accounts(accounts)
+    listener = await asyncio.get_running_loop().create_server(lambda: Session(broker), host, port, backlog=2048)
+    sweeper = asyncio.create_task(broker.sweep())
+    with contextlib.closing(listener):
+        await follow(broker.set_accounts, lambda: not sweeper.done())
+    sweeper.cancel()

@@ -1,0 +1,115 @@
+"""Mosquitto's settings, logins and rules, and one Mosquitto process run with them."""
+
+import ctypes
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from protocol import limits
+from protocol.errors import RezhordeError
+from protocol.grants import write_private
+from rezhorde.broker.accounts import Account
+
+_PR_SET_PDEATHSIG = 1
+
+
+def find_mosquitto() -> str:
+    """On PATH, or in the sbin beside a bin on it: Debian leaves sbin off an ordinary user's PATH."""
+    sbins = os.pathsep.join(str(Path(folder).parent / "sbin") for folder in os.get_exec_path())
+    found = shutil.which("mosquitto") or shutil.which("mosquitto", path=sbins)
+    if found is None:
+        raise RezhordeError(
+            "mosquitto is not installed. Install it (apt-get install mosquitto, or brew install mosquitto), "
+            "or leave out --broker mosquitto to use the embedded broker."
+        )
+    return found
+
+
+def write_logins(folder: Path, accounts: dict[str, Account]) -> None:
+    # Rules name each login: Mosquitto's %u patterns would apply to every arena's players alike.
+    rules = [
+        line
+        for login, account in accounts.items()
+        for line in (
+            f"user {login}",
+            *(f"topic read {topic}" for topic in account.may.read if topic not in account.may.write),
+            *(f"topic {'readwrite' if t in account.may.read else 'write'} {t}" for t in account.may.write),
+        )
+    ]
+    write_private(folder / "acl", "".join(f"{line}\n" for line in rules))
+    write_private(folder / "passwords", "".join(f"{login}:{a.hashed}\n" for login, a in accounts.items()))
+
+
+def settings_text(folder: Path, listener: str) -> str:
+    """`listener` is the lines that open one listener; the limits after it are the game's."""
+    return f"""\
+allow_anonymous false
+password_file {folder / "passwords"}
+acl_file {folder / "acl"}
+persistence false
+retain_available false
+set_tcp_nodelay true
+max_packet_size {limits.PACKET_BYTES}
+# The server's one connection carries every player's input, so its queue must hold a tick of them.
+max_queued_messages {4 * limits.PLAYERS}
+max_queued_bytes {limits.LINK_QUEUE_BYTES}
+
+{listener}
+use_username_as_clientid true
+max_connections {limits.CONNECTIONS}
+"""
+
+
+class Mosquitto:
+    def __init__(self, host: str, port: int, accounts: dict[str, Account]) -> None:
+        program = find_mosquitto()
+        self._folder = Path(tempfile.mkdtemp(prefix="rezhorde-mosquitto-"))
+        self._owner = _unprivileged()
+        quiet = "log_dest stderr\nlog_type error\nlog_timestamp false\nconnection_messages false\n"
+        write_private(self._folder / "mosquitto.conf", quiet + settings_text(self._folder, f"listener {port} {host}"))
+        self._write(accounts)
+        self.process = subprocess.Popen(
+            [program, "-c", self._folder / "mosquitto.conf"],
+            stdin=subprocess.DEVNULL,
+            # Changing user clears the parent-death signal, so it is done here and not left to Mosquitto.
+            user=self._owner[0] if self._owner else None,
+            group=self._owner[1] if self._owner else None,
+            extra_groups=[] if self._owner else None,
+            preexec_fn=_die_with_parent if sys.platform == "linux" else None,
+        )
+
+    def set_accounts(self, accounts: dict[str, Account]) -> None:
+        self._write(accounts)
+        self.process.send_signal(signal.SIGHUP)
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _write(self, accounts: dict[str, Account]) -> None:
+        write_logins(self._folder, accounts)
+        if self._owner:
+            for path in (self._folder, *self._folder.iterdir()):
+                os.chown(path, *self._owner, follow_symlinks=False)
+
+
+def _unprivileged() -> tuple[int, int] | None:
+    """The user and group that Mosquitto gets when this process is root."""
+    if sys.platform == "win32" or os.geteuid() != 0:
+        return None
+    import pwd
+
+    try:
+        entry = pwd.getpwnam("mosquitto")
+    except KeyError:
+        entry = pwd.getpwnam("nobody")
+    return entry.pw_uid, entry.pw_gid
+
+
+def _die_with_parent() -> None:
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)

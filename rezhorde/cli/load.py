@@ -1,0 +1,150 @@
+"""`rezhorde load` and `rezhorde compare`."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+
+from protocol import limits
+from protocol.errors import RezhordeError
+from rezhorde.cli import options
+from rezhorde.cli.options import Number, option
+from rezhorde.process import raise_file_limit, run_until_stopped
+
+EXIT_CODES = {"passed": 0, "failed": 1, "invalid": 3}
+_COULD_NOT_RUN = 4
+_SPARE_FILES = 64
+_LIMIT = Number(0, 1e6)
+
+
+@click.command()
+@click.argument("mode", type=click.Choice(["spawn", "play", "saturate"]))
+@option("--url", "The running server to test.", callback=options.checked(options.server_url), metavar="URL")
+@option("--local", "Start a throwaway stack on free ports, and test that.", is_flag=True)
+@options.broker
+@option("--rezzers", "Rezzers in the --local stack.", type=click.IntRange(1, limits.REZZERS), default=3)
+@option("--rate", "Calls a second.  [default: 200; in play, each bot's 6 s]", type=Number(0.1, 50_000))
+@option("--players", "Bots.  [default: to suit the rate; in play, 50]", type=click.IntRange(1, limits.BOTS))
+@option("--monsters", "The cap.  [default: to suit the rest]", type=click.IntRange(1, limits.CAP))
+@option("--size", "The side of the open square, in metres.  [default: to suit]", type=Number(30, limits.MAP_SIDE_M))
+@option("--tick-hz", "Ticks a second.  [default: 20; in play, 10]", type=click.IntRange(5, 60))
+@option("--game", "Use this game in place of the open square.", metavar="garage|field|FILE")
+@option("--websocket", "Connect the bots through the /mqtt relay.", is_flag=True)
+@option("--duration", "Seconds to measure.", type=Number(0.5, 86_400), default=20)
+@option("--warmup", "Seconds of load before that.", type=Number(0, 3600), default=5)
+@option("--min-granted", "In spawn, fail below this share granted.", type=Number(0, 1), default=0.95)
+@option("--max-answer-ms", "Fail above this p99.  [with --find-max: 25]", type=_LIMIT)
+@option("--max-rezzed-ms", "Fail above this p99.  [with --find-max: 300]", type=_LIMIT)
+@option("--max-view-age-ms", "Fail above this p99.", type=_LIMIT)
+@option("--min-views", "Fail below this many views a second per client.", type=_LIMIT)
+@option("--find-max", "Search, from --rate, for the highest rate within the thresholds.", is_flag=True)
+@option("--force", "Go on although people are in the arena. Their runs end.", is_flag=True)
+@option("--json", "Write the result here.", type=options.FILE)
+@option("--html", "Write a report with charts here.", type=options.FILE)
+@options.together(options.admin_token, options.data)
+def load(**given: Any) -> None:
+    """Measure a stack under load.
+
+    \b
+    spawn     calls at a set rate, through the director and the rezzers
+    play      bots that move, fight, call and receive views
+    saturate  calls against a full cap
+
+    Exits with 0 if the run passed, 1 if it missed a threshold, 3 if it was invalid, and 4 if it could not run.
+    """
+    if bool(given["url"]) == given["local"]:
+        raise click.UsageError("give either --url URL or --local")
+    if given["game"] and given["size"]:
+        raise click.UsageError("--game brings its own map, so leave out --size")
+    for path in filter(None, (given["json"], given["html"])):
+        if not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise click.UsageError(f"{path} cannot be written; does its folder exist?")
+    from hud_client.load.plan import Plan
+    from hud_client.load.report import html_report
+    from hud_client.load.verdict import Thresholds
+    from rezhorde.load_test import LoadTest
+
+    game = options.game_of(given["game"]) if given["game"] else None
+
+    def plan_at(rate: float | None) -> Plan:
+        as_given = {name: given[name] for name in ("players", "monsters", "tick_hz", "websocket")}
+        times = {"duration_s": given["duration"], "warmup_s": given["warmup"]}
+        plan = Plan.sized(given["mode"], rate=rate, size_m=given["size"], game=game, **as_given, **times)
+        # Through the relay, a local server holds two sockets for each bot.
+        needed = plan.players * (2 if plan.websocket and given["local"] else 1) + _SPARE_FILES
+        if (most := raise_file_limit()) < needed:
+            raise RezhordeError(
+                f"{plan.players} bots need {needed} open files, and the limit is {most}. Raise `ulimit -n`."
+            )
+        return plan
+
+    try:
+        plan = plan_at(given["rate"])
+    except RezhordeError as error:
+        raise click.UsageError(str(error)) from error
+    searching = given["find_max"]
+    thresholds = Thresholds(
+        granted_share=given["min_granted"],
+        answer_ms=25 if searching and given["max_answer_ms"] is None else given["max_answer_ms"],
+        rezzed_ms=300 if searching and given["max_rezzed_ms"] is None else given["max_rezzed_ms"],
+        view_age_ms=given["max_view_age_ms"],
+        views_per_s=given["min_views"],
+    )
+    test = LoadTest(plan, thresholds, plan_at if searching else None)
+    try:
+        if given["local"]:
+            result = run_until_stopped(lambda stop: test.on_local_stack(given["broker"], given["rezzers"], stop))
+        else:
+            url, token = options.server_url(given["url"]), options.admin_token_of(given["admin_token"], given["data"])
+            result = run_until_stopped(lambda stop: test.on_server(url, token, given["force"], stop))
+    except RezhordeError as error:
+        click.echo(f"Error: {error}", err=True)
+        raise SystemExit(_COULD_NOT_RUN) from error
+    if given["json"]:
+        given["json"].write_text(result.model_dump_json(indent=2) + "\n", encoding="utf-8")
+    if given["html"]:
+        given["html"].write_text(html_report(result), encoding="utf-8")
+    raise SystemExit(EXIT_CODES[result.outcome])
+
+
+def _share(text: str) -> float:
+    try:
+        share = float(text.strip().removesuffix("%")) / 100
+    except ValueError:
+        share = -1
+    if not 0 <= share < 1e6:
+        raise ValueError("should be a percentage, such as 10%")
+    return share
+
+
+@click.command()
+@click.argument("before", type=options.EXISTING_FILE)
+@click.argument("after", type=options.EXISTING_FILE)
+@option("--max-regression", "How much worse any measure may get.", default="10%", callback=options.checked(_share))
+def compare(before: Path, after: Path, max_regression: str) -> None:
+    """Hold one load test's JSON against an earlier one's.
+
+    Exits with 1 if a measure got too much worse or the later run failed, and with 3 if either run was invalid.
+    """
+    from hud_client.load.compare import changes, differing_settings, read_result
+
+    try:
+        old, new = read_result(before), read_result(after)
+    except RezhordeError as error:
+        raise click.UsageError(str(error)) from error
+    if differing := differing_settings(old, new):
+        click.secho(f"warning: the settings differ: {', '.join(differing)}", fg="yellow", err=True)
+    found = changes(old, new, _share(max_regression))
+    click.echo(f"{'':20}{'before':>10}{'after':>10}{'change':>9}")
+    for change in found:
+        percent = f"{change.after / change.before - 1:+.0%}" if change.before else ""
+        line = f"{change.name:20}{change.before:10.2f}{change.after:10.2f}{percent:>9}"
+        click.secho(line + "  regression" * change.regressed, fg="red" if change.regressed else None)
+    for path, result in ((before, old), (after, new)):
+        if result.invalid:
+            click.echo(f"{path} is invalid: {result.invalid}", err=True)
+            raise SystemExit(EXIT_CODES["invalid"])
+    for failure in new.failures:
+        click.echo(f"{after} failed: {failure}", err=True)
+    raise SystemExit(EXIT_CODES["failed" if new.failures or any(c.regressed for c in found) else "passed"])

@@ -1,0 +1,152 @@
+"""Options that several commands share. Every option can also be set as REZHORDE_<ITS_NAME>."""
+
+import ipaddress
+import math
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from protocol import limits
+from protocol.api import BrokerAddress
+from protocol.errors import RezhordeError
+from protocol.game import Game
+from protocol.game_file import load_game
+from protocol.topics import ARENA_PATTERN
+from rezhorde.data_folder import ADMIN_TOKEN_FILE, read_token
+
+F = TypeVar("F", bound=Callable[..., Any])
+PORT = click.IntRange(1, 65535)
+SEED = click.IntRange(0, 1 << 62)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+FILE = click.Path(dir_okay=False, path_type=Path)
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+BROKERS = click.Choice(["embedded", "mosquitto"])
+
+
+class Number(click.FloatRange):
+    """A range that NaN does not slip through."""
+
+    name = "number"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        if math.isnan(number):
+            self.fail("nan is not a number", param, ctx)
+        return number
+
+
+def variable(flag: str) -> str:
+    return "REZHORDE_" + flag.lstrip("-").replace("-", "_").upper()
+
+
+def option(flag: str, help_text: str, *names: str, **settings: Any) -> Callable[[F], F]:
+    return click.option(flag, *names, help=help_text, envvar=variable(flag), show_default=True, **settings)
+
+
+def together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def checked(parse: Callable[[str], object]) -> Callable[[click.Context, click.Parameter, Any], Any]:
+    """An option's callback that leaves its text as it is, but exits with status 2 if `parse` rejects it."""
+
+    def check(_context: click.Context, _parameter: click.Parameter, value: Any) -> Any:
+        for text in value if isinstance(value, tuple) else [value] if value is not None else []:
+            try:
+                parse(text)
+            except (ValueError, RezhordeError) as error:
+                raise click.BadParameter(str(error)) from error
+        return value
+
+    return check
+
+
+def server_url(text: str) -> str:
+    from protocol.http import base_url
+
+    return base_url(text)
+
+
+def broker_address(text: str) -> BrokerAddress:
+    return BrokerAddress.parse(text)
+
+
+def is_arena_name(text: str) -> bool:
+    return re.fullmatch(ARENA_PATTERN, text) is not None
+
+
+def _arena_name(text: str) -> None:
+    if not is_arena_name(text):
+        raise ValueError("use up to 32 lower-case letters, digits, - and _")
+
+
+def _token(text: str) -> None:
+    if not (text.isascii() and text.isprintable()) or text != text.strip():
+        raise ValueError("use printable ASCII without spaces at the ends")
+
+
+def game_of(source: str, cap: int | None = None) -> Game:
+    """The game that --game names, or exit status 2."""
+    try:
+        game = load_game(source)
+    except RezhordeError as error:
+        raise click.BadParameter(str(error), param_hint="--game") from error
+    return game.model_copy(update={"cap": cap}) if cap else game
+
+
+def admin_token_of(given: str | None, data: Path) -> str:
+    if token := given or read_token(data / ADMIN_TOKEN_FILE):
+        return token
+    raise click.UsageError(
+        f"this needs the admin token. Set REZHORDE_ADMIN_TOKEN, or point --data at the folder with {ADMIN_TOKEN_FILE}."
+    )
+
+
+Decorator = Callable[[Any], Any]
+url: Decorator = option(
+    "--url", "The server's address.", default="http://127.0.0.1:8080", callback=checked(server_url), metavar="URL"
+)
+host: Decorator = option("--host", "The address to listen on.", default="127.0.0.1")
+data: Decorator = option("--data", "The folder for scores, logins and tokens.", type=FOLDER, default="rezhorde-data")
+grants: Decorator = option("--grants", "The folder where servers list logins.  [default: DATA/grants]", type=FOLDER)
+mqtt_port: Decorator = option("--mqtt-port", "The broker's port.", type=PORT, default=1883)
+broker: Decorator = option("--broker", "Which broker to run.", type=BROKERS, default="embedded")
+seed: Decorator = option("--seed", "Seeds the random choices.", type=SEED)
+game: Decorator = option("--game", "A built-in game or a game file.", default="garage", metavar="garage|field|FILE")
+arena: Decorator = option("--arena", "Names this game's topics.", default="main", callback=checked(_arena_name))
+behaviours: Decorator = option("--behaviours", "A Python file of custom monster behaviours.", type=EXISTING_FILE)
+admin_token: Decorator = option("--admin-token", "The admin token.  [default: kept in DATA]", callback=checked(_token))
+rezzer_token: Decorator = option(
+    "--rezzer-token", "The token that rezzers join with.  [default: kept in DATA]", callback=checked(_token)
+)
+log_level: Decorator = option(
+    "--log-level", "How much to log.", type=click.Choice(["debug", "info", "warning", "error"]), default="info"
+)
+hosting: Decorator = together(
+    game,
+    option("--cap", "The most monsters at once.  [default: the game's]", type=click.IntRange(1, limits.CAP)),
+    arena,
+    option("--join-code", "A code that new players must give."),
+    option(
+        "--public-url", "The address that players use, behind a proxy.", callback=checked(server_url), metavar="URL"
+    ),
+    option("--public-mqtt", "A broker address to advertise.", callback=checked(broker_address), metavar="URL"),
+    option("--public-ws-url", "The broker's own WebSocket listener, to advertise in place of /mqtt.", metavar="URL"),
+    option(
+        "--trusted-proxy",
+        "An address or network whose X-Forwarded headers are believed; repeatable.",
+        multiple=True,
+        callback=checked(ipaddress.ip_network),
+    ),
+    option("--allow-origin", "Another site whose pages may join, or *; repeatable.", multiple=True),
+    option("--public-metrics", "Serve /metrics without the admin token.", is_flag=True),
+    log_level,
+)

@@ -1,0 +1,170 @@
+"""The commands that run one part of a stack."""
+
+import contextlib
+import ipaddress
+import os
+import time
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import click
+
+from protocol import limits
+from protocol.errors import RezhordeError
+from protocol.grants import write_private
+from rezhorde import data_folder
+from rezhorde.cli import options
+from rezhorde.cli.options import option
+from rezhorde.process import run_until_stopped, start_logging
+
+_TOKEN_WAIT_S = 30.0
+_token_file: options.Decorator = option(
+    "--rezzer-token-file", "Where the rezzer token is kept.  [default: in DATA]", type=options.FILE
+)
+
+
+@click.command()
+@options.host
+@option("--port", "The HTTP port.", type=options.PORT, default=8080)
+@option(
+    "--broker-url",
+    "The broker: mqtt://, or mqtts:// for TLS.",
+    default="mqtt://127.0.0.1:1883",
+    callback=options.checked(options.broker_address),
+)
+@option("--broker-ca", "The certificate that signed the broker's, if no public one did.", type=options.EXISTING_FILE)
+@option("--broker-exposed", "Clients can reach the broker's port on this host, and need no relay.", is_flag=True)
+@options.together(options.data, options.grants, options.admin_token, options.rezzer_token, _token_file)
+@options.together(options.seed, options.hosting)
+def server(data: Path, **given: Any) -> None:
+    """Run the monster server alone, on an existing broker."""
+    game = options.game_of(given["game"], given["cap"])
+    start_logging(given["log_level"])
+    with data_folder.sole_use(data):
+        from protocol.survey import entrance_faults
+        from server.main import serve
+        from server.settings import Settings
+
+        if faults := entrance_faults(game):
+            raise click.BadParameter("\n".join(faults), param_hint="--game")
+
+        token_file = given["rezzer_token_file"] or data / data_folder.REZZER_TOKEN_FILE
+        as_given = ("host", "port", "arena", "broker_ca", "broker_exposed", "join_code", "public_ws_url", "seed")
+        settings = Settings(
+            game=game,
+            data=data,
+            grants=given["grants"] or data / data_folder.GRANTS_FOLDER,
+            broker=options.broker_address(given["broker_url"]),
+            pages=Path(str(files("hud_client") / "static")),
+            admin_token=given["admin_token"] or data_folder.kept_token(data / data_folder.ADMIN_TOKEN_FILE),
+            rezzer_token=given["rezzer_token"] or data_folder.kept_token(token_file),
+            public_url=given["public_url"] and options.server_url(given["public_url"]),
+            public_mqtt=given["public_mqtt"] and options.broker_address(given["public_mqtt"]),
+            public_metrics=given["public_metrics"],
+            trusted_proxies=tuple(map(ipaddress.ip_network, given["trusted_proxy"])),
+            allowed_origins=tuple(origin.rstrip("/").lower() for origin in given["allow_origin"]),
+            **{name: given[name] for name in as_given},
+        )
+        run_until_stopped(lambda stop: serve(settings, stop))
+
+
+@click.command()
+@options.together(options.url, options.rezzer_token, _token_file, options.data, options.behaviours)
+@option(
+    "--broker-url",
+    "Reach the broker here, not where the server says.",
+    callback=options.checked(options.broker_address),
+)
+@options.together(options.seed, options.log_level)
+def rezzer(
+    url: str,
+    rezzer_token: str | None,
+    rezzer_token_file: Path | None,
+    data: Path,
+    behaviours: Path | None,
+    broker_url: str | None,
+    seed: int | None,
+    log_level: str,
+) -> None:
+    """Run one rezzer. It needs only the server's address and the rezzer token."""
+    start_logging(log_level)
+    token = rezzer_token or _await_token(rezzer_token_file) or _token_at_hand(data)
+    from rezzer.behaviours import load_behaviours
+    from rezzer.service import RezzerService
+
+    broker = options.broker_address(broker_url) if broker_url else None
+    run_until_stopped(RezzerService(options.server_url(url), token, load_behaviours(behaviours), seed, broker).run)
+
+
+def _await_token(path: Path | None) -> str | None:
+    """A server that starts at the same moment may not have written the file yet."""
+    deadline_s = time.monotonic() + _TOKEN_WAIT_S
+    while path and time.monotonic() < deadline_s:
+        if token := data_folder.read_token(path):
+            return token
+        time.sleep(0.2)
+    if path:
+        raise RezhordeError(f"no token appeared in {path} within {_TOKEN_WAIT_S:.0f} s")
+    return None
+
+
+def _token_at_hand(data: Path) -> str:
+    name = data_folder.REZZER_TOKEN_FILE
+    if token := os.environ.get("REZHORDE_ADMIN_TOKEN") or data_folder.read_token(data / name):
+        return token
+    raise click.UsageError(
+        f"this needs the rezzer token, which is in {name} in the server's data folder. "
+        "Set REZHORDE_REZZER_TOKEN, or pass --rezzer-token."
+    )
+
+
+@click.command()
+@options.together(options.host, options.mqtt_port, options.broker, options.data, options.grants, options.log_level)
+def broker(host: str, mqtt_port: int, broker: str, data: Path, grants: Path | None, log_level: str) -> None:
+    """Run a broker alone. It follows the logins that servers write to the grants folder."""
+    from rezhorde.broker.keeper import run_broker
+
+    start_logging(log_level)
+    folder = grants or data / data_folder.GRANTS_FOLDER
+    run_until_stopped(lambda stop: run_broker(broker, host, mqtt_port, folder, stop))
+
+
+@click.command("broker-files")
+@click.argument("arenas", nargs=-1, required=True, metavar="ARENA=DATA...")
+@option("--out", "The folder to write.", type=options.FOLDER, required=True)
+@option("--spare-players", "Logins for players yet to join.", type=click.IntRange(1, 10_000), default=1000)
+@option("--spare-rezzers", "Logins for rezzers yet to start.", type=click.IntRange(1, 10_000), default=200)
+@option("--bot-logins", "Logins for bots and load tests.", type=click.IntRange(0, limits.BOTS), default=500)
+def broker_files(arenas: tuple[str, ...], out: Path, spare_players: int, spare_rezzers: int, bot_logins: int) -> None:
+    """Write the logins, rules and settings for a Mosquitto that you run yourself.
+
+    Name each arena and its server's data folder, as in main=rezhorde-data. Run it again, and reload Mosquitto,
+    before the spare logins run out.
+    """
+    from rezhorde.broker.accounts import accounts_of
+    from rezhorde.broker.mosquitto import settings_text, write_logins
+    from server.keyring import Series
+    from server.logins import Logins
+    from server.store import Store
+
+    pool = {Series.PLAYER: spare_players, Series.REZZER: spare_rezzers, Series.BOT: bot_logins}
+    grants = []
+    for entry in arenas:
+        arena, _, folder = entry.partition("=")
+        if not folder or not options.is_arena_name(arena):
+            raise click.BadParameter(f"{entry!r} should look like main=rezhorde-data", param_hint="ARENA=DATA")
+        with contextlib.closing(Store(Path(folder))) as store:
+            logins = Logins(store, arena, pool)
+            grants.append(logins.grants(logins.granted()))
+    accounts, settings = accounts_of(grants), out / "mosquitto.conf"
+    try:
+        write_logins(out, accounts)
+        if not settings.exists():
+            listener = "# For TLS: listener 8883, with certfile and keyfile lines.\nlistener 1883 127.0.0.1"
+            write_private(settings, settings_text(out.resolve(), listener))
+    except OSError as error:
+        raise RezhordeError(f"{out} cannot be written: {error.strerror}") from error
+    click.echo(
+        f"Wrote {len(accounts)} logins to {out}. Let Mosquitto's user read that folder, then start or reload it."
+    )

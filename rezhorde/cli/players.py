@@ -1,0 +1,41 @@
+"""The commands that play: the terminal HUD and bots."""
+
+import asyncio
+from pathlib import Path
+
+import click
+
+from protocol import limits
+from protocol.api import clean_name
+from rezhorde.cli import options
+from rezhorde.cli.options import option
+from rezhorde.process import run_until_stopped, start_logging
+
+
+@click.command()
+@options.url
+@option("--name", "Your name in the game.", required=True, callback=options.checked(clean_name))
+@option("--join-code", "The host's join code, if there is one.")
+def play(url: str, name: str, join_code: str | None) -> None:
+    """Play in this terminal."""
+    from hud_client.hud import Hud
+    from hud_client.terminal.app import TerminalHud
+
+    async def main(stop: asyncio.Event) -> None:
+        async with Hud(url, name, code=join_code) as hud:
+            await TerminalHud(hud, stop).play()
+
+    run_until_stopped(main)
+
+
+@click.command()
+@options.url
+@option("--count", "How many bots.", type=click.IntRange(1, limits.BOTS), default=1)
+@options.together(options.admin_token, options.data, options.log_level)
+def bots(url: str, count: int, admin_token: str | None, data: Path, log_level: str) -> None:
+    """Add bots that dodge and shoot to a running game. Their runs are not ranked."""
+    token = options.admin_token_of(admin_token, data)
+    from hud_client.bots import run_bots
+
+    start_logging(log_level)
+    run_until_stopped(lambda stop: run_bots(options.server_url(url), token, count, stop))

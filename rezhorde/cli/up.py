@@ -1,0 +1,118 @@
+"""`rezhorde up`: a whole game from one command."""
+
+import asyncio
+import contextlib
+import io
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+import click
+
+from protocol import limits
+from rezhorde.cli import options
+from rezhorde.cli.options import option
+from rezhorde.data_folder import ADMIN_TOKEN_FILE
+from rezhorde.ports import lan_addresses
+from rezhorde.process import run_until_stopped
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from rezhorde.stack import Stack
+
+_STATUS_S = 1.0
+_LOGGED_STATUS_S = 10.0
+
+
+@click.command()
+@options.host
+@option("--lan", "Let the local network in, and show a QR code to join by.", is_flag=True)
+@option("--port", "The HTTP port.", type=options.PORT, default=8080)
+@options.mqtt_port
+@option("--rezzers", "How many rezzers to start.", type=click.IntRange(0, limits.REZZERS), default=3)
+@option("--bots", "How many bots to add.", type=click.IntRange(0, 200), default=0)
+@options.together(options.broker, options.data, options.seed, options.behaviours)
+@options.together(options.admin_token, options.rezzer_token, options.hosting)
+def up(host: str, lan: bool, port: int, mqtt_port: int, data: Path, **given: Any) -> None:
+    """Start a broker, the server and rezzers, and keep them running until Ctrl-C."""
+    game = options.game_of(given["game"], given["cap"])
+    if game.behaviours() and given["rezzers"] and not given["behaviours"]:
+        names = ", ".join(sorted(game.behaviours()))
+        raise click.UsageError(f"this game uses the behaviour {names}; name its Python file with --behaviours")
+    from rich.console import Console
+
+    from rezhorde.stack import Stack
+
+    console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+    token_place = "REZHORDE_ADMIN_TOKEN" if given["admin_token"] else str(data / ADMIN_TOKEN_FILE)
+    own = {name: given.pop(name) for name in ("broker", "rezzers", "bots", "seed")}
+    own |= {name: given.pop(name) or "" for name in ("admin_token", "rezzer_token")}
+    settings = {
+        options.variable(name): " ".join(value) if isinstance(value, tuple) else str(value)
+        for name, value in given.items()
+        if value
+    }
+    stack = Stack("0.0.0.0" if lan else host, port, mqtt_port, data, settings=settings, say=console.print, **own)
+
+    async def main(stop: asyncio.Event) -> None:
+        async with stack.running(stop):
+            if not stop.is_set():
+                _welcome(console, stack, game.name, given["public_url"], given["join_code"], token_place)
+                status = asyncio.create_task(_show_status(console, stack))
+                await stop.wait()
+                status.cancel()
+                await asyncio.wait([status])
+
+    run_until_stopped(main)
+
+
+def _welcome(
+    console: "Console", stack: "Stack", game: str, public_url: str | None, code: str | None, token_place: str
+) -> None:
+    shared = [f"http://{address}:{stack.port}" for address in lan_addresses()] if stack.host == "0.0.0.0" else []
+    shared = [options.server_url(public_url)] if public_url else shared
+    url = shared[0] if shared else stack.url
+    link = f"{url}/#code={quote(code)}" if code and console.is_terminal else url
+    console.print(f"\nrezhorde is ready: {game}\n", style="bold green")
+    console.print(f"  Play in a browser    {link}")
+    for other in shared[1:]:
+        console.print(f"    or                 {other}")
+    console.print(f"  Play in a terminal   rezhorde play --url {url} --name YOU")
+    console.print(f"  Operator's console   {url}/admin  (token: {token_place})")
+    if shared:
+        import segno
+
+        drawing = io.StringIO()
+        segno.make(link, micro=False).terminal(drawing, compact=True, border=2)
+        console.print()
+        with contextlib.suppress(UnicodeEncodeError):
+            console.print(drawing.getvalue().rstrip("\n"), style="bright_white on black")
+    elif stack.host.startswith("127."):
+        console.print("  Only this machine can join. Add --lan to let friends in.", style="dim")
+    console.print("\nCtrl-C stops everything.\n")
+
+
+async def _show_status(console: "Console", stack: "Stack") -> None:
+    from rich.live import Live
+    from rich.text import Text
+
+    logged, logged_s = "", 0.0
+    with Live(console=console, auto_refresh=False, transient=True) as live:
+        while True:
+            line = _status_line(await stack.summary())
+            if console.is_terminal:
+                live.update(Text(line, style="cyan"), refresh=True)
+            elif line != logged and time.monotonic() - logged_s > _LOGGED_STATUS_S:
+                console.print(line)
+                logged, logged_s = line, time.monotonic()
+            await asyncio.sleep(_STATUS_S)
+
+
+def _status_line(state: dict[str, Any] | None) -> str:
+    if state is None:
+        return "waiting for the server"
+    healthy = sum(rezzer["healthy"] for rezzer in state["rezzers"])
+    line = f"players {state['active']} | monsters {state['population']}/{state['cap']} | rezzers {healthy}"
+    return f"{line} | paused" if state["paused"] else line

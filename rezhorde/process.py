@@ -1,0 +1,81 @@
+"""What every long-running command does first: its event loop, signals, logs and limits."""
+
+import asyncio
+import contextlib
+import gc
+import logging
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Coroutine
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+LIFELINE = "REZHORDE_LIFELINE"
+_GRACE_S = 3.0
+
+
+def run_until_stopped(main: Callable[[asyncio.Event], Coroutine[Any, Any, T]]) -> T:
+    """Run `main` with an event that SIGINT, SIGTERM and the death of a supervising parent all set."""
+
+    async def supervised() -> T:
+        stop, loop = asyncio.Event(), asyncio.get_running_loop()
+
+        def ask_to_stop(*_: object) -> None:
+            with contextlib.suppress(RuntimeError):
+                loop.call_soon_threadsafe(stop.set)
+
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, ask_to_stop)
+        if os.environ.get(LIFELINE):
+            threading.Thread(target=_outlive_no_parent, args=(ask_to_stop,), daemon=True).start()
+        return await main(stop)
+
+    raise_file_limit()
+    # Walking the imported modules' objects in a full collection would stall a tick by tens of milliseconds.
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 20)
+    with asyncio.Runner(loop_factory=_new_loop) as runner:
+        return runner.run(supervised())
+
+
+def start_logging(level: str) -> None:
+    logging.basicConfig(format="%(asctime)s %(name)s: %(message)s", datefmt="%H:%M:%S", level=logging.WARNING)
+    logging.getLogger("rezhorde").setLevel(level.upper())
+    # aiohttp would log a traceback for each broken request from a stranger.
+    logging.getLogger("aiohttp.server").addFilter(
+        lambda record: not (record.exc_info and "http_exceptions" in type(record.exc_info[1]).__module__)
+    )
+
+
+def raise_file_limit() -> int:
+    """Lift the open-file limit as far as the system allows, and return it."""
+    if sys.platform == "win32":
+        return 512
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 16_384 if hard == resource.RLIM_INFINITY else min(hard, 16_384)
+    if 0 <= soft < wanted:
+        with contextlib.suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+    return resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+
+
+def _new_loop() -> asyncio.AbstractEventLoop:
+    if sys.platform == "win32":
+        return asyncio.SelectorEventLoop()
+    import uvloop
+
+    return uvloop.new_event_loop()
+
+
+def _outlive_no_parent(ask_to_stop: Callable[[], None]) -> None:
+    """The parent holds the other end of standard input, which therefore ends however the parent does."""
+    while os.read(0, 1):
+        pass
+    ask_to_stop()
+    time.sleep(_GRACE_S)
+    os._exit(1)

@@ -1,0 +1,126 @@
+"""A whole game on one machine: a broker, a server, rezzers and bots, each its own process."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from protocol.errors import Refused, RezhordeError
+from protocol.http import Unreachable, request
+from rezhorde.broker.mosquitto import find_mosquitto
+from rezhorde.data_folder import ADMIN_TOKEN_FILE, REZZER_TOKEN_FILE, kept_token, sole_use
+from rezhorde.ports import require_free_port
+from rezhorde.supervisor import Child
+
+_START_S = 60.0
+
+
+@dataclass
+class Stack:
+    host: str
+    port: int
+    mqtt_port: int
+    data: Path
+    broker: str = "embedded"
+    rezzers: int = 3
+    bots: int = 0
+    seed: int | None = None
+    admin_token: str = field(default="", repr=False)
+    rezzer_token: str = field(default="", repr=False)
+    settings: dict[str, str] = field(default_factory=dict, repr=False)
+    """More REZHORDE_ variables for the children."""
+    say: Callable[[str], None] = print
+
+    @property
+    def own_host(self) -> str:
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+        return f"[{host}]" if ":" in host else host
+
+    @property
+    def url(self) -> str:
+        return f"http://{self.own_host}:{self.port}"
+
+    async def summary(self) -> dict[str, Any] | None:
+        try:
+            reply: dict[str, Any] = await request(self.url, "/api/admin/summary", token=self.admin_token)
+        except (Unreachable, Refused):
+            return None
+        return reply
+
+    @contextlib.asynccontextmanager
+    async def running(self, stop: asyncio.Event) -> AsyncIterator[None]:
+        """Enters once every rezzer is ready, or `stop` is set."""
+        self._prepare()
+        groups: list[list[Child]] = []
+        keeper = None
+        try:
+            self._start(groups)
+            await self._await_ready([child for group in groups for child in group], stop)
+            if self.bots:
+                groups.append([self._child("bots", "bots", "--url", self.url, "--count", str(self.bots))])
+            keeper = asyncio.create_task(_keep_alive(groups))
+            yield
+        finally:
+            if keeper:
+                keeper.cancel()
+            for group in reversed(groups):
+                for child in group:
+                    child.ask_to_stop()
+                for child in group:
+                    child.finish()
+
+    def _prepare(self) -> None:
+        if self.port == self.mqtt_port:
+            raise RezhordeError("--port and --mqtt-port must differ")
+        if self.broker == "mosquitto":
+            find_mosquitto()
+        require_free_port(self.host, self.port, "--port")
+        require_free_port(self.host, self.mqtt_port, "--mqtt-port")
+        with sole_use(self.data):
+            self.admin_token = self.admin_token or kept_token(self.data / ADMIN_TOKEN_FILE)
+            self.rezzer_token = self.rezzer_token or kept_token(self.data / REZZER_TOKEN_FILE)
+
+    def _start(self, groups: list[list[Child]]) -> None:
+        broker_url = f"mqtt://{self.own_host}:{self.mqtt_port}"
+        common = ["--host", self.host, "--data", str(self.data)]
+        seed = [] if self.seed is None else ["--seed", str(self.seed)]
+        broker = self._child(
+            "the broker", "broker", *common, "--broker", self.broker, "--mqtt-port", str(self.mqtt_port)
+        )
+        groups.append([broker])
+        server = ["--port", str(self.port), "--broker-url", broker_url, "--broker-exposed", *seed]
+        groups.append([self._child("the server", "server", *common, *server)])
+        groups.append([])
+        for number in range(1, self.rezzers + 1):
+            seed = [] if self.seed is None else ["--seed", str(self.seed + number)]
+            groups[-1].append(
+                self._child(f"rezzer {number}", "rezzer", "--url", self.url, "--broker-url", broker_url, *seed)
+            )
+
+    def _child(self, name: str, *arguments: str) -> Child:
+        tokens = {"REZHORDE_ADMIN_TOKEN": self.admin_token, "REZHORDE_REZZER_TOKEN": self.rezzer_token}
+        return Child(name, list(arguments), self.settings | tokens, self.say)
+
+    async def _await_ready(self, children: list[Child], stop: asyncio.Event) -> None:
+        deadline_s = time.monotonic() + _START_S
+        while not stop.is_set():
+            for child in children:
+                if child.process.poll() is not None:
+                    raise RezhordeError(f"{child.name} could not start; the reason is above")
+            state = await self.summary()
+            if state and state["ticks"] and sum(rezzer["healthy"] for rezzer in state["rezzers"]) >= self.rezzers:
+                return
+            if time.monotonic() > deadline_s:
+                raise RezhordeError(f"the stack was not ready within {_START_S:.0f} s")
+            await asyncio.sleep(0.1)
+
+
+async def _keep_alive(groups: list[list[Child]]) -> None:
+    while True:
+        await asyncio.sleep(0.1)
+        for group in groups:
+            for child in group:
+                child.keep_alive()

@@ -1,0 +1,78 @@
+"""Child processes that are restarted when they die and never outlive this one."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+
+from rezhorde.process import LIFELINE
+
+_STOP_S = 4.0
+_STEADY_S = 10.0
+_LONGEST_PAUSE_S = 10.0
+
+
+class Child:
+    def __init__(self, name: str, arguments: list[str], settings: dict[str, str], say: Callable[[str], None]) -> None:
+        self.name, self._arguments, self._say = name, arguments, say
+        # Settings travel in the environment, which unlike a command line other users cannot read.
+        self._environment = os.environ | settings | {LIFELINE: "1"}
+        self._pause_s = 0.0
+        self._restart_s: float | None = None
+        self._start()
+
+    def keep_alive(self) -> None:
+        now_s = time.monotonic()
+        if self._restart_s is None and (code := self.process.poll()) is not None:
+            self._reap()
+            steady = now_s - self._started_s > _STEADY_S
+            self._pause_s = 0.0 if steady else min(self._pause_s * 2 or 0.1, _LONGEST_PAUSE_S)
+            self._restart_s = now_s + self._pause_s
+            self._say(f"{self.name} ended with status {code}; restarting it")
+        if self._restart_s is not None and now_s >= self._restart_s:
+            self._restart_s = None
+            self._start()
+
+    def ask_to_stop(self) -> None:
+        self.process.terminate()
+
+    def finish(self) -> None:
+        if self._restart_s is None:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self.process.wait(_STOP_S)
+            self._reap()
+
+    def _start(self) -> None:
+        # -P keeps a server.py or protocol.py in the working folder from being imported in place of ours.
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "rezhorde", *self._arguments],
+            env=self._environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+        self._started_s = time.monotonic()
+        self._reader = threading.Thread(target=self._relay, args=(self.process,), daemon=True)
+        self._reader.start()
+
+    def _relay(self, process: "subprocess.Popen[bytes]") -> None:
+        assert process.stdout
+        with process.stdout as lines:
+            for line in lines:
+                self._say(line.decode(errors="replace").rstrip())
+
+    def _reap(self) -> None:
+        """End the child and whatever it started."""
+        if sys.platform != "win32":
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.kill()
+        self.process.wait()
+        self._reader.join(1)
+        if self.process.stdin:
+            self.process.stdin.close()
