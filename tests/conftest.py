@@ -1,0 +1,34 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.live import LiveStack, require_broker
+
+settings.register_profile(
+    "quick", derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+for name in [name for name in os.environ if name.startswith("REZHORDE_")]:
+    del os.environ[name]
+
+
+@pytest.fixture(scope="module", params=["embedded", "mosquitto"])
+def broker(request):
+    require_broker(request.param)
+    return request.param
+
+
+@pytest.fixture
+def launch(tmp_path):
+    """Starts `rezhorde up` with the given flags, and stops it after the test."""
+    stacks = []
+
+    def start(*flags, **options):
+        stacks.append(LiveStack(tmp_path / "data", *flags, **options))
+        return stacks[-1].start()
+
+    yield start
+    for stack in stacks:
+        stack.stop()

@@ -1,0 +1,151 @@
+"""One function for each parser of ours. Each takes any bytes, and raises only if it has found a fault."""
+
+import contextlib
+import functools
+
+import msgpack
+import numpy as np
+
+from protocol import packets
+from protocol.arrays import BODY, FRAME, ORDER, VIEW_LAYOUTS, as_dicts, places, unpack
+from protocol.codec import Decoder
+from protocol.errors import Malformed
+from protocol.grants import Grant, Grants, hash_password
+from protocol.messages import ToHud, ToRezzer
+from protocol.topics import Topics
+from rezhorde.broker.accounts import accounts_of
+from rezhorde.broker.embedded import Broker, Session
+from tests.support.rig import Rig
+
+TOPICS = Topics("a")
+_HASHED = hash_password(b"p", bytes(12))
+_ROLES = {"ann": "player", "bob": "player", "s": "server"}
+_ACCOUNTS = accounts_of([Grants(arena="a", grants=[Grant(login=n, role=r, hashed=_HASHED) for n, r in _ROLES.items()])])
+_DECODERS = (Decoder(ToHud), Decoder(ToRezzer))
+
+
+class Wire:
+    def __init__(self):
+        self.written, self.closed = b"", False
+
+    def write(self, data):
+        self.written += data
+
+    def close(self):
+        self.closed = True
+
+    def is_closing(self):
+        return self.closed
+
+    def get_extra_info(self, name):
+        return None
+
+    def pause_reading(self):
+        pass
+
+
+def _session(broker, data):
+    session, wire = Session(broker), Wire()
+    session.connection_made(wire)
+    session.data_received(data)
+    return session, wire
+
+
+def _split(data, chunk):
+    splitter, found = packets.Splitter(), []
+    with contextlib.suppress(Malformed):
+        for start in range(0, len(data), chunk):
+            for packet in splitter.feed(data[start : start + chunk]):
+                found.append(packet)
+    return found
+
+
+def mqtt_packets(data):
+    """However the bytes are cut up, the packets are the same; whatever Ann sends, Bob hears and loses nothing."""
+    assert _split(data, len(data) or 1) == _split(data, 3)
+    for head, body in _split(data, len(data) or 1):
+        assert _split(packets.packet(head, body), 1 << 20) == [(head, body)]
+    broker = Broker()
+    broker.set_accounts(_ACCOUNTS)
+    everything = packets.subscribe(("#",))
+    (_, server), (_, bob) = (_session(broker, packets.connect(login, "p", 0) + everything) for login in ("s", "bob"))
+    server.written = bob.written = b""
+    _session(broker, packets.connect("ann", "p", 0) + data)[0].close()
+    if b"\x00\x03bob" not in data and b"\x00\x01s" not in data:
+        _session(broker, data)[0].close()
+    assert not (bob.written or bob.closed or server.closed)
+    assert {packets.parse_publish(*p)[0].decode() for p in _split(server.written, 1 << 20)} <= {TOPICS.send("ann")}
+
+
+@functools.lru_cache(1)
+def _arena(_generation):
+    rig = Rig(
+        cap=12, map__width_m=40, map__height_m=40, map__walls=[{"x": 20, "y": 5, "w": 1, "h": 9}], player__health=1e6
+    )
+    rig.enter("ann", 10, 10)
+    for kind in rig.game.kinds:
+        rig.rez(kind, 11, 10)
+    rig.call("ann")
+    rig.talking.clear()
+    return rig
+
+
+_uses = iter(range(1 << 62))
+
+
+def _rig():
+    """An arena that lasts for a few inputs, so that one can build on what another left."""
+    return _arena(next(_uses) // 64)
+
+
+def _sound(rig):
+    rig.arena.tick()
+    for _, payload in rig.arena.views():
+        _DECODERS[0](payload)
+    world = rig.world
+    assert world.floor.covers(world.monsters.at).all() and world.floor.free(world.avatar_places()).all()
+    assert (np.diff(world.monsters.id) > 0).all() and rig.arena.director.population <= world.game.cap
+
+
+def packed_arrays(data):
+    """Any rows in a rezzer's frame leave the server's world sound."""
+    for layout in (*VIEW_LAYOUTS.values(), BODY, FRAME, ORDER):
+        with contextlib.suppress(Malformed):
+            rows = unpack(data, layout)
+            assert rows.tobytes() == data and len(places(rows)) == len(as_dicts(rows))
+    rig = _rig()
+    rig.forge_frame("r0", monsters=data)
+    _sound(rig)
+
+
+def messages(data):
+    """Any payload from a HUD or a rezzer is either understood or counted."""
+    for decode in _DECODERS:
+        with contextlib.suppress(Malformed):
+            decode(data)
+    rig = _rig()
+    rig.arena.receive(rig.topics.send("ann"), data)
+    rig.arena.receive(rig.topics.frame("r0"), data)
+    _sound(rig)
+
+
+_SAMPLES = [
+    {"t": "input", "seq": 1, "move": [1.0, 0.5], "aim": 1.0, "fire": True, "taps": 2, "ack": 3, "reload": True},
+    {"t": "call", "seq": 1},
+    {"t": "watch", "player": 1},
+    {"t": "enter"},
+    {"t": "leave"},
+    {"t": "frame", "epoch": 1, "tick": 9, "lease": 1, "monsters": bytes(FRAME.itemsize)},
+]
+SEEDS = {
+    mqtt_packets: [
+        packets.connect("ann", "p", 5) + packets.subscribe(("a/+/#",)),
+        packets.subscribe(("rezhorde/#",)) + packets.publish(TOPICS.send("ann").encode(), b"hi") + b"\xc0\x00",
+        packets.publish(TOPICS.receive("bob").encode(), b"x" * 200) + b"\xa2\x05\x00\x01\x00\x01#\xe0\x00",
+    ],
+    packed_arrays: [
+        np.array([(1, 11, 10, 1, 0, 32), (8, 30, 30, 0, 0, 2)], FRAME).tobytes(),
+        np.array([(number, 11.1, 10, 1, 0, 32) for number in range(1, 10)], FRAME).tobytes(),
+    ],
+    messages: [*map(msgpack.packb, _SAMPLES), b'{"t":"input","seq":1,"move":[1e-320,1],"aim":2}'],
+}

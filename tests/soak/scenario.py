@@ -1,0 +1,108 @@
+"""One seeded life of a faulty cluster."""
+
+import hashlib
+import random
+from collections import Counter
+
+from hud_client.session import Wish
+from rezhorde.simulation import SERVER, Cluster
+from tests.soak.checks import Auditor
+from tests.soak.faults import FaultyNetwork
+from tests.support.rig import game_with
+
+_FAULTS = {"stall": 4, "partition": 4, "crash": 3, "join": 3, "drain": 2, "outage": 1, "restart": 1, "leave": 1}
+
+
+def _game(draw):
+    """A small, hurried arena, so that a few seconds hold many calls, deaths and guarded hits."""
+    walls = [{"x": 20, "y": 10, "w": 1, "h": 15}, {"x": 30, "y": 30, "w": 12, "h": 2}]
+    return game_with(
+        tick_hz=10,
+        cap=draw.choice([5, 20, 60]),
+        rules__call_interval_s=1.5,
+        rules__roll_call_s=2,
+        rules__silence_s=4,
+        rules__idle_removal_s=8,
+        rules__sense_range_m=draw.choice([20, 40]),
+        player__health=draw.choice([20, 100]),
+        player__speed_mps=3,
+        kinds__slab_warden__weight=25,
+        pickups__charm__every_s=6,
+        pickups__stun__every_s=10,
+        map={
+            "width_m": 70,
+            "height_m": 40,
+            "pad_grid_m": 10,
+            "walls": draw.choice([[], [], walls]),
+            "traps": [{"x": 40, "y": 10, "w": 10, "h": 10}],
+        },
+    )
+
+
+def run_seed(seed):
+    """Returns the hash of every tick's state, and counts of what happened."""
+    draw = random.Random(seed)
+    game, faults_end_s = _game(draw), draw.uniform(10, 20)
+    network = FaultyNetwork(seed, faults_end_s)
+    cluster = Cluster(game, seed, network)
+    for _ in range(draw.randint(1, 3)):
+        cluster.add_rezzer()
+    for _ in range(draw.randint(1, 3)):
+        cluster.add_bot(stands_still=draw.random() < 0.5)
+    auditor, state, seen = Auditor(cluster), hashlib.sha256(), Counter()
+    converged_s, faults_per_tick = faults_end_s + 2 * game.rules.roll_call_s, draw.choice([0.02, 0.05, 0.15])
+    try:
+        while cluster.now_s < converged_s + 2:
+            if cluster.now_s < faults_end_s and draw.random() < faults_per_tick:
+                (fault,) = draw.choices(list(_FAULTS), list(_FAULTS.values()))
+                seen[fault] += 1
+                _inject(fault, cluster, network, draw)
+            elif cluster.now_s >= faults_end_s:
+                _mend(cluster)
+            if auditor.arena is not cluster.arena:
+                seen += auditor.world.counts
+                auditor = Auditor(cluster)
+            for bot in cluster.bots.values():
+                if bot.session.wish is Wish.IDLE:
+                    bot.session.want(Wish.ENTER)
+            cluster.step()
+            auditor.check_tick()
+            if cluster.now_s >= converged_s - 1.4:
+                auditor.check_converged()
+            world = cluster.arena.world
+            for column in (world.monsters.id, world.monsters.at, world.monsters.hp, world.avatar_places()):
+                state.update(column.tobytes())
+    except Exception as error:
+        raise AssertionError(
+            f"at {cluster.now_s:.1f} s: {error!r}. Replay: python -m tests.soak --seed {seed}"
+        ) from error
+    return state.hexdigest(), seen + auditor.world.counts
+
+
+def _inject(fault, cluster, network, draw):
+    anyone = draw.choice([SERVER, *cluster.rezzers, *cluster.rezzers, *cluster.bots])
+    rezzer = draw.choice(list(cluster.rezzers) or [None])
+    if fault == "stall":
+        network.stall(anyone, cluster.now_s)
+    elif fault == "partition":
+        network.partition(anyone, cluster.now_s)
+    elif fault == "outage":
+        network.broker_outage(cluster.now_s)
+    elif fault == "restart":
+        network.broker_outage(cluster.now_s)
+        cluster.start_server()
+    elif fault == "leave":
+        draw.choice(list(cluster.bots.values())).session.want(Wish.LEAVE)
+    elif fault == "join" and len(cluster.rezzers) < 4:
+        cluster.add_rezzer()
+    elif fault == "crash" and rezzer:
+        del cluster.rezzers[rezzer]
+    elif fault == "drain" and rezzer:
+        cluster.rezzers[rezzer].draining = True
+
+
+def _mend(cluster):
+    for login in [login for login, core in cluster.rezzers.items() if core.draining]:
+        del cluster.rezzers[login]
+    if not cluster.rezzers:
+        cluster.add_rezzer()

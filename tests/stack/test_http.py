@@ -1,0 +1,123 @@
+"""The HTTP side's answers and refusals."""
+
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+from protocol import limits
+from tests.support.live import TOKEN, LiveStack
+from tests.support.plain import Client
+
+
+@pytest.fixture(scope="module")
+def stack(tmp_path_factory):
+    flags = ("--cap", 2, "--allow-origin", "https://game.example", "--trusted-proxy", "127.0.0.1")
+    stack = LiveStack(tmp_path_factory.mktemp("http"), *flags, game="garage")
+    yield stack.start()
+    stack.stop()
+
+
+@pytest.mark.parametrize(
+    "name", ["Zoë", "李小龍", "نازنین\u200cزهرا", "👩\u200d🚀", "<b>[red]x", "a/+/#", "'; DROP TABLE runs;--"]
+)
+def test_names_in_any_script_stay_text(stack, name):
+    ticket = stack.join(name)
+    assert name in [player["name"] for player in stack.state()["players"]] and ticket["player"].isalnum()
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "cause"),
+    [
+        ({"name": "  "}, 400, "name: must not be empty"),
+        ({"name": "\u3164\u200d"}, 400, "empty"),
+        ({"name": "x" * 25}, 400, "at most 24"),
+        ({"name": "a\nb"}, 400, "control"),
+        ({"name": "a\u202eb"}, 400, "control"),
+        ({"name": 5}, 400, "string"),
+        ({}, 400, "name: is missing"),
+        (b"name=Ann", 400, "JSON"),
+        (b'{"name": "\\ud800"}', 400, "JSON"),
+        (b"[" * 5000, 400, "recursion"),
+        (b" " * 20_000, 413, "larger than"),
+    ],
+    ids=lambda value: ascii(value)[:20],
+)
+def test_a_bad_join_names_its_cause(stack, body, status, cause):
+    got, reply = stack.request("/api/join", body)
+    assert got == status and cause in reply["error"]
+
+
+def test_a_login_is_resumed_only_with_its_password(stack):
+    first = stack.join("Ann")
+    assert stack.join("Annie", player=first["player"], password=first["password"])["player"] == first["player"]
+    assert stack.join("Eve", player=first["player"], password="guess")["player"] != first["player"]
+
+
+def test_joins_are_limited_for_each_address_behind_a_trusted_proxy(stack):
+    def statuses(address, count):
+        return [stack.request("/api/join", {}, {"X-Forwarded-For": address})[0] for _ in range(count)]
+
+    flood = statuses("203.0.113.9", 3 * limits.JOIN_BURST)
+    assert 429 not in flood[: limits.JOIN_BURST] and 429 in flood
+    assert 429 in statuses("198.51.100.1, 203.0.113.9", 5) and statuses("203.0.113.10", 1) == [400]
+
+
+def test_the_login_pool_refills(stack):
+    for number in range(140):
+        _, ticket = stack.request("/api/join", {"name": "N"}, {"X-Forwarded-For": f"192.0.2.{number}"})
+    with Client(stack.mqtt_port, ticket["player"], ticket["password"]) as client:
+        assert not client.code.is_failure
+
+
+def test_addresses_follow_the_requests_host(stack):
+    _, ticket = stack.request("/api/join", {"name": "Ann"}, {"Host": "den.example:9"})
+    assert (ticket["mqtt"]["host"], ticket["ws_url"]) == ("den.example", "ws://den.example:9/mqtt")
+    assert (
+        stack.request("/api/join", {"name": "Ann"}, {"Host": f"0.0.0.0:{stack.port}"})[1]["mqtt"]["host"] == "127.0.0.1"
+    )
+
+
+@pytest.mark.parametrize(
+    ("origin", "status"), [("https://game.example", 200), ("https://evil.example", 403), (None, 200)]
+)
+def test_only_allowed_origins_get_in(stack, origin, status):
+    origin = origin or stack.url
+    assert stack.request("/api/game", headers={"Origin": origin})[0] == status
+    assert stack.headers["Access-Control-Allow-Origin"] == (origin if status == 200 else None)
+    assert stack.request("/mqtt", headers={"Origin": origin})[0] == (400 if status == 200 else 403)
+
+
+@pytest.mark.parametrize(
+    "path", ["/api/admin/state", "/api/admin/rez", "/api/admin/load", "/api/admin/bots", "/metrics"]
+)
+def test_the_token_guards_administration_and_metrics(stack, path):
+    for headers in ({}, {"Authorization": "Bearer wrong"}, {"Authorization": "Bearer é"}):
+        assert stack.request(path, headers=headers)[0] == 401
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "status", "cause"),
+    [
+        ("rez", {"kind": "dragon", "x": 9, "y": 9}, 400, "zombie"),
+        ("rez", {"kind": "zombie", "x": 60, "y": 36}, 409, "wall"),
+        ("rez", {"kind": "zombie", "x": 500, "y": 9}, 400, "off the"),
+        ("rez", b'{"kind": "zombie", "x": NaN, "y": 9}', 400, "x:"),
+        ("hit", {"monster": 999, "damage": 1}, 404, "no monster 999"),
+        ("hit", {"monster": 1, "damage": -1}, 400, "damage"),
+        ("teleport", {"player": "x", "x": 9, "y": 9}, 404, "no player"),
+        ("drain", {"rezzer": "x"}, 404, "no rezzer"),
+        ("nothing", {}, 404, "not found"),
+    ],
+)
+def test_a_bad_admin_request_names_its_cause(stack, route, body, status, cause):
+    got, reply = stack.try_admin(route, body)
+    assert got == status and cause in reply["error"]
+
+
+def test_admin_monsters_count_toward_the_cap_and_show_in_metrics(stack):
+    first, second = stack.rez("mummy", 9, 9), stack.rez("mummy", 9, 9)
+    assert stack.try_admin("rez", {"kind": "mummy", "x": 9, "y": 12})[0] == 409
+    stack.admin("stun", monster=first, seconds=60), stack.admin("suspend", monster=second, on=True)
+    assert [(m["stunned"], m["suspended"]) for m in stack.monsters().values()] == [(True, False), (False, True)]
+    text = stack.request("/metrics", headers={"Authorization": f"Bearer {TOKEN}"})[1]
+    values = {sample.name: sample.value for family in text_string_to_metric_families(text) for sample in family.samples}
+    assert values["rezhorde_population"] == values["rezhorde_cap"] == 2 and values["rezhorde_tick_seconds_count"] > 0

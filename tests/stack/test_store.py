@@ -1,0 +1,104 @@
+"""The database file: its format, its ranking, and what happens when it is full, damaged or too new."""
+
+import contextlib
+import sqlite3
+import time
+from pathlib import Path
+
+import pytest
+
+from protocol import limits
+from protocol.api import Resumable
+from protocol.errors import RezhordeError
+from server.keyring import Series
+from server.logins import _KEPT, Logins
+from server.player import Identity
+from server.roster import RunRecord
+from server.scores import Scores
+from server.store import FILE_NAME, Store, StoredRun
+
+
+@pytest.fixture
+def store(tmp_path):
+    with contextlib.closing(Store(tmp_path)) as opened:
+        yield opened
+
+
+def stored(number, name, survived_s, kills=0, *, game="garage", ranked=True, cause="leaving", ended_at=None):
+    return StoredRun(1, number, game, "x", name, survived_s, kills, ranked, cause, ended_at or time.time())
+
+
+async def test_tables_rank_survival_then_kills_for_one_game_and_for_today(store):
+    tied = stored(3, "tied", 60, 2)
+    hidden = [
+        stored(5, "idle", 999, ranked=False),
+        stored(6, "on", 999, cause=None),
+        stored(7, "far", 999, game="field"),
+    ]
+    store.write_runs(
+        [stored(1, "old", 90, ended_at=1), stored(2, "killer", 60, 9), tied, stored(4, "brief", 5, 50), *hidden]
+    )
+    scores = Scores(store, 1, print)
+    assert [row["name"] for row in await scores.table("garage", False)] == ["old", "killer", "tied", "brief"]
+    assert [row["name"] for row in await scores.table("garage", True)] == ["killer", "tied", "brief"]
+    assert (store.rank(tied, 0), store.rank(tied, 2)) == (3, 2)
+
+
+async def test_scores_wait_out_a_full_disk(store):
+    ranks = []
+    scores = Scores(store, 1, lambda record, rank, today: ranks.append(rank))
+    store._db.execute("PRAGMA max_page_count = 1")
+    for number in range(300):
+        scores.add(RunRecord(1, number, "garage", Identity("x", "Ann"), 300 - number, 0, True, "leaving"))
+    scores.add(RunRecord(1, 999, "garage", Identity("b", "bot", bot=True), 999, 0, False, "leaving"))
+    assert not await scores.flush() and not ranks
+    store._db.execute("PRAGMA max_page_count = 100000")
+    assert await scores.flush() and ranks == list(range(1, 301)) and not scores.unwritten
+
+
+def test_the_shortest_runs_go_when_the_table_is_full(store, monkeypatch):
+    monkeypatch.setattr(limits, "STORED_RUNS", 2)
+    store.write_runs([stored(1, "a", 3), stored(2, "b", 1), stored(3, "c", 2)])
+    store.trim_runs()
+    assert [row["name"] for row in store.scores("garage", 0)] == ["a", "c"]
+
+
+async def test_stored_logins_are_bounded_and_never_given_out_twice(store, monkeypatch):
+    async def accepted(_login):
+        pass
+
+    monkeypatch.setitem(_KEPT, Series.PLAYER, 3)
+    logins, issued = Logins(store, "main"), []
+    for _ in range(6):
+        issued.append(await logins.issue(Series.PLAYER, "Ann", False, issued[:1], accepted))
+    reopened = Logins(store, "main")
+    assert [login for login in issued if reopened.identify(login)] == [issued[0], *issued[-2:]]
+    assert await reopened.issue(Series.PLAYER, "Bob", False, (), accepted) not in issued
+
+
+@pytest.mark.parametrize(
+    ("harm", "cause"), [("header", "damaged"), ("pages", "damaged"), ("newer", "newer"), ("other", "not a")]
+)
+def test_a_file_that_cannot_be_trusted_is_named_and_left_untouched(tmp_path, harm, cause):
+    path = tmp_path / FILE_NAME
+    Store(tmp_path).close()
+    if harm in ("header", "pages"):
+        kept = 0 if harm == "header" else 4096
+        path.write_bytes(path.read_bytes()[:kept].ljust(path.stat().st_size, b"\7"))
+    else:
+        with contextlib.closing(sqlite3.connect(path)) as db:
+            db.execute("PRAGMA user_version = 99" if harm == "newer" else "DROP TABLE runs")
+    before = path.read_bytes()
+    with pytest.raises(RezhordeError, match=f"{cause}.*untouched"):
+        Store(tmp_path)
+    assert path.read_bytes() == before
+
+
+def test_a_format_1_file_opens_whole(tmp_path):
+    with contextlib.closing(sqlite3.connect(tmp_path / FILE_NAME)) as db:
+        db.executescript(Path(__file__).with_name("format_1.sql").read_text(encoding="utf-8"))
+    with contextlib.closing(Store(tmp_path)) as store:
+        logins = Logins(store, "main")
+        assert logins.resumed(Resumable(player="0badcafep0", password="JNT308xfVB8XdyX7MM5sHyKA"), Series.PLAYER)
+        assert logins.identify("0badcafep0").name == "Zoë"
+        assert store.scores("garage", 0) == [{"name": "Zoë", "survived_s": 181.5, "kills": 64, "ended_at": 1798000000}]

@@ -1,0 +1,203 @@
+"""Real processes on free loopback ports."""
+
+import contextlib
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.error
+import urllib.request
+from pathlib import Path
+
+import psutil
+import pytest
+
+from rezhorde.process import LIFELINE
+
+ROOT = Path(__file__).resolve().parents[2]
+COMMAND = [sys.executable, "-P", "-m", "rezhorde"]
+TOKEN = "test-admin-token"
+_opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+# Below the range that the kernel gives to outgoing connections, and apart for each pytest worker.
+_ports = iter(range(20_000 + 1000 * (os.getpid() % 12), 32_000))
+
+
+def free_ports(count):
+    found = []
+    while len(found) < count:
+        port = next(_ports)
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            found.append(port)
+    return found
+
+
+def require(program):
+    """The program's path. Without it the test is skipped, or in CI fails."""
+    path = shutil.which(program, path=os.pathsep.join([*os.get_exec_path(), "/usr/sbin"]))
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+    return path
+
+
+def require_broker(kind):
+    if kind == "mosquitto":
+        require("mosquitto")
+
+
+def eventually(condition, seconds=30):
+    """The condition's first true value. The limit is for a hung test, not a measure of speed."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.03)
+    return value
+
+
+def listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def alive(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def run(*arguments, env=None, **options):
+    environment = os.environ | {"COLUMNS": "200"} | (env or {})
+    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, env=environment, **options)
+
+
+class Process:
+    """A command that ends by itself if the test run dies."""
+
+    def __init__(self, *arguments, env=None, command=COMMAND, cwd=None):
+        self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115
+        self.popen = subprocess.Popen(
+            [*command, *map(str, arguments)],
+            env=os.environ | {LIFELINE: "1", "REZHORDE_ADMIN_TOKEN": TOKEN} | (env or {}),
+            cwd=cwd,
+            stdin=subprocess.PIPE,
+            stdout=self._log,
+            stderr=subprocess.STDOUT,
+        )
+
+    @property
+    def output(self):
+        return Path(self._log.name).read_text()
+
+    def family(self):
+        return psutil.Process(self.popen.pid).children(recursive=True)
+
+    def stop(self):
+        if self.popen.poll() is None:
+            for child in self.family():
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    child.send_signal(signal.SIGCONT)
+            self.popen.terminate()
+        self.popen.wait(30)
+        self.popen.stdin.close()
+        print(self.output)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+
+class Api:
+    def __init__(self, url, token=TOKEN):
+        self.url, self.token = url, token
+
+    def request(self, path, body=None, headers=None):
+        """The status and the reply, as JSON where it is. Status 0 means that nothing answered."""
+        data = body if isinstance(body, bytes) or body is None else json.dumps(body).encode()
+        try:
+            reply = _opener.open(urllib.request.Request(self.url + path, data, headers or {}), timeout=20)
+        except urllib.error.HTTPError as error:
+            reply = error
+        except OSError:
+            return 0, None
+        with reply:
+            self.headers, text = reply.headers, reply.read().decode()
+        return reply.status, json.loads(text) if "json" in reply.headers.get("Content-Type", "") else text
+
+    def try_admin(self, route, body=None):
+        return self.request(f"/api/admin/{route}", body, {"Authorization": f"Bearer {self.token}"})
+
+    def admin(self, route, **body):
+        status, reply = self.try_admin(route, body)
+        assert status == 200, reply
+        return reply
+
+    def state(self):
+        return self.try_admin("state")[1]
+
+    def monsters(self):
+        return {monster["id"]: monster for monster in self.state()["monsters"]}
+
+    def rez(self, kind, x, y):
+        return self.admin("rez", kind=kind, x=x, y=y)["id"]
+
+    def join(self, name, **fields):
+        status, ticket = self.request("/api/join", {"name": name, **fields})
+        assert status == 200, ticket
+        return ticket
+
+    def scores(self, period="all"):
+        return (self.request(f"/api/scores?period={period}")[1] or {}).get("scores", [])
+
+    def await_rezzers(self, count):
+        def ready():
+            healthy = sum(rezzer["healthy"] for rezzer in (self.state() or {"rezzers": []})["rezzers"])
+            return healthy == count and self.request("/healthz")[0] == 200
+
+        eventually(ready)
+
+
+class LiveStack(Api):
+    def __init__(self, data, *flags, game="field", rezzers=1, broker="embedded", **options):
+        self.port, self.mqtt_port = free_ports(2)
+        super().__init__(f"http://127.0.0.1:{self.port}")
+        self.data, self._options = data, options
+        ports = ["--port", self.port, "--mqtt-port", self.mqtt_port]
+        self._arguments = [
+            "up",
+            *ports,
+            "--data",
+            data,
+            "--game",
+            game,
+            "--rezzers",
+            rezzers,
+            "--broker",
+            broker,
+            *flags,
+        ]
+
+    def start(self):
+        self.up = Process(*self._arguments, **self._options)
+        eventually(lambda: "is ready" in self.up.output or self.up.popen.poll() is not None, 90)
+        assert "is ready" in self.up.output, self.up.output
+        return self
+
+    def stop(self):
+        self.up.stop()
+
+
+def write_game(folder, text):
+    path = folder / "game.toml"
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
+def brisk_game(folder, more=""):
+    """The field with a quick roll call, so that tests need not wait six seconds for a hunt."""
+    return write_game(folder, f'extends = "field"\n{more}\n[rules]\nroll_call_s = 0.5\nsilence_s = 3\n')

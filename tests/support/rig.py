@@ -1,0 +1,121 @@
+"""The real cores on a fake clock, with players that speak only the contract."""
+
+import copy
+
+import msgpack
+import numpy as np
+
+from protocol.arrays import EVENT, FRAME, EventType, unpack
+from protocol.game import Game
+from protocol.game_file import load_game
+from protocol.topics import Topics
+from rezzer.core import RezzerCore
+from server.arena import Arena
+from server.operator import Operator
+from server.player import Identity
+
+
+def game_with(base="field", **changes):
+    """A built-in game with changes such as cap=9 or rules__nap_s=2."""
+    fields = copy.deepcopy(load_game(base).model_dump())
+    for path, value in changes.items():
+        *tables, key = path.split("__")
+        table = fields
+        for name in tables:
+            table = table[name]
+        table[key] = value
+    return Game.model_validate(fields)
+
+
+class Rig:
+    def __init__(self, base="field", rezzers=1, seed=1, behaviours=None, **changes):
+        self.game, self.topics, self.behaviours = game_with(base, **changes), Topics("test"), behaviours
+        self.arena = Arena(self.game, self.topics, lambda login: Identity(login, login), epoch=1, seed=seed)
+        self.world, self.operator = self.arena.world, Operator(self.arena)
+        self.rezzers, self.stalled, self.talking, self.held = {}, set(), set(), {}
+        self.lose = lambda topic: False
+        self.sent, self.frames, self.seq = [], {}, 0
+        for _ in range(rezzers):
+            self.add_rezzer()
+        self.tick()
+
+    def add_rezzer(self):
+        login = f"r{len(self.rezzers)}"
+        self.arena.leases.admit(login, 0)
+        roll_call, seed = self.arena.roll_call, len(self.rezzers)
+        self.rezzers[login] = RezzerCore(self.game, login, 1, roll_call, seed=seed, behaviours=self.behaviours)
+        return login
+
+    def send(self, login, **fields):
+        replies = self.arena.receive(self.topics.send(login), msgpack.packb(fields))
+        return [msgpack.unpackb(payload) for _, payload in replies]
+
+    def enter(self, login, x=None, y=None):
+        self.send(login, t="enter")
+        self.talking.add(login)
+        if x is not None:
+            self.operator.teleport(login, complex(x, y))
+        return self.arena.roster.players[login]
+
+    def call(self, login, seq=None):
+        self.seq += 1
+        (answer,) = self.send(login, t="call", seq=self.seq if seq is None else seq)
+        return answer
+
+    def tick(self):
+        for login in sorted(self.talking):
+            self.send(login, t="input", seq=0, **self.held.get(login, {}))
+        self.sent = self.arena.tick()
+        for login, core in self.rezzers.items():
+            if login in self.stalled:
+                continue
+            mine = (self.topics.scan, self.topics.manifest, self.topics.roll_call, self.topics.orders(login))
+            for topic, payload in self.sent:
+                if topic in mine and not self.lose(topic):
+                    core.receive(payload)
+            if frame := core.step():
+                self.frames[login] = frame
+                if not self.lose(self.topics.frame(login)):
+                    self.arena.receive(self.topics.frame(login), frame)
+
+    def run(self, seconds):
+        for _ in range(round(seconds * self.game.tick_hz)):
+            self.tick()
+
+    def roll_call(self):
+        """Run until the next roll call has been acted on."""
+        last = self.arena.roll_call
+        while self.arena.roll_call is last:
+            self.tick()
+
+    def rez(self, kind, x, y):
+        monster = self.operator.rez(kind, complex(x, y))
+        self.tick()
+        return monster
+
+    def monsters(self):
+        return {monster["id"]: monster for monster in self.operator.state()["monsters"]}
+
+    def monster(self, monster):
+        return self.monsters()[monster]
+
+    def at(self, monster):
+        return complex(self.world.monsters.at[self.world.monsters.row_of(monster)])
+
+    def hit(self, monster, damage):
+        return [tuple(part) for part in self.operator.hit(monster, damage)]
+
+    def view(self, login):
+        self.tick()
+        return msgpack.unpackb(dict(self.arena.views())[self.topics.receive(login)])
+
+    def events(self, login, what: EventType):
+        rows = unpack(self.view(login)["events"], EVENT)
+        return rows[rows["type"] == what]
+
+    def forge_frame(self, login, *rows, **fields):
+        """A frame as a faulty rezzer might send it; each row is (id, x, y, target, revision, flags)."""
+        self.arena.tick()
+        frame = {"t": "frame", "epoch": 1, "tick": self.world.tick, "lease": self.arena.leases.rezzers[login].lease}
+        frame |= {"monsters": np.array(list(rows), FRAME).tobytes(), **fields}
+        self.arena.receive(self.topics.frame(login), msgpack.packb(frame))
