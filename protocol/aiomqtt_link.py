@@ -1,4 +1,4 @@
-"""The link on aiomqtt, for processes with little traffic: rezzers, the SDK and the terminal HUD."""
+"""The link on aiomqtt, for processes with little traffic: the SDK, and so bots and the terminal HUD."""
 
 import asyncio
 import contextlib

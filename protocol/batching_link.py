@@ -1,4 +1,4 @@
-"""The link for the server and the load generator: all that one turn of the loop publishes is one write."""
+"""The link for the server, rezzers and the load generator: all that one turn of the loop publishes is one write."""
 
 import asyncio
 import contextlib
@@ -11,6 +11,8 @@ from protocol import limits, packets
 from protocol.errors import Malformed
 from protocol.link import Endpoint, Link, LoginRefused
 from protocol.packets import ConnectCode, Head
+
+_BACKLOG_BYTES = 64 << 10
 
 
 class _Connection(asyncio.Protocol):
@@ -55,6 +57,13 @@ class _Connection(asyncio.Protocol):
                     self._control(head, body)
         except Malformed as error:
             self._end(ConnectionError(f"the broker sent {error}"))
+        if self.link.rest_s and self._transport and len(data) < _BACKLOG_BYTES:
+            self._transport.pause_reading()
+            asyncio.get_running_loop().call_later(self.link.rest_s, self._read_again)
+
+    def _read_again(self) -> None:
+        if self._transport and not self._transport.is_closing():
+            self._transport.resume_reading()
 
     def _control(self, head: int, body: bytes) -> None:
         if head == Head.CONNACK and len(body) == 2:
@@ -123,6 +132,8 @@ class BatchingLink(Link):
     def __init__(self, endpoint: Endpoint, filters: tuple[str, ...], on_message: Callable[[str, bytes], None]) -> None:
         super().__init__(endpoint, filters, on_message)
         self._connection: _Connection | None = None
+        self.rest_s = 0.0
+        """How long to let messages gather after each read. Waking costs more than a message."""
         self._batch: list[bytes] = []
         self._loop = asyncio.get_running_loop()
 

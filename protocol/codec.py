@@ -12,6 +12,8 @@ from protocol.errors import Malformed
 
 M = TypeVar("M")
 Outgoing = tuple[str, bytes]
+# Making a Packer costs as much as packing a view with it.
+_packer = msgpack.Packer()
 
 
 def encode(message: BaseModel) -> bytes:
@@ -20,7 +22,7 @@ def encode(message: BaseModel) -> bytes:
 
 def pack_fields(fields: Mapping[str, Any]) -> bytes:
     """For hot paths that lay out a message's fields themselves."""
-    packed: bytes = msgpack.packb(fields)
+    packed: bytes = _packer.pack(fields)
     return packed
 
 

@@ -57,6 +57,8 @@ class Rules(Section):
     """How long damage keeps a monster awake."""
     guard_hold_s: Seconds = 0.5
     """How long a hurt monster keeps the warden that it found."""
+    separate_crowds: bool = True
+    """Whether hunters push apart where they overlap."""
     view_radius_m: Annotated[float, Field(ge=1, le=200)] = 40.0
     """How far a HUD sees."""
     view_every_ticks: Annotated[int, Field(ge=1, le=20)] = 1

@@ -16,6 +16,7 @@ class Kinds:
         self.radius_m = np.array([kind.radius_m for kind in rows], np.float64)
         self.reach_m = np.array([kind.reach_m for kind in rows], np.float64)
         self.guard_radius_m = np.array([kind.guard.radius_m if kind.guard else 0 for kind in rows], np.float64)
+        self.strikes = np.array([bool(kind.damage or kind.slow) for kind in rows], np.bool_)
         self.locks = np.array([kind.targeting == "lock" for kind in rows], np.bool_)
         self.crosses_walls = np.array([kind.crosses_walls for kind in rows], np.bool_)
         self.widest_m = float(self.radius_m.max())

@@ -58,7 +58,9 @@ class Splitter:
             self._held.clear()
         start, size = 0, len(data)
         while start < size:
-            length, body = _remaining_length(data, start + 1)
+            body = start + 2
+            if body > size or (length := data[start + 1]) > 127:
+                length, body = _remaining_length(data, start + 1)
             if body - start + length > self.packet_bytes:
                 raise Malformed(f"a packet over {self.packet_bytes} bytes")
             if body + length > size:
@@ -87,6 +89,8 @@ def packet(head: int, body: bytes = b"") -> bytes:
     length = len(body)
     if length < 128:
         return bytes((head, length)) + body
+    if length < 1 << 14:
+        return bytes((head, length & 127 | 128, length >> 7)) + body
     header = [head]
     while length >= 128:
         header.append(length & 127 | 128)

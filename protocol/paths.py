@@ -4,8 +4,6 @@ from collections import OrderedDict
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_matrix
-from scipy.sparse.csgraph import connected_components, dijkstra
 
 from protocol.arrays import Floats, Ints, Points
 from protocol.geometry import BODY_RADIUS_M, Boxes, Floor
@@ -22,7 +20,10 @@ class Grid:
     """Nodes at the centres of one-metre cells, joined wherever a body can walk straight between them."""
 
     def __init__(self, floor: Floor) -> None:
-        self.floor = floor
+        # scipy takes half a second to load, and only rezzers on a map with walls need it.
+        from scipy.sparse import csgraph, csr_matrix
+
+        self.floor, self._csgraph = floor, csgraph
         self.columns, self.rows = max(1, int(floor.width_m)), max(1, int(floor.height_m))
         plane = np.arange(self.columns)[:, None] + 0.5 + 1j * (np.arange(self.rows) + 0.5)
         self.nodes: Points = plane.ravel()
@@ -67,12 +68,12 @@ class Grid:
 
     def in_largest_area(self) -> int:
         """A node in the largest stretch of floor that hangs together."""
-        _, area = connected_components(self._graph, directed=False)
+        _, area = self._csgraph.connected_components(self._graph, directed=False)
         return int(np.argmax(area == np.bincount(area[self.free]).argmax()))
 
     def field(self, *sources: int) -> Field:
         """Every node's walking distance to the nearest source."""
-        return np.asarray(dijkstra(self._graph, indices=list(sources), min_only=True), np.float32)
+        return np.asarray(self._csgraph.dijkstra(self._graph, indices=list(sources), min_only=True), np.float32)
 
 
 class Paths:

@@ -7,7 +7,7 @@ import numpy as np
 from protocol.arrays import Points
 from protocol.game import Game, Rect, Spot
 from protocol.geometry import Floor, pad_rects
-from protocol.nearby import Nearby
+from protocol.nearby import nearest
 from protocol.paths import Grid
 
 _SAMPLES = np.array([complex(x, y) for x in (0.1, 0.3, 0.5, 0.7, 0.9) for y in (0.1, 0.3, 0.5, 0.7, 0.9)])
@@ -55,7 +55,10 @@ def survey(game: Game) -> Survey:
             cause = "cannot be reached from where players enter" if len(free) else "lies in a wall or off the map"
             found.errors.append(f"map.pads[{number}]: the pad at {_where(pad)} {cause}")
     sense_m = game.rules.sense_range_m
-    _, gap_m = Nearby(np.concatenate(served)).nearest(walkable, sense_m)
+    # One spot in each few metres stands for the rest, which keeps a map full of pads quick to survey.
+    spots = np.concatenate(served)
+    spots = spots[np.unique((spots * 8 / sense_m).round(), return_index=True)[1]]
+    gap_m = np.concatenate([nearest(part, spots, sense_m)[1] for part in np.array_split(walkable, 64)])
     if (unserved := np.isinf(gap_m)).any():
         middle = walkable[unserved][np.count_nonzero(unserved) // 2]
         found.warnings.append(

@@ -21,20 +21,20 @@ class Table:
         return len(self.id)
 
     def add(self, **columns: Any) -> None:
-        count = len(columns["id"])
+        known, count = len(self), len(columns["id"])
         if not count:
             return
         for name, default in self.DEFAULTS.items():
             old = getattr(self, name)
-            new = np.empty(len(old) + count, old.dtype)
-            new[: len(old)], new[len(old) :] = old, columns.get(name, default)
+            new = np.empty(known + count, old.dtype)
+            new[:known], new[known:] = old, columns.get(name, default)
             setattr(self, name, new)
         if (self.id[1:] < self.id[:-1]).any():
             self.keep(np.argsort(self.id, kind="stable"))
 
     def keep(self, rows: Ints) -> None:
         for name in self.DEFAULTS:
-            setattr(self, name, getattr(self, name)[rows])
+            setattr(self, name, getattr(self, name).take(rows))
 
     def find(self, ids: Records) -> tuple[Ints, Bools]:
         return find(self.id, ids)

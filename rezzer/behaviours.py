@@ -12,7 +12,6 @@ import numpy as np
 from protocol.arrays import Bools, Floats, Ints, Points
 from protocol.errors import RezhordeError
 from protocol.game import CHASE, Game
-from protocol.nearby import xy
 from rezzer.horde import Horde
 
 log = logging.getLogger("rezhorde.rezzer")
@@ -47,6 +46,10 @@ def load_behaviours(path: Path | None) -> dict[str, Behaviour]:
     }
 
 
+def _xy(points: Points) -> Floats:
+    return np.column_stack((points.real, points.imag))
+
+
 class Steering:
     def __init__(self, game: Game, behaviours: dict[str, Behaviour]) -> None:
         self._custom = {
@@ -63,7 +66,7 @@ class Steering:
             members = rows[chosen]
             if not len(members):
                 continue
-            pack = Pack(horde.id[members], xy(horde.at[members]), xy(goals[chosen]), xy(horde.home[members]), now_s)
+            pack = Pack(horde.id[members], _xy(horde.at[members]), _xy(goals[chosen]), _xy(horde.home[members]), now_s)
             try:
                 wanted = np.asarray(behaviour(pack), np.float64)
                 if wanted.shape != (len(members), 2) or not (np.abs(wanted) < 1e6).all():

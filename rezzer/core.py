@@ -36,7 +36,7 @@ class RezzerCore:
         self._kinds, floor = Kinds(game), Floor(game.map)
         self._placement = Placement(game, floor, self._kinds, np.random.default_rng(seed))
         self._steering = Steering(game, behaviours or {})
-        self.movement = Movement(floor, self._kinds)
+        self.movement = Movement(floor, self._kinds, game.rules.separate_crowds)
         self._nap_ticks = max(1, round(game.rules.nap_s * game.tick_hz))
         self.horde = Horde()
         self.lease: int | None = None
@@ -107,7 +107,8 @@ class RezzerCore:
         if not len(rows):
             return np.zeros(0, np.bool_)
         goals, senses = choose_targets(horde, rows, sight, self._kinds, self._rules.sense_range_m)
-        hunting, reach_m = horde.target[rows] != 0, self._kinds.reach_m[horde.kind[rows]]
+        kind = horde.kind[rows]
+        hunting, reach_m = horde.target[rows] != 0, self._kinds.reach_m[kind]
         able = ~horde.suspended[rows] & (horde.stunned_until_s[rows] <= sight.now_s)
         away = np.abs(goals - horde.at[rows]) > _AT_HOME_M
         moving = np.flatnonzero(able & (hunting | away))
@@ -117,7 +118,7 @@ class RezzerCore:
             stop_m = reach_m[moving] * _STOP_AT_REACH * (hunting[moving] & ~steered)
             self.movement.walk(horde, rows[moving], heading, stop_m, sight, span_s)
         horde.asleep[rows] = ~(hunting | away | senses) & (horde.awake_until_s[rows] <= sight.now_s)
-        striking: Bools = able & hunting & (np.abs(goals - horde.at[rows]) <= reach_m)
+        striking: Bools = able & hunting & self._kinds.strikes[kind] & (np.abs(goals - horde.at[rows]) <= reach_m)
         return striking
 
     def _obey(self, sight: Sight) -> Ints:
@@ -133,11 +134,11 @@ class RezzerCore:
         if known.any():
             obstructed = known & unplaced & (horde.revision[rows] != orders["revision"])
             doomed, known = np.concatenate([doomed, ids[obstructed]]), known & ~obstructed
-            horde.take_status(rows[known], orders[known])
+            horde.take_status(rows[known], orders.compress(known))
         if len(doomed):
             horde.keep(np.flatnonzero(~find(np.sort(doomed), horde.id)[1]))
         if not known.all():
-            self._rez(orders[~known], unplaced[~known], sight)
+            self._rez(orders.compress(~known), unplaced[~known], sight)
         return ids
 
     def _rez(self, orders: Records, unplaced: Bools, sight: Sight) -> None:
@@ -146,9 +147,9 @@ class RezzerCore:
         if unplaced.any():
             bodies = np.concatenate([sight.crowd_at, places(self._sleepers), horde.at[horde.waking], at[~unplaced]])
             found = ~unplaced
-            at[unplaced], found[unplaced] = self._placement.place(orders["kind"][unplaced], sight, bodies)
+            at[unplaced], found[unplaced] = self._placement.place(int(unplaced.sum()), sight, bodies)
             home[unplaced] = at[unplaced]
-            orders, at, home = orders[found], at[found], home[found]
+            orders, at, home = orders.compress(found), at[found], home[found]
         flags = orders["flags"]
         horde.add(
             **{name: orders[name] for name in ("id", "kind", "pace", "target")},

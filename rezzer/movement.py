@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from protocol.arrays import Bools, Floats, Ints, Points
+from protocol.arrays import Floats, Ints, Points
 from protocol.geometry import Floor
 from protocol.kinds import Kinds
-from protocol.nearby import Nearby
+from protocol.nearby import pairs
 from protocol.paths import Paths
 from protocol.table import find
 from rezzer.horde import Horde, Sight
@@ -17,8 +17,8 @@ _TINY = 1e-9
 
 
 class Movement:
-    def __init__(self, floor: Floor, kinds: Kinds) -> None:
-        self._floor, self._kinds = floor, kinds
+    def __init__(self, floor: Floor, kinds: Kinds, separate_crowds: bool) -> None:
+        self._floor, self._kinds, self._separate_crowds = floor, kinds, separate_crowds
         self.paths = Paths(floor)
 
     def walk(self, horde: Horde, rows: Ints, goals: Points, stop_m: Floats, sight: Sight, span_s: float) -> None:
@@ -34,30 +34,30 @@ class Movement:
         distance_m = np.abs(way)
         left_m = np.maximum(distance_m - np.where(heading == goals, stop_m, 0), 0)
         step = way * (np.minimum(stride_m, left_m) / (distance_m + _TINY))
-        # Only hunters give way: one going home must be able to reach it, whoever stands there.
-        hunting = horde.target[rows] != 0
-        if hunting.any() and len(sight.crowd) > 1:
-            step += self._crowding(horde.id[rows], hunting, sight) * stride_m
+        if self._separate_crowds and len(sight.crowd) > 1:
+            # Only hunters give way: one going home must be able to reach it, whoever stands there.
+            hunting = horde.target[rows] != 0
+            step += self._crowding(horde.id[rows], sight) * (stride_m * hunting)
             step *= np.minimum(1, stride_m * _TOP_STRIDE / (np.abs(step) + _TINY))
         moved = floor.move(at, step)
         if floor.solids and not solid.all():
             moved[~solid] = floor.clamp(at[~solid] + step[~solid])
         horde.at[rows] = moved
 
-    def _crowding(self, ids: Ints, hunting: Bools, sight: Sight) -> Points:
+    def _crowding(self, ids: Ints, sight: Sight) -> Points:
         """The push on each monster from the bodies that overlap it, whichever rezzer owns them."""
-        at, radius_m = sight.crowd_at, self._kinds.radius_m[sight.crowd["kind"]]
-        a, b = Nearby(at).close_pairs(2 * radius_m.max())
-        # Two bodies on one spot part along a direction that their ids decide.
-        apart = at[a] - at[b]
-        stacked = np.flatnonzero(apart == 0)
-        apart[stacked] = 0.01 * np.exp(1j * (sight.crowd_ids[a[stacked]] * 3 + sight.crowd_ids[b[stacked]]))
-        gap_m = np.abs(apart)
-        push = apart * (np.maximum(0, 1 - gap_m / (radius_m[a] + radius_m[b])) * 3 / gap_m)
-        total = np.zeros(len(at), np.complex128)
-        np.add.at(total, a, push)
-        np.subtract.at(total, b, push)
+        at, radius_m = sight.crowd_at, self._kinds.radius_m.take(sight.crowd["kind"])
         row, listed = find(sight.crowd_ids, ids)
-        own = total[row] * (listed & hunting)
-        capped: Points = own * np.minimum(1, _PUSH / (np.abs(own) + _TINY))
+        pushed, other, gap_m = pairs(at[row], at, 2 * self._kinds.widest_m)
+        own = row[pushed]
+        apart = at[own] - at[other]
+        (stacked,) = ((gap_m == 0) & (own != other)).nonzero()
+        if len(stacked):
+            # Two bodies on one spot part in opposite ways, along a line that their ids decide.
+            a, b = sight.crowd_ids[own[stacked]], sight.crowd_ids[other[stacked]]
+            apart[stacked], gap_m[stacked] = 0.01 * np.sign(a - b) * np.exp(1j * (a + b)), 0.01
+        push = apart * (np.maximum(0, 1 - gap_m / (radius_m[own] + radius_m[other])) * 3 / (gap_m + _TINY))
+        total = np.zeros(len(ids), np.complex128)
+        np.add.at(total, pushed, push)
+        capped: Points = total * (listed * np.minimum(1, _PUSH / (np.abs(total) + _TINY)))
         return capped

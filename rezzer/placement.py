@@ -6,11 +6,12 @@ from protocol.arrays import Bools, Ints, Points
 from protocol.game import Game
 from protocol.geometry import Floor, pad_rects
 from protocol.kinds import Kinds
-from protocol.nearby import Nearby
+from protocol.nearby import pairs
 from rezzer.horde import Sight
 
-_TRIES_NEAR_PLAYERS = 6
-_TRIES_ANYWHERE = 3
+# Each round draws several spots for a monster at once: a round costs far more than a spot.
+_DRAWS = 3
+_ROUNDS_NEAR_PLAYERS = 3
 # Avatars and bodies move on between the scan and the server's own check.
 _AVATAR_MARGIN_M = 1.0
 _BODY_MARGIN_M = 0.1
@@ -22,44 +23,47 @@ class Placement:
         pads = pad_rects(game.map)
         self._corners = np.array([complex(pad.x, pad.y) for pad in pads])
         self._sizes = np.array([complex(pad.w, pad.h) for pad in pads])
-        self._centres = Nearby(self._corners + self._sizes / 2)
+        self._centres = self._corners + self._sizes / 2
 
-    def place(self, kind: Ints, sight: Sight, bodies: Points) -> tuple[Points, Bools]:
+    def place(self, count: int, sight: Sight, bodies: Points) -> tuple[Points, Bools]:
         """A spot for each monster, and whether one was found. The rest are tried again on the next order."""
-        spots, placed = np.zeros(len(kind), np.complex128), np.zeros(len(kind), np.bool_)
+        spots, placed = np.zeros(count, np.complex128), np.zeros(count, np.bool_)
         hosts = sight.avatars[sight.rolled] if sight.rolled.any() else sight.avatars
-        avatars, standing = Nearby(sight.avatars), Nearby(bodies)
-        room_m = self._kinds.radius_m[kind] + self._kinds.widest_m + _BODY_MARGIN_M
-        for attempt in range(0 if len(hosts) else _TRIES_NEAR_PLAYERS, _TRIES_NEAR_PLAYERS + _TRIES_ANYWHERE):
-            todo = np.flatnonzero(~placed)
+        room_m = 2 * self._kinds.widest_m + _BODY_MARGIN_M
+        rounds = [True] * _ROUNDS_NEAR_PLAYERS * bool(len(hosts)) + [False]
+        for near_players in rounds:
+            (todo,) = (~placed).nonzero()
             if not len(todo):
                 break
-            if attempt < _TRIES_NEAR_PLAYERS:
+            if near_players:
                 at, good = self._near(hosts[self._random.integers(len(hosts), size=len(todo))])
             else:
-                at = self._on(self._random.integers(len(self._corners), size=len(todo)))
-                good = np.ones(len(todo), np.bool_)
+                at = self._on(self._random.integers(len(self._corners), size=len(todo) * _DRAWS))
+                good = np.ones(len(at), np.bool_)
             good &= self._floor.free(at)
-            good &= np.isinf(avatars.nearest(at, self._rules.rez_clearance_m + _AVATAR_MARGIN_M)[1])
-            for others in (standing, Nearby(spots[placed])):
-                good &= others.nearest(at, room_m.max())[1] > room_m[todo]
-            todo, at = todo[good], at[good]
-            apart = np.ones(len(todo), np.bool_)
-            apart[Nearby(at).close_pairs(room_m.max())[1]] = False
-            spots[todo[apart]], placed[todo[apart]] = at[apart], True
+            good[pairs(at, sight.avatars, self._rules.rez_clearance_m + _AVATAR_MARGIN_M)[0]] = False
+            good[pairs(at, np.concatenate([bodies, spots[placed]]), room_m)[0]] = False
+            good = good.reshape(-1, _DRAWS)
+            (lucky,) = good.any(axis=1).nonzero()
+            todo, at = todo[lucky], at[lucky * _DRAWS + good[lucky].argmax(axis=1)]
+            spots[todo], placed[todo] = at, True
+            if len(todo) > 1:
+                first, second, _ = pairs(at, at, room_m)
+                placed[todo[second[first < second]]] = False
         return spots, placed
 
     def _near(self, hosts: Points) -> tuple[Points, Bools]:
-        """A spot on a random pad near each host, and whether the host is within sense range of it."""
+        """Spots on random pads near each host, and whether the host is within sense range of them."""
         sense_m = self._rules.sense_range_m
-        host, pad = Nearby(hosts).pairs(self._centres, sense_m)
+        host, pad, _ = pairs(hosts, self._centres, sense_m)
         bounds = host.searchsorted(np.arange(len(hosts) + 1))
-        counts = np.diff(bounds)
-        choice = self._centres.nearest(hosts, np.inf)[0] if not counts.all() else np.zeros(len(hosts), np.int64)
+        starts, counts = bounds[:-1].repeat(_DRAWS), (bounds[1:] - bounds[:-1]).repeat(_DRAWS)
+        # A large pad can reach a host that its centre does not, so such a host tries pads at random.
+        choice = self._random.integers(np.where(counts, counts, len(self._centres)))
         served = counts > 0
-        choice[served] = pad[bounds[:-1][served] + self._random.integers(counts[served])]
+        choice[served] = pad[(starts + choice)[served]]
         at = self._on(choice)
-        return at, np.abs(at - hosts) <= sense_m
+        return at, np.abs(at - hosts.repeat(_DRAWS)) <= sense_m
 
     def _on(self, pads: Ints) -> Points:
         across, down = self._random.random((2, len(pads)))

@@ -9,8 +9,8 @@ import time
 import psutil
 
 from protocol import limits
-from protocol.aiomqtt_link import AiomqttLink
 from protocol.api import BrokerAddress, RezzerJoin, RezzerTicket
+from protocol.batching_link import BatchingLink
 from protocol.errors import Malformed, Refused
 from protocol.http import Unreachable, request
 from protocol.link import Endpoint, LoginRefused
@@ -31,7 +31,7 @@ class RezzerService:
         self._url, self._token, self._behaviours, self._seed = url, token, behaviours, seed
         self._ticket: RezzerTicket | None = None
         self._core: RezzerCore | None = None
-        self._link: AiomqttLink | None = None
+        self._link: BatchingLink | None = None
         self._link_task: asyncio.Task[None] | None = None
         self._mail = asyncio.Event()
 
@@ -65,7 +65,7 @@ class RezzerService:
                 if frame := core.step(time.process_time(), memory_bytes):
                     link.publish(frames, frame)
 
-    async def _join(self) -> tuple[RezzerTicket, RezzerCore, AiomqttLink]:
+    async def _join(self) -> tuple[RezzerTicket, RezzerCore, BatchingLink]:
         old, ticket = self._ticket, await self._fetch_ticket()
         self._ticket = ticket
         if self._broker:
@@ -80,7 +80,7 @@ class RezzerService:
             if self._link_task:
                 self._link_task.cancel()
             filters = permissions(Topics(ticket.arena), Role.REZZER, ticket.player).read
-            self._link = AiomqttLink(Endpoint.of(ticket), filters, self._on_message)
+            self._link = BatchingLink(Endpoint.of(ticket), filters, self._on_message)
             self._link_task = asyncio.create_task(self._link.run())
         self._link.problem = None
         return ticket, self._core, self._link

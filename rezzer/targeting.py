@@ -4,7 +4,7 @@ import numpy as np
 
 from protocol.arrays import Bools, Flag, Ints, Points
 from protocol.kinds import Kinds
-from protocol.nearby import Nearby
+from protocol.nearby import nearest
 from protocol.table import find
 from rezzer.horde import Horde, Sight
 
@@ -16,21 +16,21 @@ def choose_targets(horde: Horde, rows: Ints, sight: Sight, kinds: Kinds, sense_m
     senses = np.zeros(len(rows), np.bool_)
     thrall, able = horde.thrall[rows], ~(horde.waking[rows] | horde.suspended[rows])
     if len(sight.runs):
-        avatar, gap = Nearby(sight.avatars).nearest(at, sense_m)
+        avatar, gap = nearest(at, sight.avatars, sense_m)
         senses = hunts = np.isfinite(gap)
         if not sight.rolled.all():
             rolled = np.flatnonzero(sight.rolled)
-            nearest, gap = Nearby(sight.avatars[rolled]).nearest(at, sense_m)
-            avatar, hunts = rolled[nearest] if len(rolled) else avatar, np.isfinite(gap)
+            choice, gap = nearest(at, sight.avatars[rolled], sense_m)
+            avatar, hunts = rolled[choice] if len(rolled) else avatar, np.isfinite(gap)
         kept, locked = find(sight.runs, horde.target[rows])
         locked &= kinds.locks[horde.kind[rows]] & ~thrall
         avatar = np.where(locked, kept, avatar)
         hunts = (hunts & able | locked) & ~thrall
-        target[hunts], goals[hunts] = sight.runs[avatar[hunts]], sight.avatars[avatar[hunts]]
+        target, goals = sight.runs[avatar] * hunts, np.where(hunts, sight.avatars[avatar], goals)
     if thrall.any():
         foes = np.flatnonzero(sight.crowd["flags"] & Flag.THRALL == 0)
         fighters = np.flatnonzero(thrall & able)
-        foe, gap = Nearby(sight.crowd_at[foes]).nearest(at[fighters], sense_m)
+        foe, gap = nearest(at[fighters], sight.crowd_at[foes], sense_m)
         fighters, foe = fighters[np.isfinite(gap)], foes[foe[np.isfinite(gap)]]
         target[fighters], goals[fighters] = sight.crowd_ids[foe], sight.crowd_at[foe]
     horde.target[rows] = target

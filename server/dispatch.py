@@ -52,7 +52,7 @@ def _orders(world: World, topics: Topics, leases: Leases, director: Director) ->
     standing = _standing(world, open_rows)
     out = []
     for rezzer in leases.healthy:
-        rows = standing[monsters.owner[open_rows] == rezzer.number].tobytes()
+        rows = standing.compress(monsters.owner[open_rows] == rezzer.number).tobytes()
         if rezzer.number in to_rez:
             rows += np.array(to_rez[rezzer.number], ORDER).tobytes()
         if rows or rezzer.remove:

@@ -29,7 +29,7 @@ class Events:
         if len(self._open) < limits.EVENTS_KEPT:
             self._last_id = (self._last_id + 1) & limits.LAST_ID
             place = (at.real, at.imag, other.real, other.imag)
-            self._open.append((self._last_id, *place, amount, amount2, player, monster, what.value, kind))
+            self._open.append((self._last_id, *place, amount, amount2, player, monster, int(what), kind))
 
     def close_tick(self) -> None:
         self._ticks.append(np.array(self._open, EVENT))

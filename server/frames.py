@@ -6,7 +6,7 @@ from protocol import limits
 from protocol.arrays import FRAME, Bools, Flag, Ints, Points, Records, places, unpack
 from protocol.errors import Malformed
 from protocol.messages import Frame
-from protocol.nearby import Nearby
+from protocol.nearby import pairs
 from server.damage import Damage
 from server.director import Director, Order
 from server.leases import Rezzer
@@ -68,7 +68,8 @@ class Frames:
         monsters.flags[rows] = monsters.flags[rows] & ~_REPORTED | flags & believed
         monsters.targeted_s[rows[(target != 0) | (monsters.target[rows] != 0)]] = world.now_s
         monsters.target[rows], monsters.seen_tick[rows] = target, tick
-        strike(world, self._damage, rows[flags & Flag.STRIKING != 0])
+        if len(striking := rows[flags & Flag.STRIKING != 0]):
+            strike(world, self._damage, striking)
 
     def _rez(self, told: Records, orders: list[Order], tick: int) -> list[int]:
         world = self._world
@@ -112,10 +113,10 @@ class Frames:
     def _unobstructed(self, at: Points, kind: Ints) -> Bools:
         """A rezzer cannot see what the others place in the same tick, so the server checks again."""
         world, monsters = self._world, self._world.monsters
-        clear = np.isinf(Nearby(world.avatar_places()).nearest(at, world.rules.rez_clearance_m)[1])
-        present = np.flatnonzero(monsters.present())
-        new, old = Nearby(at).pairs(Nearby(monsters.at[present]), 2 * world.kinds.widest_m)
-        old = present[old]
-        room_m = world.kinds.radius_m[kind[new]] + world.kinds.radius_m[monsters.kind[old]]
-        clear[new[np.abs(at[new] - monsters.at[old]) < room_m]] = False
+        clear = np.ones(len(at), np.bool_)
+        clear[pairs(at, world.avatar_places(), world.rules.rez_clearance_m)[0]] = False
+        new, old, gap_m = pairs(at, monsters.at, 2 * world.kinds.widest_m)
+        if len(new):
+            overlap = gap_m < world.kinds.radius_m[kind[new]] + world.kinds.radius_m[monsters.kind[old]]
+            clear[new[overlap & monsters.present()[old]]] = False
         return clear

@@ -33,7 +33,8 @@ class Controls:
     _counted_s: float = 0.0
 
     def apply(self, message: Input, now_s: float, into_tick_s: float) -> None:
-        self._count(max(into_tick_s, self._counted_s))
+        if into_tick_s > self._counted_s:
+            self._count(into_tick_s)
         move = complex(*message.move)
         self.move = move / abs(move) if abs(move) > 1 else move
         pressed = message.fire and not self.fire
@@ -55,7 +56,9 @@ class Controls:
 
     def _count(self, until_s: float) -> None:
         span_s = until_s - self._counted_s
-        self._travel += self.move * max(0.0, min(span_s, limits.INPUT_HOLD_S - self.held_s))
+        left_s = limits.INPUT_HOLD_S - self.held_s
+        if left_s > 0:
+            self._travel += self.move * (span_s if span_s < left_s else left_s)
         self.held_s += span_s
         self._counted_s = until_s
 

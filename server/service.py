@@ -26,6 +26,8 @@ log = logging.getLogger("rezhorde.server")
 # Ticks missed by less than this are caught up; a longer stall is not game time.
 _CATCH_UP_S = 0.25
 _VIEWS_PER_WRITE = 64
+_REST_TICKS = 0.25
+_REST_FROM_PLAYERS = 100
 _SHED_VIEWS_BYTES = 1 << 20
 
 
@@ -103,10 +105,13 @@ class Service:
             self._ticked_s = due_s
 
     def _tick(self, due_at: float, behind: bool) -> None:
-        link = self.uplink.link
+        link, world = self.uplink.link, self.arena.world
+        # In a large arena inputs arrive all the time, and cost half as much read in batches as one by one.
+        streaming = world.trial.views and len(world.runners) >= _REST_FROM_PLAYERS
+        link.rest_s = _REST_TICKS * world.tick_s * streaming
         self._publish(self.arena.tick())
         if behind or link.queued_bytes() > _SHED_VIEWS_BYTES:
-            self.arena.world.counts["ticks_without_views"] += 1
+            world.counts["ticks_without_views"] += 1
         else:
             for number, (topic, payload) in enumerate(self.arena.views(due_at), 1):
                 link.publish(topic, payload)

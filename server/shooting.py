@@ -6,7 +6,7 @@ import numpy as np
 
 from protocol import limits
 from protocol.arrays import EventType
-from protocol.nearby import Nearby
+from protocol.nearby import pairs
 from server.damage import Damage
 from server.player import Player
 from server.world import World
@@ -25,7 +25,7 @@ def shoot(world: World, damage: Damage) -> None:
     aims = np.exp(1j * np.array([player.controls.aim for player in shooters]))
     ranges_m = world.floor.walls.reach(muzzles, muzzles + aims * gun.range_m) * gun.range_m
     hostile = np.flatnonzero(monsters.hostile())
-    shot, near = Nearby(muzzles).pairs(Nearby(monsters.at[hostile]), gun.range_m)
+    shot, near, _ = pairs(muzzles, monsters.at[hostile], gun.range_m)
     rows = hostile[near]
     # Turned so that the shot runs along the real axis.
     offset = (monsters.at[rows] - muzzles[shot]) * aims[shot].conj()

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from protocol import limits
-from protocol.arrays import AVATAR, MONSTER, AvatarFlag, Flag, Ints, Records, pack, places
+from protocol.arrays import AVATAR, MONSTER, AvatarFlag, Flag, Ints, Points, Records, pack, places
 from protocol.codec import Outgoing, json_fields, pack_fields
 from protocol.messages import RunState
-from protocol.nearby import Nearby
+from protocol.nearby import pairs
 from server.player import Player
 from server.world import World
 
@@ -24,7 +24,7 @@ def views(
     if not viewers:
         return
     centres = _centres(world, viewers)
-    eyes = Nearby(np.array(centres))
+    eyes = np.array(centres)
     avatars, events = _avatars(world, players), world.events.recent()
     sights = zip(
         viewers,
@@ -64,10 +64,10 @@ def _centres(world: World, viewers: list[Player]) -> list[complex]:
 
 
 def _me(world: World, player: Player, centre: complex) -> dict[str, Any]:
-    run, now_s = player.run, world.now_s
+    run, now_s, controls = player.run, world.now_s, player.controls
     return {
         "id": player.number,
-        "state": player.state.value,
+        "state": player.state,
         "run": run.number,
         "x": centre.real,
         "y": centre.imag,
@@ -78,8 +78,8 @@ def _me(world: World, player: Player, centre: complex) -> dict[str, Any]:
         "run_s": player.summary.survived_s if player.summary else now_s - run.started_s if run.number else 0.0,
         "speed_mps": world.game.player.speed_mps * run.pace(now_s),
         "flags": run.flags(now_s),
-        "seq": player.controls.seq,
-        "held_s": player.controls.held_s,
+        "seq": controls.seq,
+        "held_s": controls.held_s,
     }
 
 
@@ -115,14 +115,14 @@ def _avatars(world: World, players: list[Player]) -> Records:
     )
 
 
-def _monsters(world: World, viewers: list[Player], eyes: Nearby) -> list[bytes]:
+def _monsters(world: World, viewers: list[Player], eyes: Points) -> list[bytes]:
     m = world.monsters
     rows = np.flatnonzero(m.present())
     at, kind = m.at[rows], m.kind[rows]
     flags = m.flags[rows] | (m.stunned_until_s[rows] > world.now_s) * Flag.STUNNED
     table = pack(MONSTER, at, id=m.id[rows], kind=kind, health=np.ceil(m.hp[rows] / m.full_hp[rows] * 255), flags=flags)
     locked_on = np.where(world.kinds.locks[kind] & (m.master[rows] == 0), m.target[rows], 0)
-    viewer, seen = eyes.pairs(Nearby(at), world.rules.view_radius_m)
+    viewer, seen, _ = pairs(eyes, at, world.rules.view_radius_m)
     picked = table.take(seen)
     if locked_on.any():
         runs = np.array([player.run.number if player.active else -1 for player in viewers])
@@ -130,19 +130,19 @@ def _monsters(world: World, viewers: list[Player], eyes: Nearby) -> list[bytes]:
     return _share_out(eyes, viewer, picked, limits.VIEW_ROWS)
 
 
-def _seen(eyes: Nearby, table: Records, radius_m: float, most_rows: int) -> list[bytes]:
+def _seen(eyes: Points, table: Records, radius_m: float, most_rows: int) -> list[bytes]:
     if not len(table):
-        return [b""] * len(eyes.points)
-    viewer, seen = eyes.pairs(Nearby(places(table)), radius_m)
+        return [b""] * len(eyes)
+    viewer, seen, _ = pairs(eyes, places(table), radius_m)
     return _share_out(eyes, viewer, table.take(seen), most_rows)
 
 
-def _share_out(eyes: Nearby, viewer: Ints, picked: Records, most_rows: int) -> list[bytes]:
+def _share_out(eyes: Points, viewer: Ints, picked: Records, most_rows: int) -> list[bytes]:
     """Cut rows that are grouped by viewer into each viewer's bytes, keeping the nearest where there are too many."""
-    bounds = viewer.searchsorted(np.arange(len(eyes.points) + 1))
+    bounds = viewer.searchsorted(np.arange(len(eyes) + 1))
     data, offsets = picked.tobytes(), (bounds * picked.itemsize).tolist()
     shares = [data[start:end] for start, end in pairwise(offsets)]
     for crowded in np.flatnonzero(np.diff(bounds) > most_rows).tolist():
         rows = picked[bounds[crowded] : bounds[crowded + 1]]
-        shares[crowded] = rows.take(np.argsort(np.abs(places(rows) - eyes.points[crowded]))[:most_rows]).tobytes()
+        shares[crowded] = rows.take(np.argsort(np.abs(places(rows) - eyes[crowded]))[:most_rows]).tobytes()
     return shares

@@ -94,10 +94,12 @@ class Plan(BaseModel):
         )
 
     def _open_square(self) -> Game:
-        walker = Kind(health=60, speed_mps=3, damage=10, cooldown_s=1, weight=95, look=Look(shape="shambler"))
+        """The work of the comparison in docs/performance.md, whose monsters chase but neither strike nor jostle."""
+        walker = Kind(health=60, speed_mps=3, damage=0, cooldown_s=1, weight=95, look=Look(shape="shambler"))
         warden = walker.model_copy(update={"weight": 5.0, "guard": Guard(), "look": Look(shape="slab", glyph="W")})
         return Game(
             name="load test",
+            rules=Rules(separate_crowds=False),
             player=PlayerStats(speed_mps=4),
             gun=Gun(range_m=20, rounds=10_000, reload_s=0),
             kinds={"walker": walker, "warden": warden},

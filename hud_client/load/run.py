@@ -46,6 +46,7 @@ class LoadRun:
     def __init__(self, plan: Plan, target: Target, stop: asyncio.Event, show: Callable[[Tally], None]) -> None:
         self._plan, self._target, self._stop, self._show = plan, target, stop, show
         self._latest: State = {}
+        self._filling = False
 
     async def result(self) -> Result:
         plan, target = self._plan, self._target
@@ -62,7 +63,9 @@ class LoadRun:
             await self._await_ready(crowd, rezzers)
             if plan.mode != "spawn":
                 await target.ask("load/fill", holder)
+                self._filling = True
             first, last = await self._measure(crowd)
+            self._filling = False
             return self._sum_up(crowd.tally, first, last, await self._leaked_slots(lease.epoch), rezzers)
         finally:
             renewing.cancel()
@@ -88,7 +91,8 @@ class LoadRun:
         while True:
             await asyncio.sleep(1)
             with contextlib.suppress(RezhordeError):
-                await self._target.ask("load/renew", holder)
+                # Kills outpace calls near the cap, so a field left alone would drain and flatter the figures.
+                await self._target.ask("load/fill" if self._filling else "load/renew", holder)
                 await self._sample()
 
     async def _await_ready(self, crowd: Crowd, rezzers: int) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import socket
 import time
+from collections.abc import Callable
 from typing import cast
 
 from protocol import limits, packets
@@ -22,12 +23,14 @@ _NOBODY = hash_password(b"", bytes(12))
 
 
 class Broker:
-    def __init__(self) -> None:
+    def __init__(self, soon: Callable[[Callable[[], None]], object]) -> None:
+        """`soon` runs a function when the loop has read all that is ready."""
         self.accounts: dict[str, Account] = {}
         self.connections: set[Session] = set()
         self.sessions: dict[str, Session] = {}
         self.routes = Routes["Session"]()
         self.now_s = time.monotonic()
+        self._soon, self._unflushed = soon, list[Session]()
 
     def set_accounts(self, accounts: dict[str, Account]) -> None:
         self.accounts = accounts
@@ -39,6 +42,16 @@ class Broker:
     def deliver(self, topic: bytes, packet: bytes, payload: bytes) -> None:
         for session in self.routes.subscribers(topic):
             session.send(packet, payload)
+
+    def flush_soon(self, session: "Session") -> None:
+        self._unflushed.append(session)
+        if len(self._unflushed) == 1:
+            self._soon(self._flush)
+
+    def _flush(self) -> None:
+        sessions, self._unflushed = self._unflushed, []
+        for session in sessions:
+            session.flush()
 
     async def sweep(self) -> None:
         while True:
@@ -61,7 +74,7 @@ class Session(asyncio.Protocol):
         self._heard_s, self._patience_s = broker.now_s, limits.CONNECT_S
         self._is_hud, self._closed = True, False
         self._read_bytes, self._throttled = 0, False
-        self._backed_up = False
+        self._backed_up, self._batch = False, list[bytes]()
         self._held_view: bytes | None = None
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -85,7 +98,7 @@ class Session(asyncio.Protocol):
 
     def send(self, packet: bytes, payload: bytes = b"") -> None:
         """A reader that falls behind keeps only its newest view, and is dropped when even the rest piles up."""
-        if self._closed or self._transport.is_closing():
+        if self._closed:
             return
         if self._backed_up:
             if self._is_hud and is_view(payload):
@@ -95,7 +108,14 @@ class Session(asyncio.Protocol):
             if self._transport.get_write_buffer_size() > most_bytes:
                 self.close()
                 return
-        self._transport.write(packet)
+        self._batch.append(packet)
+        if len(self._batch) == 1:
+            self._broker.flush_soon(self)
+
+    def flush(self) -> None:
+        if self._batch and not self._transport.is_closing():
+            self._transport.write(b"".join(self._batch))
+        self._batch.clear()
 
     def data_received(self, data: bytes) -> None:
         try:
@@ -138,6 +158,7 @@ class Session(asyncio.Protocol):
         if self._backed_up:
             self._transport.abort()
         else:
+            self.flush()
             self._transport.close()
         if self.will and self._may_write(self.will[0]):
             broker.deliver(self.will[0], packets.publish(*self.will), self.will[1])

@@ -22,11 +22,12 @@ _MOSQUITTO_START_S = 0.3
 
 async def run_broker(kind: str, host: str, port: int, grants: Path, stop: asyncio.Event) -> None:
     require_free_port(host, port, "--mqtt-port")
-    write_private(grants / BROKER_PID_FILE, f"{os.getpid()} {psutil.Process().create_time()}")
     folder = GrantsFolder(grants)
     accounts = folder.changes() or {}
 
-    async def follow(apply: Callable[[dict[str, Account]], None], running: Callable[[], bool]) -> None:
+    async def follow(apply: Callable[[dict[str, Account]], None], running: Callable[[], bool], *pids: int) -> None:
+        own = (psutil.Process().create_time(), os.getpid(), *pids)
+        write_private(grants / BROKER_PID_FILE, " ".join(map(str, own)))
         while not stop.is_set():
             if not running():
                 raise RezhordeError("the broker has stopped")
@@ -37,9 +38,9 @@ async def run_broker(kind: str, host: str, port: int, grants: Path, stop: asynci
     if kind == "mosquitto":
         with contextlib.closing(Mosquitto(host, port, accounts)) as mosquitto:
             await asyncio.sleep(_MOSQUITTO_START_S)
-            await follow(mosquitto.set_accounts, lambda: mosquitto.process.poll() is None)
+            await follow(mosquitto.set_accounts, lambda: mosquitto.process.poll() is None, mosquitto.process.pid)
         return
-    broker = Broker()
+    broker = Broker(asyncio.get_running_loop().call_soon)
     broker.set_accounts(accounts)
     listener = await asyncio.get_running_loop().create_server(lambda: Session(broker), host, port, backlog=2048)
     sweeper = asyncio.create_task(broker.sweep())

@@ -81,11 +81,10 @@ def _vitals(request: web.Request) -> dict[str, Any]:
 def _broker_usage(request: web.Request) -> dict[str, float] | None:
     """Known only where `rezhorde broker` runs on this machine. Under Mosquitto, `pid` is Mosquitto's own."""
     try:
-        pid, started = (request.app[SERVICE].settings.grants / BROKER_PID_FILE).read_text().split()
-        keeper = psutil.Process(int(pid))
-        if abs(keeper.create_time() - float(started)) > 0.001:
+        started, *pids = (request.app[SERVICE].settings.grants / BROKER_PID_FILE).read_text().split()
+        family = [psutil.Process(int(pid)) for pid in pids]
+        if not family or abs(family[0].create_time() - float(started)) > 0.001:
             return None
-        family = [keeper, *keeper.children()]
         return {
             "pid": family[-1].pid,
             "cpu_s": sum(sum(process.cpu_times()[:2]) for process in family),

@@ -41,7 +41,7 @@ async def renew(request: web.Request) -> web.Response:
 
 @routes.post("/api/admin/load/fill")
 async def fill(request: web.Request) -> web.Response:
-    await _held(request)
+    (await _held(request)).renew()
     request.app[SERVICE].arena.director.fill()
     return web.json_response({})
 

@@ -65,7 +65,7 @@ def mqtt_packets(data):
     assert _split(data, len(data) or 1) == _split(data, 3)
     for head, body in _split(data, len(data) or 1):
         assert _split(packets.packet(head, body), 1 << 20) == [(head, body)]
-    broker = Broker()
+    broker = Broker(lambda flush: flush())
     broker.set_accounts(_ACCOUNTS)
     everything = packets.subscribe(("#",))
     (_, server), (_, bob) = (_session(broker, packets.connect(login, "p", 0) + everything) for login in ("s", "bob"))
