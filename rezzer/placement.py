@@ -44,7 +44,7 @@ class Placement:
             good[pairs(at, sight.avatars, self._rules.rez_clearance_m + _AVATAR_MARGIN_M)[0]] = False
             good[pairs(at, np.concatenate([bodies, spots[placed]]), room_m)[0]] = False
             good = good.reshape(-1, _DRAWS)
-            (lucky,) = good.any(axis=1).nonzero()
+            lucky = np.flatnonzero(good.any(axis=1))
             todo, at = todo[lucky], at[lucky * _DRAWS + good[lucky].argmax(axis=1)]
             spots[todo], placed[todo] = at, True
             if len(todo) > 1:

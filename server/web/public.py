@@ -69,7 +69,7 @@ async def metrics(request: web.Request) -> web.Response:
 @routes.get("/")
 @routes.get("/scores")
 @routes.get("/admin")
-@routes.get(r"/static/{name:[a-z]+\.(?:js|css|txt)}")
+@routes.get(r"/static/{name:[a-z]+\.(?:js|css)}")
 async def page(request: web.Request) -> web.StreamResponse:
     path = request.app[SERVICE].settings.pages / (_PAGES.get(request.path) or request.match_info["name"])
     if not path.is_file():

@@ -1,0 +1,72 @@
+/** The MQTT connection, and the login that lets a reloaded page be the same player. */
+import { decode, encode } from "@msgpack/msgpack";
+import mqtt, { type MqttClient } from "mqtt";
+import { api } from "./api";
+import { remembered } from "./dom";
+import { unpackView, type View } from "./wire";
+
+// A broker that has just restarted may refuse a good login once or twice.
+const REFUSALS_BELIEVED = 6;
+
+export interface Ticket {
+  name: string;
+  player: string;
+  password: string;
+  ws_url: string;
+  topics: { send: string; receive: string };
+}
+
+/** Kept for the tab, not the browser: two tabs are two players. */
+export function savedTicket(): Ticket | null {
+  return JSON.parse(remembered("sessionStorage", "ticket") || "null");
+}
+
+export async function join(name: string, code: string): Promise<Ticket> {
+  const saved = savedTicket();
+  const ticket = await api<Ticket>("join", { name, code, player: saved?.player, password: saved?.password });
+  remembered("sessionStorage", "ticket", JSON.stringify(ticket));
+  remembered("localStorage", "name", ticket.name);
+  return ticket;
+}
+
+export class Connection {
+  private client: MqttClient;
+
+  constructor(
+    private ticket: Ticket,
+    onView: (view: View) => void,
+    onShutOut: () => void,
+  ) {
+    let refusals = 0;
+    this.client = mqtt.connect(ticket.ws_url, {
+      username: ticket.player,
+      password: ticket.password,
+      clientId: ticket.player,
+      keepalive: 10,
+      connectTimeout: 4000,
+      reconnectPeriod: 500,
+      reconnectOnConnackError: true,
+      // Otherwise inputs from before an outage would be replayed after it.
+      queueQoSZero: false,
+    });
+    this.client.on("connect", () => {
+      refusals = 0;
+      this.client.subscribe(ticket.topics.receive);
+    });
+    this.client.on("error", (error) => {
+      if ("code" in error && [4, 5].includes(Number(error.code)) && ++refusals === REFUSALS_BELIEVED) {
+        this.client.end(true);
+        remembered("sessionStorage", "ticket", "");
+        onShutOut();
+      }
+    });
+    this.client.on("message", (_topic, payload) => {
+      const message = decode(payload) as Record<string, unknown>;
+      if (message.t === "view") onView(unpackView(message));
+    });
+  }
+
+  send(message: object): void {
+    if (this.client.connected) this.client.publish(this.ticket.topics.send, encode(message) as Buffer);
+  }
+}

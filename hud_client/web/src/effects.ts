@@ -1,0 +1,173 @@
+/** Turns events into brief sights and sounds. */
+import type { Pen } from "./dom";
+import { distance, type Game, kindOf, type Point } from "./game";
+import type { Sound, SoundName } from "./sound";
+import { PICKUPS } from "./sprites";
+import { glow, label, line, oval, ring, scatter, TAU } from "./strokes";
+import { EventType, type GameEvent } from "./wire";
+
+const MOST_EFFECTS = 400;
+const MOST_STAINS = 120;
+const HEARD_M = 35;
+const GUARD = "#c9bfff";
+
+/** `share` runs from 0 to 1 over the effect's life. */
+type Painter = (pen: Pen, share: number) => void;
+
+export class Effects {
+  /** When each monster was last hit, for its flash. */
+  hitS = new Map<number, number>();
+  hurtS = -1;
+  notice = { text: "", untilS: 0 };
+  private live: { startS: number; seconds: number; paint: Painter }[] = [];
+  private stains: (Point & { color: string; seed: number })[] = [];
+  private nowS = 0;
+
+  constructor(private sound: Sound) {}
+
+  advance(nowS: number): void {
+    this.nowS = nowS;
+    this.live = this.live.filter((effect) => nowS - effect.startS < effect.seconds).slice(-MOST_EFFECTS);
+    for (const [monster, timeS] of this.hitS) if (nowS - timeS > 0.1) this.hitS.delete(monster);
+  }
+
+  paintFloor(pen: Pen): void {
+    for (const { x, y, color, seed } of this.stains) {
+      for (let drop = 0; drop < 5; drop++) {
+        const r = 0.12 + scatter(seed, drop) * 0.5;
+        oval(
+          pen,
+          x + scatter(drop, seed) * 1.6 - 0.8,
+          y + scatter(seed + 1, drop) * 1.6 - 0.8,
+          r,
+          r * 0.8,
+          `${color}2b`,
+        );
+      }
+    }
+  }
+
+  paint(pen: Pen): void {
+    for (const effect of this.live) {
+      const share = (this.nowS - effect.startS) / effect.seconds;
+      pen.globalAlpha = 1 - share ** 3;
+      effect.paint(pen, share);
+    }
+    pen.globalAlpha = 1;
+  }
+
+  shot(from: Point, to: Point, volume: number): void {
+    const muzzle = Math.min(1, 1.2 / (distance(from, to) + 0.01));
+    const [x, y] = [from.x + (to.x - from.x) * muzzle, from.y + (to.y - from.y) * muzzle];
+    this.add(0.13, (pen, share) => {
+      line(pen, "#ffd77a55", 0.22, x, y, to.x, to.y);
+      line(pen, "#fff6dc", 0.07, x + (to.x - x) * share, y + (to.y - y) * share, to.x, to.y);
+      glow(pen, x, y, 1.5 * (1 - share) + 0.1, "#ffd77a", 0.9);
+    });
+    this.sparks(to, "#ffd77a", 4, 0.7);
+    this.sound.play("shot", volume);
+  }
+
+  play(event: GameEvent, game: Game, me: Point, myId: number, nameOf: (id: number) => string): void {
+    const [mine, other] = [event.player === myId, { x: event.x2, y: event.y2 }];
+    const color = kindOf(game, event.kind)?.look.color ?? "#ffffff";
+    const volume = (mine ? 1 : 0.6) * (1 - distance(event, me) / HEARD_M);
+    const hear = (name: SoundName) => this.sound.play(name, volume);
+    switch (event.type) {
+      case EventType.shot:
+        if (!mine) this.shot(event, other, volume);
+        break;
+      case EventType.hit:
+        this.hitS.set(event.monster, this.nowS);
+        this.sparks(event, color, 5, 1.2);
+        this.number(event, event.amount, mine ? "#ffffff" : "#aab2c2");
+        hear("hit");
+        break;
+      case EventType.guard:
+        this.hitS.set(event.monster, this.nowS);
+        this.tether(event, other);
+        this.number(event, event.amount, GUARD);
+        this.number(other, event.amount2, GUARD);
+        hear("guard");
+        break;
+      case EventType.kill:
+        this.sparks(event, color, 16, 2.4);
+        this.stains = [...this.stains.slice(-MOST_STAINS), { x: event.x, y: event.y, color, seed: event.id % 997 }];
+        hear("kill");
+        break;
+      case EventType.strike:
+        this.sparks(event, "#ff4545", 7, 1.3);
+        if (!mine) break;
+        this.hurtS = this.nowS;
+        this.number(event, -event.amount, "#ff6b6b");
+        hear("hurt");
+        break;
+      case EventType.death:
+        this.wave(event, 4, "#ff4545");
+        if (!mine) this.say(`${nameOf(event.player)} is down`);
+        hear("death");
+        break;
+      case EventType.blast:
+        this.wave(event, event.amount, "#c8f060");
+        hear("blast");
+        break;
+      case EventType.stun:
+        this.wave(event, event.amount, "#6be4ff");
+        hear("stun");
+        break;
+      case EventType.raise:
+        this.wave(event, 2.5, "#7dffa8");
+        if (mine) this.say("It rises, and fights for you");
+        break;
+      case EventType.pickup: {
+        const pickup = PICKUPS[event.kind];
+        if (pickup && mine) this.say(`${pickup.name.toUpperCase()}: ${pickup.note}`);
+        this.wave(event, 1.8, pickup?.color ?? "#ffffff");
+        hear("pickup");
+      }
+    }
+  }
+
+  private say(text: string): void {
+    this.notice = { text, untilS: this.nowS + 2.5 };
+  }
+
+  private add(seconds: number, paint: Painter): void {
+    this.live.push({ startS: this.nowS, seconds, paint });
+  }
+
+  private number(at: Point, amount: number, color: string): void {
+    const [text, drift] = [String(Math.round(amount * 10) / 10), Math.random() * 1.6 - 0.8];
+    this.add(0.7, (pen, share) => label(pen, text, at.x + drift * share, at.y - 1 - share * 1.4, 0.72, color));
+  }
+
+  private tether(ally: Point, warden: Point): void {
+    this.add(0.45, (pen, share) => {
+      line(pen, `${GUARD}33`, 0.4, ally.x, ally.y, warden.x, warden.y);
+      line(pen, GUARD, 0.08, ally.x, ally.y, warden.x, warden.y);
+      glow(pen, ally.x + (warden.x - ally.x) * share, ally.y + (warden.y - ally.y) * share, 0.8, GUARD, 1);
+      ring(pen, ally.x, ally.y, 1.1, GUARD, 0.08);
+      ring(pen, warden.x, warden.y, 1.7 + share * 0.4, GUARD, 0.08);
+    });
+  }
+
+  private wave(at: Point, radius: number, color: string): void {
+    this.add(0.45, (pen, share) => {
+      glow(pen, at.x, at.y, radius * 1.2, color, 0.55 * (1 - share));
+      ring(pen, at.x, at.y, radius * Math.sqrt(share), color, 0.25 * (1 - share) + 0.03);
+    });
+  }
+
+  private sparks(at: Point, color: string, count: number, metres: number): void {
+    const flights = Array.from(
+      { length: count },
+      () => [Math.random() * TAU, metres * (0.4 + Math.random() * 0.6)] as const,
+    );
+    this.add(0.35, (pen, share) => {
+      for (const [angle, far] of flights) {
+        const [out, r] = [far * Math.sqrt(share), 0.12 * (1 - share) + 0.02];
+        oval(pen, at.x + Math.cos(angle) * out, at.y + Math.sin(angle) * out, r, r, color);
+      }
+    });
+  }
+}

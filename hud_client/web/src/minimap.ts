@@ -1,0 +1,28 @@
+/** The whole map, small. */
+import type { Pen } from "./dom";
+import { MY_COLOR, mateColor } from "./figures";
+import { type Game, solidsOf } from "./game";
+import { PICKUPS } from "./sprites";
+import { box, oval } from "./strokes";
+import { Flag, type Mate, type Placed, type View } from "./wire";
+
+export function drawMinimap(pen: Pen, { map }: Game, view: View, team: Mate[]): void {
+  const { width, height } = pen.canvas;
+  const scale = Math.min(width / map.width_m, height / map.height_m);
+  const dot = (at: Placed, pixels: number, color: string) =>
+    oval(pen, at.x, at.y, pixels / scale, pixels / scale, color);
+  pen.resetTransform();
+  pen.clearRect(0, 0, width, height);
+  pen.setTransform(scale, 0, 0, scale, (width - map.width_m * scale) / 2, (height - map.height_m * scale) / 2);
+  box(pen, 0, 0, map.width_m, map.height_m, "#ffffff0a");
+  for (const { x, y, w, h } of map.traps) box(pen, x, y, w, h, "#ffa03c55");
+  for (const { x, y, w, h } of solidsOf(map)) box(pen, x, y, w, h, "#566076");
+  for (const monster of view.monsters) dot(monster, 2.5, monster.flags & Flag.thrall ? "#7dffa8" : "#ff5560");
+  for (const pickup of view.pickups)
+    dot(pickup, 3.5, pickup.type ? (PICKUPS[pickup.type]?.color ?? "#fff") : "#ffffff");
+  for (const mate of team) {
+    if (mate.state === "active" && mate.id !== view.me.id)
+      dot(view.avatars.find((a) => a.id === mate.id) ?? mate, 4.5, mateColor(mate.id));
+  }
+  dot(view.me, 5.5, MY_COLOR);
+}

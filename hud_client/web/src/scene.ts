@@ -1,0 +1,150 @@
+/** Draws one frame of the garage. */
+import { type Controls, STICK_PX } from "./controls";
+import { type Pen, penOf } from "./dom";
+import type { Effects } from "./effects";
+import { LOCK_COLOR, monsterFigure, playerFigure, pointer, posed } from "./figures";
+import { bearing, distance, type Game, kindOf, overlaps, type Point, type Rect } from "./game";
+import { Light } from "./light";
+import { drawFixtures, drawFloor, drawSolids } from "./scenery";
+import { drawPickup } from "./sprites";
+import { box, label, oval, ring } from "./strokes";
+import type { Moment } from "./timeline";
+import { Flag, type View } from "./wire";
+
+// Every screen shows the same area of floor, whatever its shape.
+const SEEN_M2 = 1400;
+const MOST_PIXELS = 2_400_000;
+const MOST_ARROWS = 12;
+
+export interface Frame {
+  game: Game;
+  view: View | null;
+  moment: Moment;
+  centre: Point;
+  aim: number;
+  nowS: number;
+  nameOf: (id: number) => string;
+}
+
+export class Scene {
+  private pen: Pen;
+  private light = new Light();
+  private calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
+
+  constructor(
+    private canvas: HTMLCanvasElement,
+    private effects: Effects,
+    private controls: Controls,
+  ) {
+    this.pen = penOf(canvas);
+  }
+
+  draw(frame: Frame): void {
+    const { pen, effects } = this;
+    const { game, view, moment, centre, nowS } = frame;
+    const hurt = Math.max(0, 1 - (nowS - effects.hurtS) / 0.3);
+    const active = view?.me.state === "active";
+    const seen = this.look(centre, this.calm ? 0 : hurt * 0.25);
+    box(pen, seen.x, seen.y, seen.w, seen.h, "#0a0c11");
+    drawFloor(pen, game.map, seen);
+    effects.paintFloor(pen);
+    drawSolids(pen, game.map, seen);
+    this.light.cast(pen, game.map, seen, active ? { ...centre, aim: frame.aim } : null, this.calm ? 0 : nowS);
+    drawFixtures(pen, game.map, seen, view ? moment.timeS : nowS);
+    if (!view) return;
+    for (const pickup of view.pickups)
+      posed(pen, pickup, 0, 0.6 + 0.05 * Math.sin(nowS * 4), () => drawPickup(pen, pickup.type));
+    this.drawMonsters(frame, view, seen);
+    for (const avatar of moment.avatars) {
+      if (avatar.id !== view.me.id) playerFigure(pen, avatar, frame.nameOf(avatar.id), nowS);
+      else
+        playerFigure(pen, { ...avatar, ...(active ? centre : {}), aim: frame.aim, flags: view.me.flags }, null, nowS);
+    }
+    if (active && view.me.reload_s)
+      ring(pen, centre.x, centre.y, 1.2, "#ffc857", 0.12, -Math.PI / 2, 1 - view.me.reload_s / game.gun.reload_s);
+    effects.paint(pen);
+    if (!active) return;
+    this.drawThreats(frame, seen);
+    this.drawPain(seen, centre, Math.max(hurt * 0.55, 0.5 - (1.6 * view.me.hp) / game.player.health));
+    if (this.controls.touched) this.drawSticks();
+  }
+
+  /** Sizes the canvas, and scales the pen to metres round a centre. */
+  private look(centre: Point, shakeM: number): Rect {
+    const { canvas, pen } = this;
+    const density = Math.min(devicePixelRatio, Math.sqrt(MOST_PIXELS / (innerWidth * innerHeight)));
+    const [width, height] = [Math.round(innerWidth * density), Math.round(innerHeight * density)];
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    const scale = Math.sqrt((width * height) / SEEN_M2);
+    const [w, h] = [width / scale, height / scale];
+    const [x, y] = [
+      centre.x - w / 2 + (Math.random() - 0.5) * shakeM,
+      centre.y - h / 2 + (Math.random() - 0.5) * shakeM,
+    ];
+    pen.setTransform(scale, 0, 0, scale, -x * scale, -y * scale);
+    [pen.lineCap, pen.lineJoin] = ["round", "round"];
+    return { x, y, w, h };
+  }
+
+  private drawMonsters({ game, moment, nowS }: Frame, view: View, seen: Rect): void {
+    const untilRoll = view.roll_call_in_s / game.rules.roll_call_s;
+    for (const monster of moment.monsters) {
+      const kind = kindOf(game, monster.kind);
+      if (kind?.guard) ring(this.pen, monster.x, monster.y, kind.guard.radius_m, `${kind.look.color}26`, 0.08);
+      if (kind && overlaps({ x: monster.x - 4, y: monster.y - 4, w: 8, h: 8 }, seen)) {
+        monsterFigure(this.pen, monster, kind, nowS, untilRoll, this.effects.hitS.has(monster.id));
+      }
+    }
+  }
+
+  private drawThreats({ game, moment, centre }: Frame, seen: Rect): void {
+    const beyond = (at: Point) =>
+      Math.max(Math.abs(at.x - centre.x) / (seen.w / 2 - 0.9), Math.abs(at.y - centre.y) / (seen.h / 2 - 0.9));
+    const threats = moment.monsters.filter((m) => !(m.flags & (Flag.asleep | Flag.thrall)) && beyond(m) > 1.06);
+    for (const monster of threats.sort((a, b) => distance(a, centre) - distance(b, centre)).slice(0, MOST_ARROWS)) {
+      const over = beyond(monster);
+      const at = { x: centre.x + (monster.x - centre.x) / over, y: centre.y + (monster.y - centre.y) / over };
+      const color =
+        monster.flags & Flag.lockedOnYou ? LOCK_COLOR : `${kindOf(game, monster.kind)?.look.color ?? "#ffffff"}b0`;
+      pointer(this.pen, at, bearing(centre, monster), Math.max(0.35, 0.7 / over), color);
+    }
+  }
+
+  private drawPain(seen: Rect, { x, y }: Point, strength: number): void {
+    if (strength <= 0) return;
+    const edge = this.pen.createRadialGradient(
+      x,
+      y,
+      Math.min(seen.w, seen.h) * 0.35,
+      x,
+      y,
+      Math.hypot(seen.w, seen.h) / 2,
+    );
+    edge.addColorStop(0, "rgb(200 0 20 / 0)");
+    edge.addColorStop(1, `rgb(200 0 20 / ${strength})`);
+    this.pen.fillStyle = edge;
+    this.pen.fillRect(seen.x, seen.y, seen.w, seen.h);
+  }
+
+  private drawSticks(): void {
+    const [pen, density] = [this.pen, this.canvas.width / innerWidth];
+    pen.setTransform(density, 0, 0, density, 0, 0);
+    for (const [side, restX, hint] of [
+      ["move", 88, "MOVE"],
+      ["aim", innerWidth - 88, "FIRE"],
+    ] as const) {
+      const stick = this.controls.sticks[side];
+      const { x, y } = stick?.origin ?? { x: restX, y: innerHeight - 100 };
+      ring(pen, x, y, STICK_PX, "#ffffff40", 2);
+      oval(
+        pen,
+        x + (stick?.tilt.x ?? 0) * STICK_PX,
+        y + (stick?.tilt.y ?? 0) * STICK_PX,
+        24,
+        24,
+        stick ? "#ffffff66" : "#ffffff1f",
+      );
+      if (!stick) label(pen, hint, x, y, 11, "#ffffffaa", false);
+    }
+  }
+}

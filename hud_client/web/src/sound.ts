@@ -1,0 +1,68 @@
+/** Every sound, synthesised: a pitch that slides, with some noise, and dies away. */
+import { remembered } from "./dom";
+
+type Recipe = [wave: OscillatorType, fromHz: number, toHz: number, seconds: number, tone: number, noise: number];
+const RECIPES = {
+  shot: ["square", 320, 60, 0.11, 0.1, 0.3],
+  hit: ["triangle", 190, 90, 0.07, 0.25, 0.05],
+  guard: ["sine", 880, 620, 0.22, 0.16, 0],
+  kill: ["sawtooth", 150, 35, 0.26, 0.14, 0.14],
+  hurt: ["sawtooth", 110, 55, 0.2, 0.3, 0.2],
+  death: ["sawtooth", 220, 25, 1.3, 0.3, 0.1],
+  blast: ["sine", 90, 28, 0.5, 0.5, 0.4],
+  pickup: ["sine", 520, 1250, 0.2, 0.22, 0],
+  stun: ["square", 1400, 120, 0.5, 0.1, 0.1],
+  rollCall: ["sine", 82, 76, 1.1, 0.28, 0],
+} satisfies Record<string, Recipe>;
+export type SoundName = keyof typeof RECIPES;
+const LEAST_GAP_S = 0.04;
+
+export class Sound {
+  muted = remembered("localStorage", "muted") === "yes";
+  private audio?: AudioContext;
+  private noise?: AudioBuffer;
+  private playedS = new Map<SoundName, number>();
+
+  constructor() {
+    // Browsers start audio only from a gesture.
+    for (const gesture of ["pointerup", "keydown"]) addEventListener(gesture, () => this.wake());
+  }
+
+  toggle(): void {
+    this.muted = !this.muted;
+    remembered("localStorage", "muted", this.muted ? "yes" : "no");
+  }
+
+  play(name: SoundName, volume = 1): void {
+    const audio = this.audio;
+    if (!audio || !this.noise || this.muted || volume <= 0.02) return;
+    const startS = audio.currentTime;
+    if (startS - (this.playedS.get(name) ?? -1) < LEAST_GAP_S) return;
+    this.playedS.set(name, startS);
+    const [type, fromHz, toHz, seconds, tone, noise] = RECIPES[name];
+    const pitch = new OscillatorNode(audio, { type });
+    pitch.frequency.setValueAtTime(fromHz * (0.94 + Math.random() * 0.12), startS);
+    pitch.frequency.exponentialRampToValueAtTime(toHz, startS + seconds);
+    const hiss = new AudioBufferSourceNode(audio, { buffer: this.noise, loop: true });
+    for (const [source, level] of [
+      [pitch, tone],
+      [hiss, noise],
+    ] as const) {
+      if (!level) continue;
+      const fade = new GainNode(audio);
+      fade.gain.setValueAtTime(level * volume * 0.6, startS);
+      fade.gain.exponentialRampToValueAtTime(0.001, startS + seconds);
+      source.connect(fade).connect(audio.destination);
+      source.start(startS);
+      source.stop(startS + seconds);
+    }
+  }
+
+  private wake(): void {
+    this.audio ??= new AudioContext();
+    void this.audio.resume();
+    if (this.noise) return;
+    this.noise = this.audio.createBuffer(1, 8000, 8000);
+    this.noise.getChannelData(0).set(Float32Array.from({ length: 8000 }, () => Math.random() * 2 - 1));
+  }
+}

@@ -1,0 +1,98 @@
+/** Drawing strokes, in whatever units the pen is scaled to. */
+import type { Pen } from "./dom";
+
+export const TAU = 2 * Math.PI;
+
+export function oval(pen: Pen, x: number, y: number, rx: number, ry: number, fill: string): void {
+  pen.beginPath();
+  pen.ellipse(x, y, rx, ry, 0, 0, TAU);
+  pen.fillStyle = fill;
+  pen.fill();
+}
+
+export function ring(pen: Pen, x: number, y: number, r: number, color: string, width: number, from = 0, share = 1) {
+  pen.beginPath();
+  pen.arc(x, y, r, from, from + TAU * share);
+  [pen.strokeStyle, pen.lineWidth] = [color, width];
+  pen.stroke();
+}
+
+function trace(pen: Pen, points: number[]): void {
+  pen.beginPath();
+  for (let i = 0; i < points.length; i += 2) pen.lineTo(points[i] ?? 0, points[i + 1] ?? 0);
+}
+
+export function line(pen: Pen, color: string, width: number, ...points: number[]): void {
+  trace(pen, points);
+  [pen.strokeStyle, pen.lineWidth] = [color, width];
+  pen.stroke();
+}
+
+export function shape(pen: Pen, fill: string, ...points: number[]): void {
+  trace(pen, points);
+  pen.fillStyle = fill;
+  pen.fill();
+}
+
+export function box(pen: Pen, x: number, y: number, w: number, h: number, fill: string, corner = 0): void {
+  pen.fillStyle = fill;
+  if (!corner || !pen.roundRect) {
+    pen.fillRect(x, y, w, h);
+    return;
+  }
+  pen.beginPath();
+  pen.roundRect(x, y, w, h, corner);
+  pen.fill();
+}
+
+const glows = new Map<string, HTMLCanvasElement>();
+
+/** A soft disc of a #rrggbb colour. Each colour's gradient is drawn once and then stamped. */
+export function glow(pen: Pen, x: number, y: number, r: number, color: string, alpha: number): void {
+  let stamp = glows.get(color);
+  if (!stamp) {
+    stamp = Object.assign(document.createElement("canvas"), { width: 96, height: 96 });
+    const inner = stamp.getContext("2d") as Pen;
+    const fade = inner.createRadialGradient(48, 48, 0, 48, 48, 48);
+    for (const [at, opacity] of [
+      [0, "ff"],
+      [0.35, "a0"],
+      [0.7, "30"],
+      [1, "00"],
+    ] as const)
+      fade.addColorStop(at, color + opacity);
+    inner.fillStyle = fade;
+    inner.fillRect(0, 0, 96, 96);
+    glows.set(color, stamp);
+  }
+  const before = pen.globalAlpha;
+  pen.globalAlpha = before * alpha;
+  pen.drawImage(stamp, x - r, y - r, 2 * r, 2 * r);
+  pen.globalAlpha = before;
+}
+
+/** Centred text. It is set large and scaled down, since browsers round or refuse tiny font sizes. */
+export function label(pen: Pen, text: string, x: number, y: number, size: number, color: string, outline = true) {
+  pen.save();
+  pen.translate(x, y);
+  pen.scale(size / 20, size / 20);
+  [pen.font, pen.textAlign, pen.textBaseline] = ["700 20px system-ui, sans-serif", "center", "middle"];
+  [pen.strokeStyle, pen.lineWidth, pen.fillStyle] = ["#05060a", 4, color];
+  if (outline) pen.strokeText(text, 0, 0);
+  pen.fillText(text, 0, 0);
+  pen.restore();
+}
+
+/** Draws the upper half, and its mirror image. `side` is 1 or -1, for limbs that alternate. */
+export function mirrored(pen: Pen, half: (side: number) => void): void {
+  for (const side of [1, -1]) {
+    half(side);
+    pen.scale(1, -1);
+  }
+}
+
+/** A steady pseudo-random number from 0 to 1, for scenery that must look the same on every frame. */
+export function scatter(a: number, b: number): number {
+  const wild = Math.sin(a * 127.1 + b * 311.7) * 43758.5453;
+  return wild - Math.floor(wild);
+}

@@ -1,0 +1,63 @@
+/** Plays views back a moment late, so that everything but the player glides between two known places. */
+import { bearing, distance, turn } from "./game";
+import type { Avatar, GameEvent, Monster, Placed, View } from "./wire";
+
+const KEPT_VIEWS = 16;
+
+export type Shown<T> = T & { facing: number; moving: boolean };
+
+export interface Moment {
+  timeS: number;
+  monsters: Shown<Monster>[];
+  avatars: Shown<Avatar>[];
+  events: GameEvent[];
+}
+
+export class Timeline {
+  private views: View[] = [];
+  private offsetS = 0;
+  private lastEvent = 0;
+  private due: { timeS: number; event: GameEvent }[] = [];
+  private facings = new Map<number, number>();
+
+  constructor(private delayS: number) {}
+
+  add(view: View, nowS: number): void {
+    const offsetS = view.time_s - nowS;
+    this.offsetS += (offsetS - this.offsetS) * (Math.abs(offsetS - this.offsetS) > 0.4 ? 1 : 0.05);
+    const fresh = view.events.filter((event) => event.id > this.lastEvent).sort((a, b) => a.id - b.id);
+    this.lastEvent = fresh.at(-1)?.id ?? this.lastEvent;
+    // A hidden tab draws nothing, and must not replay minutes of fighting when it returns.
+    this.due = this.due.filter(({ timeS }) => timeS > view.time_s - 1);
+    this.due.push(...fresh.map((event) => ({ timeS: view.time_s - this.delayS / 2, event })));
+    this.views = [...this.views.slice(-KEPT_VIEWS), view];
+  }
+
+  at(nowS: number): Moment {
+    const newest = this.views.at(-1);
+    if (!newest) return { timeS: 0, monsters: [], avatars: [], events: [] };
+    const timeS = Math.min(nowS + this.offsetS - this.delayS, newest.time_s);
+    const next = this.views.find((view) => view.time_s > timeS) ?? newest;
+    const last = this.views[this.views.indexOf(next) - 1] ?? next;
+    const share = next.time_s > last.time_s ? (timeS - last.time_s) / (next.time_s - last.time_s) : 1;
+    const events = this.due.filter((entry) => entry.timeS <= timeS).map((entry) => entry.event);
+    this.due = this.due.filter((entry) => entry.timeS > timeS);
+    const monsters = blend(last.monsters, next.monsters, share);
+    for (const monster of monsters) {
+      const was = this.facings.get(monster.id) ?? monster.id * 2.4;
+      monster.facing = monster.moving ? was + turn(was, monster.facing) * 0.2 : was;
+    }
+    this.facings = new Map(monsters.map((monster) => [monster.id, monster.facing]));
+    return { timeS, monsters, avatars: blend(last.avatars, next.avatars, share), events };
+  }
+}
+
+function blend<T extends Placed>(before: T[], after: T[], share: number): Shown<T>[] {
+  const earlier = new Map(before.map((row) => [row.id, row]));
+  return after.map((row) => {
+    const known = earlier.get(row.id);
+    const from = known && distance(known, row) < 6 ? known : row;
+    const [x, y] = [from.x + (row.x - from.x) * share, from.y + (row.y - from.y) * share];
+    return { ...row, x, y, facing: bearing(from, row), moving: distance(from, row) > 0.04 };
+  });
+}
