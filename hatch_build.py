@@ -36,6 +36,8 @@ class PagesHook(BuildHookInterface):
         client = Path(self.root) / "hud_client"
         # In a copy, so that a checkout's own node_modules keeps its development tools.
         with tempfile.TemporaryDirectory() as scratch:
-            web = Path(shutil.copytree(client / "web", Path(scratch, "web"), ignore=shutil.ignore_patterns("node_modules")))
+            web = Path(
+                shutil.copytree(client / "web", Path(scratch, "web"), ignore=shutil.ignore_patterns("node_modules"))
+            )
             _run("npm", "ci", "--omit=dev", "--ignore-scripts", folder=web)
             _run("node", "build.mjs", str(client / "static"), folder=web)

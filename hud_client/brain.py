@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from protocol.arrays import MONSTER, PICKUP, AvatarFlag, Flag, Floats, PickupType, Points, places, unpack
+from protocol.arrays import AVATAR, MONSTER, PICKUP, AvatarFlag, Flag, Floats, PickupType, Points, places, unpack
 from protocol.game import Game
 from protocol.geometry import Boxes, Floor
 from protocol.kinds import Kinds
@@ -16,6 +16,7 @@ _WAYS: Points = np.exp(2j * np.pi * np.arange(16) / 16)
 _STEP_M = 2.5
 _LOOK_M = 9.0
 _COMFORT_M = 9.0
+_ELBOW_M = 4.0
 # A person's hand is not steady, and the game is tuned against this bot.
 _AIM_WOBBLE = 0.04
 
@@ -57,6 +58,10 @@ class Brain:
         cost = danger + 3 * (1 - room_m / _LOOK_M) ** 2 + 4 * self._traps.contain(steps)
         cost -= 0.35 * (_WAYS * self._heading.conjugate()).real
         cost += 0.04 * np.abs(steps - complex(floor.width_m, floor.height_m) / 2)
+        mates = unpack(view.avatars, AVATAR)
+        if len(mates) > 1:
+            elbow_room = _ELBOW_M - np.abs(steps[:, None] - places(mates)[mates["id"] != view.me.id])
+            cost += np.maximum(elbow_room, 0).sum(axis=1)
         if (prize := self._prize(view, me)) is not None:
             cost += np.abs(me + _WAYS * min(abs(prize - me), 1.0) - prize) * 2.5
         return complex(_WAYS[cost.argmin()])

@@ -39,12 +39,9 @@ class LoadTest:
                 "127.0.0.1", port, mqtt_port, Path(folder), broker, rezzers, settings=settings, say=self._console.print
             )
             async with stack.running(stop):
-                return await self._run(Target(stack.url, stack.admin_token, broker=broker), stop)
+                return await self.on(Target(stack.url, stack.admin_token, broker=broker), stop)
 
-    async def on_server(self, url: str, token: str, force: bool, stop: asyncio.Event) -> Result:
-        return await self._run(Target(url, token, force), stop)
-
-    async def _run(self, target: Target, stop: asyncio.Event) -> Result:
+    async def on(self, target: Target, stop: asyncio.Event) -> Result:
         if plan_at := self.plan_at:
 
             async def attempt(rate: float) -> Result:

@@ -22,7 +22,7 @@ from server.roster import Roster
 from server.shooting import shoot
 from server.traps import spring_traps
 from server.views import views
-from server.world import Trial, World
+from server.world import INSTANT_S, Trial, World
 
 _decode_hud = Decoder[FromHud](FromHud)
 _decode_frame = Decoder[Frame](Frame)
@@ -87,10 +87,9 @@ class Arena:
 
     def views(self, due_at: float = 0.0) -> Iterator[Outgoing]:
         world = self.world
-        if world.trial.views:
-            wait_s = world.rules.roll_call_s - (world.now_s + 1e-9) % world.rules.roll_call_s
-            players = list(self.roster.players.values())
-            yield from views(world, players, self.pickups.rows(), due_at, wait_s, self.director.population)
+        wait_s = world.rules.roll_call_s - (world.now_s + INSTANT_S) % world.rules.roll_call_s
+        players = [player for player in self.roster.players.values() if world.trial.views or not player.identity.bot]
+        return views(world, players, self.pickups.rows(), due_at, wait_s, self.director.population)
 
     def end_runs(self, cause: str) -> None:
         for player in list(self.world.runners.values()):
@@ -149,6 +148,7 @@ class Arena:
 
     def _call_the_roll(self) -> list[Outgoing]:
         world = self.world
+        world.monsters.rolled[:] = True
         logins = [player.identity.login for player in world.runners.values()]
         self.roll_call = RollCall(players=logins, epoch=world.epoch, tick=world.tick)
         return [

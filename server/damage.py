@@ -54,7 +54,7 @@ class Damage:
         world.events.add(
             EventType.STRIKE, player.at, source, amount=amount, player=player.number, monster=monster, kind=kind
         )
-        if not world.trial.invulnerable:
+        if not (world.trial.invulnerable and player.identity.bot):
             run.hp = max(0.0, run.hp - amount)
         if run.hp <= 0:
             world.events.add(EventType.DEATH, player.at, player=player.number, kind=kind)

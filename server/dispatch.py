@@ -71,6 +71,7 @@ def _standing(world: World, rows: Ints) -> Records:
     if not len(rows):
         return np.zeros(0, ORDER)
     m = world.monsters
-    same_name = ("id", "target", "pace", "awake_until_s", "stunned_until_s", "revision", "kind", "flags")
+    same_name = ("id", "target", "pace", "awake_until_s", "stunned_until_s", "revision", "kind")
     columns = {name: getattr(m, name)[rows] for name in same_name}
+    columns["flags"] = m.flags[rows] & ~(m.rolled[rows] * Flag.WAKING)
     return pack(ORDER, m.at[rows], home_x=m.home[rows].real, home_y=m.home[rows].imag, **columns)

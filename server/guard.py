@@ -4,7 +4,7 @@ import numpy as np
 
 from protocol.arrays import Flag, Ints
 from protocol.nearby import SLACK_M
-from server.world import World
+from server.world import INSTANT_S, World
 
 
 class Guard:
@@ -16,7 +16,7 @@ class Guard:
     def warden_of(self, row: int) -> int | None:
         """The row of the warden that guards a monster which is being hit now."""
         world, monsters = self._world, self._world.monsters
-        if monsters.warden[row] and world.now_s <= monsters.guarded_until_s[row] + 1e-9:
+        if monsters.warden[row] and world.now_s <= monsters.guarded_until_s[row] + INSTANT_S:
             kept = monsters.row_of(monsters.warden[row])
             if kept is not None and len(self._covering(np.array([kept]), row)):
                 return kept

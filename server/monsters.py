@@ -27,6 +27,7 @@ class Monsters(Table):
         "target": 0,
         "revision": 0,
         "confirmed": True,
+        "rolled": False,
         "seen_tick": 0,
         "targeted_s": 0.0,
         "awake_until_s": 0.0,
@@ -52,6 +53,8 @@ class Monsters(Table):
     """Counts wakes, stuns and suspensions. A frame must echo it before its word on sleep is taken."""
     confirmed: Bools
     """Whether the owner's frames show this revision. Until they do, orders repeat the monster."""
+    rolled: Bools
+    """Whether a roll call has gone out since it was rezzed, even if its rezzer was not there to hear it."""
     seen_tick: Ints
     targeted_s: Floats
     awake_until_s: Floats

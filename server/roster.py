@@ -127,7 +127,9 @@ class Roster:
         survived_s = round(world.now_s - run.started_s, 3)
         # The slowest honest HUD sets what is due, so that jitter never costs a short run its rank.
         calls_due = survived_s // (world.rules.call_interval_s * (1 + world.rules.call_jitter))
-        ranked = not player.identity.bot and run.calls >= calls_due * world.rules.ranked_call_share
+        # No table is kept for a load test's game.
+        rankable = not player.identity.bot and world.trial.observer is None
+        ranked = rankable and run.calls >= calls_due * world.rules.ranked_call_share
         record = RunRecord(
             world.epoch, run.number, world.game.name, player.identity, survived_s, run.kills, ranked, cause
         )

@@ -26,6 +26,7 @@ class Trial:
 
     invulnerable: bool = False
     views: bool = True
+    """Whether bots get views. People always do."""
     lifetime_s: float = math.inf
     observer: str | None = None
 

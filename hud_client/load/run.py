@@ -14,7 +14,7 @@ from hud_client.load.crowd import Crowd
 from hud_client.load.plan import Plan
 from hud_client.load.result import Calls, Monsters, Result, Usage
 from hud_client.load.tally import Tally
-from protocol.api import LoadLease
+from protocol.api import BrokerAddress, LoadLease
 from protocol.errors import RezhordeError
 from protocol.http import request
 
@@ -30,6 +30,7 @@ class Target:
     token: str
     force: bool = False
     broker: str = "unknown"
+    broker_address: BrokerAddress | None = None
 
     async def ask(self, route: str, body: object = None) -> Any:
         return await request(self.url, f"/api/admin/{route}", body, token=self.token)
@@ -56,6 +57,9 @@ class LoadRun:
             raise RezhordeError("the arena has no healthy rezzer, so every call would be refused")
         settings = plan.settings(target.url, target.force)
         lease = LoadLease.model_validate(await target.ask("load", settings.model_dump(mode="json")))
+        if target.broker_address:
+            for ticket in lease.bots:
+                ticket.mqtt, ticket.transport = target.broker_address, "tcp"
         holder, crowd = {"epoch": lease.epoch}, Crowd(plan, settings.game, lease.bots, offset_s)
         renewing = asyncio.create_task(self._renew(holder))
         try:

@@ -42,7 +42,7 @@ _LIMIT = Number(0, 1e6)
 @option("--force", "Go on although people are in the arena. Their runs end.", is_flag=True)
 @option("--json", "Write the result here.", type=options.FILE)
 @option("--html", "Write a report with charts here.", type=options.FILE)
-@options.together(options.admin_token, options.data)
+@options.together(options.direct_broker, options.admin_token, options.data)
 def load(**given: Any) -> None:
     """Measure a stack under load.
 
@@ -62,6 +62,7 @@ def load(**given: Any) -> None:
             raise click.UsageError(f"{path} cannot be written; does its folder exist?")
     from hud_client.load.plan import Plan
     from hud_client.load.report import html_report
+    from hud_client.load.run import Target
     from hud_client.load.verdict import Thresholds
     from rezhorde.load_test import LoadTest
 
@@ -97,7 +98,9 @@ def load(**given: Any) -> None:
             result = run_until_stopped(lambda stop: test.on_local_stack(given["broker"], given["rezzers"], stop))
         else:
             url, token = options.server_url(given["url"]), options.admin_token_of(given["admin_token"], given["data"])
-            result = run_until_stopped(lambda stop: test.on_server(url, token, given["force"], stop))
+            address = given["broker_url"] and options.broker_address(given["broker_url"])
+            target = Target(url, token, given["force"], broker_address=address)
+            result = run_until_stopped(lambda stop: test.on(target, stop))
     except RezhordeError as error:
         click.echo(f"Error: {error}", err=True)
         raise SystemExit(_COULD_NOT_RUN) from error

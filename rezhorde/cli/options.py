@@ -119,6 +119,9 @@ data: Decorator = option("--data", "The folder for scores, logins and tokens.", 
 grants: Decorator = option("--grants", "The folder where servers list logins.  [default: DATA/grants]", type=FOLDER)
 mqtt_port: Decorator = option("--mqtt-port", "The broker's port.", type=PORT, default=1883)
 broker: Decorator = option("--broker", "Which broker to run.", type=BROKERS, default="embedded")
+direct_broker: Decorator = option(
+    "--broker-url", "Reach the broker here, not where the server says.", callback=checked(broker_address), metavar="URL"
+)
 seed: Decorator = option("--seed", "Seeds the random choices.", type=SEED)
 game: Decorator = option("--game", "A built-in game or a game file.", default="garage", metavar="garage|field|FILE")
 arena: Decorator = option("--arena", "Names this game's topics.", default="main", callback=checked(_arena_name))

@@ -71,12 +71,7 @@ def server(data: Path, **given: Any) -> None:
 
 @click.command()
 @options.together(options.url, options.rezzer_token, _token_file, options.data, options.behaviours)
-@option(
-    "--broker-url",
-    "Reach the broker here, not where the server says.",
-    callback=options.checked(options.broker_address),
-)
-@options.together(options.seed, options.log_level)
+@options.together(options.direct_broker, options.seed, options.log_level)
 def rezzer(
     url: str,
     rezzer_token: str | None,

@@ -104,3 +104,13 @@ def test_a_broken_behaviour_falls_back_to_chasing_and_is_logged_once(broken, cap
         rig.roll_call()
         rig.run(1)
     assert rig.at(monster).real < 108 and ["odd" in record.getMessage() for record in caplog.records] == [True]
+
+
+def test_a_monster_whose_rezzer_missed_the_roll_call_hunts_once_adopted():
+    rig = Rig(rezzers=2)
+    rig.enter("ann", 100, 100)
+    rig.run(5)
+    monster = rig.rez("zombie", 110, 100)
+    rig.stalled.add(rig.monster(monster)["rezzer"])
+    rig.run(2.1)
+    assert rig.monster(monster)["target"] == "ann"

@@ -82,9 +82,6 @@ class Auditor:
 
     def check_converged(self):
         """Word takes a tick or two to travel and a sleeper naps, so only a fault that lasts counts."""
-        assert len(self._leaseholders()) == len(self.cluster.rezzers) == len(self.arena.leases.healthy), (
-            "a rezzer is out"
-        )
         wrong = set(self._disagreements())
         self.wrong_ticks = Counter({fault: self.wrong_ticks[fault] + 1 for fault in wrong})
         lasting = [fault for fault, ticks in self.wrong_ticks.items() if ticks > self.world.game.tick_hz + 3]
@@ -97,6 +94,8 @@ class Auditor:
 
     def _disagreements(self):
         world, m, arena = self.world, self.world.monsters, self.arena
+        if not len(self._leaseholders()) == len(self.cluster.rezzers) == len(arena.leases.healthy):
+            yield "a rezzer is out"
         held = {}
         for core in self._leaseholders():
             number = arena.leases.rezzers[core.login].number

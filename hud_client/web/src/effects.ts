@@ -87,7 +87,7 @@ export class Effects {
         this.hitS.set(event.monster, this.nowS);
         this.tether(event, other);
         this.number(event, event.amount, GUARD);
-        this.number(other, event.amount2, GUARD);
+        this.number({ x: other.x, y: other.y - 0.8 }, event.amount2, GUARD);
         hear("guard");
         break;
       case EventType.kill:
@@ -146,8 +146,7 @@ export class Effects {
       line(pen, `${GUARD}33`, 0.4, ally.x, ally.y, warden.x, warden.y);
       line(pen, GUARD, 0.08, ally.x, ally.y, warden.x, warden.y);
       glow(pen, ally.x + (warden.x - ally.x) * share, ally.y + (warden.y - ally.y) * share, 0.8, GUARD, 1);
-      ring(pen, ally.x, ally.y, 1.1, GUARD, 0.08);
-      ring(pen, warden.x, warden.y, 1.7 + share * 0.4, GUARD, 0.08);
+      ring(pen, ally.x, ally.y, 1.1, `${GUARD}99`, 0.06);
     });
   }
 

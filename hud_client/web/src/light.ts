@@ -13,7 +13,7 @@ export class Light {
 
   cast(pen: Pen, plan: Plan, seen: Rect, bearer: (Point & { aim: number }) | null, timeS: number): void {
     const map = this.prepared(this.map, seen);
-    box(map, seen.x, seen.y, seen.w, seen.h, "#353d55");
+    box(map, seen.x, seen.y, seen.w, seen.h, "#414a66");
     map.globalCompositeOperation = "lighter";
     const first = (edge: number) => (Math.floor(edge / LAMP_EVERY_M) - 0.5) * LAMP_EVERY_M;
     for (let x = first(seen.x); x < seen.x + seen.w + LAMP_EVERY_M; x += LAMP_EVERY_M) {

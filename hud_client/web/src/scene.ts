@@ -14,6 +14,8 @@ import { Flag, type View } from "./wire";
 // Every screen shows the same area of floor, whatever its shape.
 const SEEN_M2 = 1400;
 const MOST_PIXELS = 2_400_000;
+const FEWEST_PIXELS = 900_000;
+const SLOW_FRAME_S = 1 / 28;
 const MOST_ARROWS = 12;
 
 export interface Frame {
@@ -29,6 +31,9 @@ export interface Frame {
 export class Scene {
   private pen: Pen;
   private light = new Light();
+  private pixels = MOST_PIXELS;
+  private drawnS = 0;
+  private slowFrames = 0;
   private calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
 
   constructor(
@@ -42,6 +47,7 @@ export class Scene {
   draw(frame: Frame): void {
     const { pen, effects } = this;
     const { game, view, moment, centre, nowS } = frame;
+    this.keepPace(nowS);
     const hurt = Math.max(0, 1 - (nowS - effects.hurtS) / 0.3);
     const active = view?.me.state === "active";
     const seen = this.look(centre, this.calm ? 0 : hurt * 0.25);
@@ -69,10 +75,17 @@ export class Scene {
     if (this.controls.touched) this.drawSticks();
   }
 
+  /** A device that keeps missing frames gets fewer pixels. */
+  private keepPace(nowS: number): void {
+    this.slowFrames = Math.max(0, this.slowFrames + (nowS - this.drawnS > SLOW_FRAME_S ? 1 : -1));
+    this.drawnS = nowS;
+    if (this.slowFrames > 30) [this.slowFrames, this.pixels] = [0, Math.max(FEWEST_PIXELS, this.pixels * 0.7)];
+  }
+
   /** Sizes the canvas, and scales the pen to metres round a centre. */
   private look(centre: Point, shakeM: number): Rect {
     const { canvas, pen } = this;
-    const density = Math.min(devicePixelRatio, Math.sqrt(MOST_PIXELS / (innerWidth * innerHeight)));
+    const density = Math.min(devicePixelRatio, Math.sqrt(this.pixels / (innerWidth * innerHeight)));
     const [width, height] = [Math.round(innerWidth * density), Math.round(innerHeight * density)];
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     const scale = Math.sqrt((width * height) / SEEN_M2);

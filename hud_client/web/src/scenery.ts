@@ -127,8 +127,16 @@ export function drawFixtures(pen: Pen, plan: Plan, seen: Rect, timeS: number): v
 function drawTrap(pen: Pen, { x, y, w, h }: Rect, sinceS: number, everyS: number, timeS: number): void {
   const charge = Math.max(0, 1 - (everyS - sinceS) / 0.9);
   box(pen, x, y, w, h, "#0b0d12cc");
-  box(pen, x, y, w, h, `rgb(255 110 30 / ${0.05 + charge * 0.35})`);
+  box(pen, x, y, w, h, `rgb(255 110 30 / ${charge * 0.3})`);
   for (let bar = x + 0.4; bar < x + w; bar += 0.5) line(pen, "#ffffff1a", 0.08, bar, y + 0.2, bar, y + h - 0.2);
+  for (let bar = y + 0.4; bar < y + h; bar += 0.5) line(pen, "#ffffff1a", 0.08, x + 0.2, bar, x + w - 0.2, bar);
+  const bolt = [0.35, -1.1, -0.65, 0.2, -0.05, 0.2, -0.35, 1.1, 0.65, -0.25, 0.05, -0.25];
+  const size = Math.min(w, h) / 4;
+  shape(
+    pen,
+    `rgb(255 190 60 / ${0.35 + charge * 0.65})`,
+    ...bolt.map((v, i) => (i % 2 ? y + h / 2 : x + w / 2) + v * size),
+  );
   pen.setLineDash([0.45, 0.55]);
   [pen.strokeStyle, pen.lineWidth] = [`rgb(255 190 60 / ${0.45 + charge * 0.55})`, 0.16];
   pen.strokeRect(x, y, w, h);

@@ -1,0 +1,57 @@
+"""Runs the load scenarios on both brokers and prints a table: python -m bench.stack [SCENARIO...]"""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from hud_client.load.compare import read_result
+from protocol.errors import RezhordeError
+from rezhorde.broker.mosquitto import find_mosquitto
+
+RESULTS = Path("bench-results")
+SCENARIOS = {
+    "200": "play --players 200 --monsters 2000 --size 400",
+    "500": "play --players 500 --monsters 5000 --size 630",
+    "1000": "play --players 1000 --monsters 10000 --size 890",
+    "200-field": "play --players 200 --game field --tick-hz 10",
+    "200-relay": "play --players 200 --monsters 2000 --size 400 --websocket",
+    "garage": "play --players 32 --game garage",
+    "spawn-2000": "spawn --rate 2000",
+    "spawn-5000": "spawn --rate 5000 --tick-hz 10",
+}
+
+
+def row(name: str, broker: str) -> str:
+    path = RESULTS / f"{name}-{broker}.json"
+    path.unlink(missing_ok=True)
+    flags = ["--local", "--broker", broker, "--warmup", "8", "--duration", "15", "--json", str(path)]
+    command = [sys.executable, "-m", "rezhorde", "load", *SCENARIOS[name].split(), *flags]
+    subprocess.run(command, stdout=subprocess.DEVNULL, check=False)
+    result = read_result(path)
+    cpu = (result.cpu.server, result.cpu.broker or 0, result.cpu.rezzers)
+    cells = (
+        *(name, broker, f"{' + '.join(f'{part:.2f}' for part in cpu)} = {sum(cpu):.2f}", result.views_per_s or None),
+        *(result.view_age_ms.p99, result.calls.granted_per_s, result.answer_ms.p99, result.rezzed_ms.p99),
+        *(result.memory_mb.server, result.outcome),
+    )
+    return "| " + " | ".join("" if c is None else f"{c:.4g}" if isinstance(c, float) else c for c in cells) + " |"
+
+
+def main() -> None:
+    if unknown := set(sys.argv[1:]) - SCENARIOS.keys():
+        raise SystemExit(f"no scenario {', '.join(unknown)}; there are {', '.join(SCENARIOS)}")
+    RESULTS.mkdir(exist_ok=True)
+    brokers = ["embedded", "mosquitto"]
+    try:
+        find_mosquitto()
+    except RezhordeError:
+        print(f"{brokers.pop()} is not installed, so it is left out")
+    print("| scenario | broker | CPU | views/s | view age | granted/s | answer | rezzed | server MB | outcome |")
+    print("|---" * 10 + "|")
+    for name in sys.argv[1:] or SCENARIOS:
+        for broker in brokers:
+            print(row(name, broker), flush=True)
+
+
+if __name__ == "__main__":
+    main()
