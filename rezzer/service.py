@@ -51,19 +51,22 @@ class RezzerService:
     async def _work(self) -> None:
         while True:
             ticket, core, link = await self._join()
-            frames = Topics(ticket.arena).frame(ticket.player)
-            memory_bytes, measured_s = 0, 0.0
-            while True:
-                if time.monotonic() - measured_s > 1:
-                    memory_bytes, measured_s = psutil.Process().memory_info().rss, time.monotonic()
-                with contextlib.suppress(TimeoutError):
-                    async with asyncio.timeout(limits.LEASE_S):
-                        await self._mail.wait()
-                self._mail.clear()
-                if core.unknown or isinstance(link.problem, LoginRefused):
-                    break
-                if frame := core.step(time.process_time(), memory_bytes):
-                    link.publish(frames, frame)
+            await self._step_while_known(core, link, Topics(ticket.arena).frame(ticket.player))
+
+    async def _step_while_known(self, core: RezzerCore, link: BatchingLink, topic: str) -> None:
+        memory_bytes, measured_s, stepped_s = 0, 0.0, time.monotonic()
+        while time.monotonic() - stepped_s < limits.REJOIN_S:
+            if time.monotonic() - measured_s > 1:
+                memory_bytes, measured_s = psutil.Process().memory_info().rss, time.monotonic()
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(limits.LEASE_S):
+                    await self._mail.wait()
+            self._mail.clear()
+            if core.unknown or isinstance(link.problem, LoginRefused):
+                return
+            if frame := core.step(time.process_time(), memory_bytes):
+                link.publish(topic, frame)
+                stepped_s = time.monotonic()
 
     async def _join(self) -> tuple[RezzerTicket, RezzerCore, BatchingLink]:
         old, ticket = self._ticket, await self._fetch_ticket()
@@ -76,7 +79,7 @@ class RezzerService:
             )
             log.info("joined the game %s as %s", ticket.game.name, ticket.player)
         self._core.unknown = False
-        if not self._link or not old or (old.player, old.mqtt) != (ticket.player, ticket.mqtt):
+        if not self._link or not old or _way_in(old) != _way_in(ticket):
             if self._link_task:
                 self._link_task.cancel()
             filters = permissions(Topics(ticket.arena), Role.REZZER, ticket.player).read
@@ -122,3 +125,7 @@ class RezzerService:
             async with asyncio.timeout(limits.LEASE_S):
                 while core.lease == lease and self._link and self._link.up.is_set():
                     await asyncio.sleep(0.02)
+
+
+def _way_in(ticket: RezzerTicket) -> tuple[object, ...]:
+    return ticket.player, ticket.arena, ticket.transport, ticket.mqtt, ticket.ws_url

@@ -48,7 +48,7 @@ class Arena:
         self.pickups = Pickups(world, self.damage)
         self._frames = Frames(world, self.director, self.damage)
         self.roll_call: RollCall | None = None
-        self.flooders: list[str] = []
+        self.flooders: set[str] = set()
         """Logins that the shell should cut off."""
         self._game_ticks = 0
         self._holders = self.leases.healthy
@@ -100,12 +100,14 @@ class Arena:
         player = self.roster.players.get(login) or self.roster.recall(login)
         if player is None:
             return self._drop("stranger")
-        if not player.allowance.take(world.uptime_s):
-            if player.allowance.refused % limits.FLOOD_MESSAGES == 0:
-                self.flooders.append(login)
-            return self._drop("throttled")
+        # An oversized payload is charged by its size, or a few huge ones could fill the link and never be a flood.
+        allowed = player.allowance.take(world.uptime_s, 1 + len(payload) // limits.HUD_PAYLOAD_BYTES)
+        if player.allowance.refused >= limits.FLOOD_MESSAGES:
+            self.flooders.add(login)
         if len(payload) > limits.HUD_PAYLOAD_BYTES:
             return self._drop("oversized")
+        if not allowed:
+            return self._drop("throttled")
         message = _decode_hud(payload)
         player.heard_s, player.listening = world.now_s, True
         match message:

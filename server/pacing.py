@@ -15,15 +15,15 @@ class Allowance:
     spent: float = 0.0
     refused: int = 0
 
-    def take(self, now_s: float) -> bool:
+    def take(self, now_s: float, count: int = 1) -> bool:
         self.spent -= (now_s - self.updated_s) * self.per_s
         self.updated_s = now_s
         if self.spent <= 0:
             self.spent, self.refused = 0.0, 0
-        if self.spent + 1 > self.burst:
-            self.refused += 1
+        if self.spent + count > self.burst:
+            self.spent, self.refused = max(self.spent, self.burst - 1), self.refused + count
             return False
-        self.spent += 1
+        self.spent += count
         return True
 
 

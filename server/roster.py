@@ -125,8 +125,8 @@ class Roster:
     def _record(self, player: Player, cause: str | None) -> RunRecord:
         world, run = self._world, player.run
         survived_s = round(world.now_s - run.started_s, 3)
-        # The slowest honest HUD sets what is due, so that jitter never costs a short run its rank.
-        calls_due = survived_s // (world.rules.call_interval_s * (1 + world.rules.call_jitter))
+        # Jitter may delay the last call, which must not cost a short run its rank.
+        calls_due = max(0.0, survived_s / world.rules.call_interval_s - world.rules.call_jitter) // 1
         # No table is kept for a load test's game.
         rankable = not player.identity.bot and world.trial.observer is None
         ranked = rankable and run.calls >= calls_due * world.rules.ranked_call_share

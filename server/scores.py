@@ -32,7 +32,9 @@ class Scores:
         key, who = (record.epoch, record.run), record.who
         if who.bot:
             return
-        if len(self.unwritten) >= limits.UNWRITTEN_RUNS and key not in self.unwritten:
+        # Runs of a few seconds can be made by the thousand, and must not crowd out real ones.
+        room = limits.UNWRITTEN_RUNS // (2 if record.survived_s < limits.CHECKPOINT_S else 1)
+        if len(self.unwritten) >= room and key not in self.unwritten:
             self.lost += record.cause is not None
             return
         told = {name: value for name, value in vars(record).items() if name != "who"}
@@ -58,14 +60,15 @@ class Scores:
                 await store.call(store.close_interrupted_runs, self._first_epoch)
                 self._first_epoch = None
             await store.call(store.write_runs, [run for _, run in batch.values()])
-            for key, entry in batch.items():
-                record, run = entry
+            # A HUD shows only its player's last run, and counting ranks is slow, so only those are ranked.
+            latest = {run.login: (record, run) for record, run in batch.values()}
+            for record, run in latest.values():
                 if run.ranked and run.cause:
-                    ranks = [await store.call(store.rank, run, since) for since in (0.0, _midnight())]
-                    self._on_rank(record, *ranks)
+                    self._on_rank(record, *[await store.call(store.rank, run, since) for since in (0.0, _midnight())])
+            for key, entry in batch.items():
                 if self.unwritten.get(key) is entry:
                     del self.unwritten[key]
-                self._since_trim += run.cause is not None
+                self._since_trim += entry[1].cause is not None
             if self._since_trim >= _TRIM_EVERY_RUNS:
                 await store.call(store.trim_runs)
                 self._since_trim = 0

@@ -100,6 +100,7 @@ class Service:
             if self.uplink.live:
                 self._tick(due_at=time.time() - late_s, behind=tick_s < late_s < _CATCH_UP_S)
                 self.vitals.record(self.arena, time.monotonic() - start_s)
+            self._collect()
             if late_s >= _CATCH_UP_S:
                 due_s = start_s
             self._ticked_s = due_s
@@ -118,7 +119,6 @@ class Service:
                 # The broker starts on the first views while the rest are being packed.
                 if number % _VIEWS_PER_WRITE == 0:
                     link.flush()
-        self._collect()
 
     def _receive(self, topic: str, payload: bytes) -> None:
         self._publish(self.arena.receive(topic, payload, time.monotonic() - self._ticked_s))
@@ -129,7 +129,7 @@ class Service:
 
     def _collect(self) -> None:
         arena = self.arena
-        for login in set(arena.flooders):
+        for login in arena.flooders:
             log.warning("%s floods the server and is cut off for %.0f s", login, limits.FLOOD_BAN_S)
             arena.roster.dismiss(login, "the operator")
             arena.world.counts["cut_off"] += 1

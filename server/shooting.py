@@ -29,8 +29,11 @@ def shoot(world: World, damage: Damage) -> None:
     rows = hostile[near]
     # Turned so that the shot runs along the real axis.
     offset = (monsters.at[rows] - muzzles[shot]) * aims[shot].conj()
-    width_m = world.kinds.radius_m[monsters.kind[rows]] + _GRACE_M
-    met = (np.abs(offset.imag) <= width_m + _GRACE_PER_M * offset.real) & (offset.real <= ranges_m[shot])
+    kind = monsters.kind[rows]
+    width_m = world.kinds.radius_m[kind] + _GRACE_M
+    # What can strike from inside a wall can be shot there.
+    depth_m = ranges_m[shot] + world.kinds.crosses_walls[kind] * world.kinds.reach_m[kind]
+    met = (np.abs(offset.imag) <= width_m + _GRACE_PER_M * offset.real) & (offset.real <= depth_m)
     met &= offset.real >= -_GRACE_M
     in_line: list[list[tuple[float, int]]] = [[] for _ in shooters]
     for number, along_m, row in zip(shot[met].tolist(), offset.real[met].tolist(), rows[met].tolist(), strict=True):

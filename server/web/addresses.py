@@ -1,6 +1,7 @@
 """Who a request comes from, and which addresses to tell them."""
 
 import ipaddress
+import re
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -34,6 +35,8 @@ def own_url(request: web.Request, settings: Settings) -> str:
     if _trusted(request.remote or "", settings):
         scheme = request.headers.get("X-Forwarded-Proto", scheme).split(",")[0].strip()
         host = request.headers.get("X-Forwarded-Host", host).split(",")[0].strip()
+    if scheme not in ("http", "https") or not re.fullmatch(r"[\w.:\[\]-]{1,255}", host, re.ASCII):
+        raise Refused(400, "the request names no usable host")
     if host.startswith(("0.0.0.0", "[::]")) and request.transport:
         address, port = request.transport.get_extra_info("sockname")[:2]
         host = f"[{address}]:{port}" if ":" in address else f"{address}:{port}"

@@ -30,7 +30,7 @@ async def join_player(request: web.Request) -> web.Response:
     settings, logins = service.settings, service.logins
     _limit_rate(request)
     join = await read_body(request, Join)
-    as_json = join.encoding == "json"
+    as_json, url = join.encoding == "json", own_url(request, settings)
     if login := logins.resumed(join, Series.PLAYER):
         await logins.rename(login, join.name, as_json)
     else:
@@ -44,7 +44,7 @@ async def join_player(request: web.Request) -> web.Response:
         )
     identity = Identity(login, join.name, json=as_json)
     service.arena.roster.admit(identity)
-    return reply(_ticket(request, identity, own_url(request, settings)))
+    return reply(_ticket(request, identity, url))
 
 
 @routes.post("/api/rezzer/join")

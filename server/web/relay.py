@@ -40,17 +40,31 @@ async def relay(request: web.Request) -> web.StreamResponse:
                 request.transport.get_extra_info("socket").setsockopt(
                     socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER_BYTES * 4
                 )
-            await _pump(client, reader, writer)
+            await _pump(client, reader, writer, request.transport)
     finally:
         sockets.discard(client)
     return client
 
 
-async def _pump(client: web.WebSocketResponse, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+async def _pump(
+    client: web.WebSocketResponse,
+    reader: asyncio.StreamReader,
+    writer: asyncio.StreamWriter,
+    transport: asyncio.Transport | None,
+) -> None:
+    def give_up() -> None:
+        if transport:
+            transport.abort()
+
     async def downstream() -> None:
+        loop = asyncio.get_running_loop()
         with contextlib.suppress(OSError):
             while data := await reader.read(_BUFFER_BYTES):
+                # Waiting on a client that has stopped reading would hide the broker's goodbye for ever.
+                patience = loop.call_later(limits.RELAY_STALL_S, give_up)
                 await client.send_bytes(data)
+                patience.cancel()
+        loop.call_later(2, give_up)
         await client.close()
 
     task = asyncio.create_task(downstream())

@@ -103,7 +103,8 @@ def test_a_broken_behaviour_falls_back_to_chasing_and_is_logged_once(broken, cap
     with caplog.at_level(logging.ERROR):
         rig.roll_call()
         rig.run(1)
-    assert rig.at(monster).real < 108 and ["odd" in record.getMessage() for record in caplog.records] == [True]
+    errors = [record.getMessage() for record in caplog.records if record.levelno >= logging.ERROR]
+    assert rig.at(monster).real < 108 and ["odd" in error for error in errors] == [True]
 
 
 def test_a_monster_whose_rezzer_missed_the_roll_call_hunts_once_adopted():

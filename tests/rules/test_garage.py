@@ -51,6 +51,17 @@ def test_hunters_from_all_over_the_garage_reach_the_player(place):
     assert rig.world.counts["dropped.impossible_row"] == 0
 
 
+def test_a_wraith_that_strikes_from_inside_a_wall_can_be_shot():
+    rig = Rig(**SMALL, map__walls=[{"x": 30, "y": 10, "w": 4, "h": 40}])
+    ann = rig.enter("ann", 29.55, 30)
+    rig.rez("wraith", 36, 30)
+    rig.roll_call()
+    rig.run(3)
+    rig.held["ann"] = {"fire": True}
+    rig.run(1)
+    assert ann.run.hp < 100 and ann.run.kills == 1
+
+
 def test_a_wraith_crosses_walls():
     rig = Rig(**SMALL, map__walls=WALL)
     rig.enter("ann", 40, 30)
@@ -199,11 +210,11 @@ def test_a_run_is_recorded_once_and_ranked_only_with_enough_calls(calls, ranked)
     for number in range(10):
         for _ in range(3 * (number < calls)):
             rig.call("ann")
-        rig.run(6.8)
+        rig.run(6.2)
     rig.send("ann", t="leave"), rig.send("ann", t="leave")
     *checkpoints, final = rig.arena.roster.records
-    assert (final.survived_s, final.ranked, final.cause) == (68, ranked, "leaving")
-    assert len(checkpoints) == 13 and not any(record.cause for record in checkpoints)
+    assert (final.survived_s, final.ranked, final.cause) == (62, ranked, "leaving")
+    assert len(checkpoints) == 12 and not any(record.cause for record in checkpoints)
 
 
 def test_a_dodging_bot_outlasts_one_that_stands_still_and_neither_is_ranked():

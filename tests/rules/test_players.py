@@ -123,7 +123,7 @@ def test_a_flood_is_throttled_then_cut_off():
     assert rig.world.counts["dropped.throttled"] == 1001 - limits.HUD_MESSAGE_BURST and not rig.arena.flooders
     for _ in range(limits.FLOOD_MESSAGES):
         rig.send("ann", t="input", seq=1)
-    assert rig.arena.flooders == ["ann"] and rig.call("bob")["monsters"]
+    assert rig.arena.flooders == {"ann"} and rig.call("bob")["monsters"]
 
 
 def test_a_view_holds_what_is_within_forty_metres_and_fits_its_model():
@@ -196,3 +196,11 @@ def test_players_who_come_and_go_are_forgotten():
         rig.send(f"p{number}", t="enter")
     rig.run(67)
     assert not rig.arena.roster.players and not rig.world.runners
+
+
+def test_a_stream_of_huge_payloads_is_a_flood_but_one_is_not():
+    rig = Rig()
+    for flooders in (set(), set(), {"ann"}):
+        rig.arena.receive(rig.topics.send("ann"), bytes(1_000_000))
+        assert rig.arena.flooders == flooders
+        rig.tick()

@@ -69,6 +69,7 @@ def test_the_login_pool_refills(stack):
 
 
 def test_addresses_follow_the_requests_host(stack):
+    assert stack.request("/api/join", {"name": "Ann"}, {"Host": "a\xff"})[0] == 400
     _, ticket = stack.request("/api/join", {"name": "Ann"}, {"Host": "den.example:9"})
     assert (ticket["mqtt"]["host"], ticket["ws_url"]) == ("den.example", "ws://den.example:9/mqtt")
     assert (

@@ -49,7 +49,7 @@ async def test_scores_wait_out_a_full_disk(store):
     scores = Scores(store, 1, lambda record, rank, today: ranks.append(rank))
     store._db.execute("PRAGMA max_page_count = 1")
     for number in range(300):
-        scores.add(RunRecord(1, number, "garage", Identity("x", "Ann"), 300 - number, 0, True, "leaving"))
+        scores.add(RunRecord(1, number, "garage", Identity(f"p{number}", "Ann"), 300 - number, 0, True, "leaving"))
     scores.add(RunRecord(1, 999, "garage", Identity("b", "bot", bot=True), 999, 0, False, "leaving"))
     assert not await scores.flush() and not ranks
     store._db.execute("PRAGMA max_page_count = 100000")
@@ -102,3 +102,12 @@ def test_a_format_1_file_opens_whole(tmp_path):
         assert logins.resumed(Resumable(player="0badcafep0", password="JNT308xfVB8XdyX7MM5sHyKA"), Series.PLAYER)
         assert logins.identify("0badcafep0").name == "Zoë"
         assert store.scores("garage", 0) == [{"name": "Zoë", "survived_s": 181.5, "kills": 64, "ended_at": 1798000000}]
+
+
+async def test_a_stream_of_instant_runs_cannot_crowd_out_a_real_one(store):
+    ranked = []
+    scores = Scores(store, 1, lambda record, rank, today: ranked.append(record.who.name))
+    for number in range(limits.UNWRITTEN_RUNS):
+        scores.add(RunRecord(1, number, "garage", Identity("x", "Pest"), 0, 0, True, "leaving"))
+    scores.add(RunRecord(1, -1, "garage", Identity("y", "Ann"), 300, 9, True, "leaving"))
+    assert await scores.flush() and ranked == ["Pest", "Ann"] and store.scores("garage", 0)[0]["name"] == "Ann"
