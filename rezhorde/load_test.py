@@ -1,6 +1,7 @@
 """Runs a load test against a server or a throwaway stack, and shows it as it goes."""
 
 import asyncio
+import os
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -29,12 +30,15 @@ class LoadTest:
     thresholds: Thresholds
     plan_at: Callable[[float], Plan] | None
     """Given only for a search over rates."""
+    top_rate: float
     _console: Console = field(default_factory=lambda: Console(markup=False, highlight=False, emoji=False))
 
     async def on_local_stack(self, broker: str, rezzers: int, stop: asyncio.Event) -> Result:
         with tempfile.TemporaryDirectory(prefix="rezhorde-load-") as folder:
             port, mqtt_port = free_ports(2)
-            settings = {"REZHORDE_LOG_LEVEL": "warning", "REZHORDE_GAME": "field", "REZHORDE_PUBLIC_URL": ""}
+            # Settings meant for a real game, such as its grants folder, must not reach the throwaway one.
+            settings = {name: "" for name in os.environ if name.startswith("REZHORDE_")}
+            settings |= {"REZHORDE_LOG_LEVEL": "warning", "REZHORDE_GAME": "field"}
             stack = Stack(
                 "127.0.0.1", port, mqtt_port, Path(folder), broker, rezzers, settings=settings, say=self._console.print
             )
@@ -49,7 +53,7 @@ class LoadTest:
                 self._console.print(f"{rate:g} calls a second: {result.outcome}")
                 return result
 
-            result = await find_max(self.plan.rate, attempt)
+            result = await find_max(self.plan.rate, self.top_rate, attempt)
         else:
             result = await self._once(self.plan, target, stop)
         table = Table.grid(padding=(0, 3))

@@ -65,8 +65,8 @@ class Bot:
         message = msgpack.unpackb(payload)
         match message["t"]:
             case "view":
+                self._crowd.saw(message, self._view)
                 self._view = message
-                self._crowd.saw(message)
             case "answer":
                 self._crowd.answered(message)
             case "rezzed":
@@ -146,10 +146,13 @@ class Crowd:
                 tally.rezzed.add(now_s - due_s, tally.measures(due_s))
         self._early = {monster: seen for monster, seen in self._early.items() if now_s - seen[0] < CALL_TIMEOUT_S}
 
-    def saw(self, view: dict[str, Any]) -> None:
+    def saw(self, view: dict[str, Any], previous: dict[str, Any] | None) -> None:
         now_s, tally = time.monotonic(), self.tally
-        measured = tally.measures(now_s)
-        tally.view_age.add(now_s + self._clock_offset_s - view["due_at"], measured)
+        measured, age_s = tally.measures(now_s), now_s + self._clock_offset_s - view["due_at"]
+        # Views that were shed or never built count too, as late as the one that took their place.
+        gap_s = self._game.rules.view_every_ticks / self._game.tick_hz
+        for missed in range(max(1, round((view["due_at"] - (previous or view)["due_at"]) / gap_s))):
+            tally.view_age.add(age_s + missed * gap_s, measured)
         if measured:
             tally.views += 1
             tally.bodies += len(view["monsters"]) // MONSTER.itemsize + len(view["avatars"]) // AVATAR.itemsize
@@ -158,8 +161,9 @@ class Crowd:
         due_s, tally = self._unanswered.pop(answer["seq"], None), self.tally
         if due_s is None:
             return
-        measured = tally.measures(due_s)
-        tally.answer.add(time.monotonic() - due_s, measured)
+        measured, now_s = tally.measures(due_s), time.monotonic()
+        tally.answer.add(now_s - due_s, measured)
+        tally.granted_in_time += tally.measures(now_s) and not answer["reason"]
         if measured and answer["reason"]:
             tally.refused[answer["reason"]] += 1
         elif measured:
@@ -183,3 +187,4 @@ class Crowd:
         measured = self.tally.measures(due_s)
         self.tally.rezzed.add(at_s - due_s, measured)
         self.tally.by_rezzer[rezzer] += measured
+        self.tally.rezzed_in_time += self.tally.measures(at_s)

@@ -12,6 +12,7 @@ from protocol.game import Game, Guard, Gun, Kind, Look, Map, PlayerStats, Rules
 
 Mode = Literal["spawn", "play", "saturate"]
 
+MOST_CALLS_PER_S_EACH = limits.HUD_MESSAGES_PER_S / 2
 _CALLS_PER_S_EACH = 10
 _SPAWN_M2_EACH = 8000
 _PLAY_M2_EACH = 800
@@ -66,9 +67,10 @@ class Plan(BaseModel):
                 monsters = monsters or min(limits.CAP, max(300, round(3 * rate * lifetime_s * _CAP_HEADROOM)))
             monsters = monsters or 1000
             area_m2 = players * _SPAWN_M2_EACH
-        most_each = limits.HUD_MESSAGES_PER_S / 2
-        if rate / players > most_each:
-            raise RezhordeError(f"{rate:g} calls a second need {math.ceil(rate / most_each)} players or more")
+        if rate / players > MOST_CALLS_PER_S_EACH:
+            raise RezhordeError(
+                f"{rate:g} calls a second need {math.ceil(rate / MOST_CALLS_PER_S_EACH)} players or more"
+            )
         return cls(
             mode=mode,
             rate=rate,

@@ -180,12 +180,12 @@ class LoadRun:
                 granted=tally.granted,
                 refused=dict(tally.refused),
                 timed_out=tally.timed_out,
-                granted_per_s=round(tally.granted * per_s, 1),
+                granted_per_s=round(tally.granted_in_time * per_s, 1),
             ),
             monsters=Monsters(
                 ordered=tally.ordered,
                 rezzed=rezzed,
-                rezzed_per_s=round(rezzed * per_s, 1),
+                rezzed_per_s=round(tally.rezzed_in_time * per_s, 1),
                 by_rezzer=dict(sorted(tally.by_rezzer.items())),
             ),
             answer_ms=tally.answer.measured.summary(),
@@ -217,7 +217,7 @@ def _cpu(first: _Sample, last: _Sample, span_s: float) -> Usage:
     brokers = first.state["broker"], last.state["broker"]
     return Usage(
         server=rate(first.state, last.state),
-        broker=rate(*brokers) if all(brokers) else None,
+        broker=rate(*brokers) if all(brokers) and brokers[0]["pid"] == brokers[1]["pid"] else None,
         rezzers=round(sum(rezzers), 3),
         busiest_rezzer=max(rezzers, default=0.0),
         generator=round((last.own_cpu_s - first.own_cpu_s) / max(last.at_s - first.at_s, 1e-3), 3),

@@ -62,6 +62,8 @@ class Tally:
         self.start_s = self.end_s = math.inf
         self.answer, self.rezzed, self.view_age, self.lag = Series(), Series(), Series(), Series()
         self.scheduled = self.granted = self.timed_out = self.ordered = self.views = self.bodies = 0
+        self.granted_in_time = self.rezzed_in_time = 0
+        """What arrived inside the window, whenever it was due: the rate achieved, not the rate offered."""
         self.refused: Counter[str] = Counter()
         self.by_rezzer: Counter[str] = Counter()
         self.timeline: list[Moment] = []

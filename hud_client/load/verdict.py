@@ -9,7 +9,6 @@ _BUSY = 0.85
 # Bots that also read views get a whole burst of them at each tick, and send between the bursts.
 _MOST_LAG_MS = {"spawn": 25.0, "saturate": 25.0, "play": 100.0}
 _SEARCH_PRECISION = 1.1
-_SEARCH_RANGE = (1.0, 50_000.0)
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ def judge(result: Result, thresholds: Thresholds, shares_machine: bool) -> Resul
     return result
 
 
-async def find_max(rate: float, attempt: Callable[[float], Awaitable[Result]]) -> Result:
+async def find_max(rate: float, top_rate: float, attempt: Callable[[float], Awaitable[Result]]) -> Result:
     """Double the rate until a run does not pass, then bisect. Returns the best run that passed, else the last."""
     best, ceiling, tried = None, None, []
     while True:
@@ -46,10 +45,12 @@ async def find_max(rate: float, attempt: Callable[[float], Awaitable[Result]]) -
             rate = round((best.plan.rate + ceiling.plan.rate) / 2)
         else:
             rate = rate * 2 if best else rate / 2
-        if not _SEARCH_RANGE[0] <= rate <= _SEARCH_RANGE[1]:
+        if not 1 <= rate <= top_rate:
             break
     result = best or result
     result.search = tried
+    if rate > top_rate:
+        result.bottleneck = f"not reached: the search ends at {top_rate:g} calls a second with these bots"
     if best and ceiling:
         why = ceiling.invalid or ceiling.failures[0]
         result.bottleneck = f"at {ceiling.plan.rate:g} calls a second, {why}; {ceiling.bottleneck}"
@@ -71,6 +72,10 @@ def _failures(result: Result, wanted: Thresholds) -> Iterator[str]:
     calls, monsters = result.calls, result.monsters
     if result.plan.mode == "spawn" and calls.granted < wanted.granted_share * calls.scheduled:
         yield f"{calls.granted / calls.scheduled:.1%} of calls were granted, under {wanted.granted_share:.0%}"
+    if result.plan.mode != "spawn":
+        yield from (f"{count} calls got {reason}" for reason, count in calls.refused.items() if reason != "full")
+    if result.plan.mode == "play" and not result.views_per_s:
+        yield "no views arrived"
     if calls.timed_out:
         yield f"{calls.timed_out} calls got no answer"
     if monsters.rezzed < monsters.ordered:

@@ -15,6 +15,7 @@ from rezhorde.process import raise_file_limit, run_until_stopped
 EXIT_CODES = {"passed": 0, "failed": 1, "invalid": 3}
 _COULD_NOT_RUN = 4
 _SPARE_FILES = 64
+_TOP_RATE = 50_000
 _LIMIT = Number(0, 1e6)
 
 
@@ -24,7 +25,7 @@ _LIMIT = Number(0, 1e6)
 @option("--local", "Start a throwaway stack on free ports, and test that.", is_flag=True)
 @options.broker
 @option("--rezzers", "Rezzers in the --local stack.", type=click.IntRange(1, limits.REZZERS), default=3)
-@option("--rate", "Calls a second.  [default: 200; in play, each bot's 6 s]", type=Number(0.1, 50_000))
+@option("--rate", "Calls a second.  [default: 200; in play, each bot's 6 s]", type=Number(0.1, _TOP_RATE))
 @option("--players", "Bots.  [default: to suit the rate; in play, 50]", type=click.IntRange(1, limits.BOTS))
 @option("--monsters", "The cap.  [default: to suit the rest]", type=click.IntRange(1, limits.CAP))
 @option("--size", "The side of the open square, in metres.  [default: to suit]", type=Number(30, limits.MAP_SIDE_M))
@@ -60,7 +61,7 @@ def load(**given: Any) -> None:
     for path in filter(None, (given["json"], given["html"])):
         if not os.access(path if path.exists() else path.parent, os.W_OK):
             raise click.UsageError(f"{path} cannot be written; does its folder exist?")
-    from hud_client.load.plan import Plan
+    from hud_client.load.plan import MOST_CALLS_PER_S_EACH, Plan
     from hud_client.load.report import html_report
     from hud_client.load.run import Target
     from hud_client.load.verdict import Thresholds
@@ -92,7 +93,9 @@ def load(**given: Any) -> None:
         view_age_ms=given["max_view_age_ms"],
         views_per_s=given["min_views"],
     )
-    test = LoadTest(plan, thresholds, plan_at if searching else None)
+    bots = plan.players if plan.mode == "play" else given["players"]
+    top_rate = min(_TOP_RATE, bots * MOST_CALLS_PER_S_EACH if bots else _TOP_RATE)
+    test = LoadTest(plan, thresholds, plan_at if searching else None, top_rate)
     try:
         if given["local"]:
             result = run_until_stopped(lambda stop: test.on_local_stack(given["broker"], given["rezzers"], stop))

@@ -8,6 +8,7 @@ import time
 
 import pytest
 
+from hud_client.load.crowd import Crowd
 from hud_client.load.plan import Plan
 from hud_client.load.result import Result
 from hud_client.load.tally import Latencies
@@ -144,8 +145,23 @@ async def test_the_search_closes_in_on_the_highest_passing_rate(spawned, start):
         result.generator_lag_ms.p99, result.answer_ms.p99, result.cpu.server = 1, rate / 100, rate / 2600
         return judge(result, Thresholds(answer_ms=25), False)
 
-    best = await find_max(start, attempt)
+    best = await find_max(start, 50_000, attempt)
     assert 2500 / 1.1 <= best.plan.rate <= 2500 and "the server" in best.bottleneck
+    assert (await find_max(100, 600, attempt)).plan.rate == 400
+
+
+def test_a_dead_arena_does_not_pass(spawned):
+    result = Result.model_validate(spawned[0] | {"plan": Plan.sized("play")})
+    result.calls.refused = {"no_rezzer": 9, "full": 5}
+    assert judge(result, Thresholds(), False).failures == ["9 calls got no_rezzer", "no views arrived"]
+
+
+async def test_views_that_never_came_count_in_the_view_age():
+    plan = Plan.sized("play")
+    crowd = Crowd(plan, plan.settings("", False).game, [], clock_offset_s=0)
+    crowd.tally.start_s, now_s = 0, time.monotonic()
+    crowd.saw({"due_at": now_s, "monsters": b"", "avatars": b""}, previous={"due_at": now_s - 2.1})
+    assert crowd.tally.view_age.close_second() >= 2000 and crowd.tally.views == 1
 
 
 def test_percentiles_are_within_one_percent_and_never_low():
