@@ -21,7 +21,7 @@ class _Connection(asyncio.Protocol):
     def __init__(self, link: "BatchingLink") -> None:
         self.link = link
         self.ended: asyncio.Future[OSError] = asyncio.get_running_loop().create_future()
-        self.heard = True
+        self.heard, self._accepted = True, False
         self._splitter = packets.Splitter()
         self._transport: asyncio.Transport | None = None
 
@@ -50,9 +50,9 @@ class _Connection(asyncio.Protocol):
         self.heard = True
         try:
             for head, body in self._splitter.feed(data):
-                if head & 0xFE == Head.PUBLISH:
+                if head & 0xFE == Head.PUBLISH and self._accepted:
                     topic, _, payload = packets.parse_publish(head, body)
-                    self.link.on_message(packets.text(topic), payload)
+                    self.link.on_message(packets.topic_name(topic), payload)
                 else:
                     self._control(head, body)
         except Malformed as error:
@@ -66,7 +66,10 @@ class _Connection(asyncio.Protocol):
             self._transport.resume_reading()
 
     def _control(self, head: int, body: bytes) -> None:
-        if head == Head.CONNACK and len(body) == 2:
+        if not self._accepted:
+            if head != Head.CONNACK or len(body) != 2 or body[0]:
+                raise Malformed("something other than a clean session's CONNACK first")
+            self._accepted = not body[1]
             if body[1] in (ConnectCode.BAD_LOGIN, ConnectCode.NOT_AUTHORISED):
                 self._end(LoginRefused("the broker does not accept the login"))
             elif body[1]:
@@ -75,9 +78,9 @@ class _Connection(asyncio.Protocol):
                 self.write(packets.subscribe(self.link.filters))
             else:
                 self.link._subscribed()
-        elif head == Head.SUBACK and packets.SUBSCRIPTION_REFUSED not in body[2:]:
+        elif head == Head.SUBACK and body[2:] == bytes(len(self.link.filters)):
             self.link._subscribed()
-        elif head != Head.PINGRESP:
+        elif head != Head.PINGRESP or body:
             raise Malformed(f"a refusal or an unexpected packet ({head:#x})")
 
     def _end(self, why: OSError) -> None:
@@ -116,8 +119,9 @@ class _WebSocketConnection(_Connection):
 
     async def _read(self, socket: aiohttp.ClientWebSocketResponse) -> None:
         async for message in socket:
-            if message.type is aiohttp.WSMsgType.BINARY:
-                self.data_received(message.data)
+            if message.type is not aiohttp.WSMsgType.BINARY:
+                break
+            self.data_received(message.data)
         self.connection_lost(None)
 
     async def _send(self, socket: aiohttp.ClientWebSocketResponse) -> None:

@@ -104,6 +104,8 @@ class Session(asyncio.Protocol):
             if self._is_hud and is_view(payload):
                 self._held_view = packet
                 return
+            if payload:
+                self._held_view = None  # it must not follow a later message (4.6)
             most_bytes = limits.HUD_QUEUE_BYTES if self._is_hud else limits.LINK_QUEUE_BYTES
             if self._transport.get_write_buffer_size() > most_bytes:
                 self.close()
@@ -171,12 +173,12 @@ class Session(asyncio.Protocol):
         if head != Head.CONNECT:
             raise Malformed("the first packet is not CONNECT")
         hello, broker = packets.parse_connect(body), self._broker
+        if not hello.client_id and not hello.clean:
+            self._refuse(ConnectCode.BAD_CLIENT_ID)
+            return
         account = broker.accounts.get(hello.login or "")
         if not password_fits(hello.password or b"", account.hashed if account else _NOBODY) or account is None:
             self._refuse(ConnectCode.NOT_AUTHORISED)
-            return
-        if not hello.client_id and not hello.clean:
-            self._refuse(ConnectCode.BAD_CLIENT_ID)
             return
         # The login stands in for the client id, so that nobody can take over another's session (3.1.4).
         self.login = hello.login or ""

@@ -15,5 +15,9 @@ target = getattr(targets, sys.argv[1])
 corpus = Path(tempfile.mkdtemp(prefix="rezhorde-fuzz-"))
 for number, seed in enumerate(targets.SEEDS[target]):
     (corpus / str(number)).write_bytes(seed)
-atheris.Setup([sys.argv[0], str(corpus), f"-artifact_prefix={corpus}/", "-max_len=2048", *sys.argv[2:]], target)
+# Memory grows by some kilobytes a run under atheris, though not without it, so the default limit is too low.
+atheris.Setup(
+    [sys.argv[0], str(corpus), f"-artifact_prefix={corpus}/", "-max_len=2048", "-rss_limit_mb=6144", *sys.argv[2:]],
+    target,
+)
 atheris.Fuzz()

@@ -1,0 +1,60 @@
+"""Both links against a scripted broker."""
+
+import asyncio
+
+import pytest
+
+from protocol.aiomqtt_link import AiomqttLink
+from protocol.batching_link import BatchingLink
+from protocol.link import Endpoint
+from tests.support.plain import field, packet
+
+WELCOME, GRANTED, NEWS = packet(0x20, b"\0\0"), packet(0x90, b"\0\1\0"), packet(0x30, field("a") + b"news")
+
+
+async def converse(link_type, *scripts):
+    """Each script is one connection's replies. Returns what the link sent on each, and what it heard."""
+    sent, heard, over, left = [], [], asyncio.Event(), list(scripts)
+
+    async def serve(reader, writer):
+        sent.append(b"")
+        if not left:
+            over.set()
+        for reply in left.pop(0) if left else ():
+            if reply is None:
+                await reader.read()
+                break
+            sent[-1] += await reader.read(4096)
+            writer.write(reply)
+        writer.close()
+
+    async with asyncio.timeout(20), await asyncio.start_server(serve, "127.0.0.1", 0) as broker:
+        endpoint = Endpoint("127.0.0.1", broker.sockets[0].getsockname()[1], "ann", "pw")
+        task = asyncio.create_task(link_type(endpoint, ("a",), lambda _, payload: heard.append(payload)).run())
+        await over.wait()
+        task.cancel()
+        await asyncio.wait([task])
+    return sent[: len(scripts)], heard
+
+
+@pytest.mark.parametrize("link_type", [BatchingLink, AiomqttLink])
+async def test_a_link_reconnects_after_a_refusal_or_a_drop_and_subscribes_again(link_type):
+    sent, _ = await converse(link_type, [packet(0x20, b"\0\5")], [WELCOME, GRANTED], [WELCOME, GRANTED])
+    assert [data.endswith(field("a") + b"\0") for data in sent] == [False, True, True]
+
+
+@pytest.mark.parametrize(
+    "replies",
+    [
+        [NEWS],
+        [packet(0x20, b"\1\0") + NEWS],
+        [WELCOME + WELCOME + NEWS],
+        [WELCOME, packet(0x90, b"\0\1\x80") + NEWS],
+        [WELCOME, GRANTED + packet(0x30, field("#")) + NEWS],
+        [WELCOME, GRANTED + packet(0xD0, b"x") + NEWS],
+    ],
+    ids=["no CONNACK", "session present", "two CONNACKs", "refused filter", "wildcard topic", "long PINGRESP"],
+)
+async def test_the_batching_link_hangs_up_on_a_broker_that_breaks_the_protocol(replies):
+    _, heard = await converse(BatchingLink, [*replies, None], [WELCOME, GRANTED + NEWS])
+    assert heard == [b"news"]
