@@ -147,7 +147,7 @@ class Look(Section):
     shape: Shape = "blob"
     """The silhouette in the browser HUD."""
     color: Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")] = "#c0c0c0"
-    glyph: Annotated[str, Field(min_length=1, max_length=1), AfterValidator(_printable)] = "m"
+    glyph: Annotated[str, AfterValidator(_printable), Field(min_length=1, max_length=1)] = "m"
     """The character in the terminal HUD."""
 
 

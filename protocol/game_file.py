@@ -90,6 +90,11 @@ def _read(path: Path) -> Node:
     if parent not in BUILT_IN_GAMES:
         raise GameFileError(path, f"extends: {parent!r} is no built-in game{_suggest(parent, BUILT_IN_GAMES)}")
     base = _read(_path_of(parent)) | {"name": path.stem}
+    for name, kind in fields["kinds"].items() if isinstance(fields.get("kinds"), dict) else ():
+        # Too incomplete to stand alone and nearly an inherited name: a typo, not four missing keys.
+        close = difflib.get_close_matches(name, base["kinds"], n=1, cutoff=0.8)
+        if close and close[0] != name and isinstance(kind, dict) and "cooldown_s" not in kind:
+            raise GameFileError(path, f"kinds.{name}: is a new kind; did you mean {close[0]!r}?")
     # A map of another size has no use for the old one's walls and pads.
     if isinstance(fields.get("map"), dict) and {"width_m", "height_m"} <= fields["map"].keys():
         del base["map"]

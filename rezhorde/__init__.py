@@ -1,6 +1,8 @@
 """A multiplayer horde game server. What this module exports is the whole public Python API."""
 
 from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -24,4 +26,8 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'rezhorde' has no attribute {name!r}")
+    for package in ("protocol", _HOMES[name].partition(".")[0]):
+        spec = find_spec(package)
+        if spec and spec.origin and Path(spec.origin).resolve().parents[1] != Path(__file__).resolve().parents[1]:
+            raise ImportError(f"{spec.origin} hides rezhorde's own package {package!r}; rename it")
     return getattr(import_module(_HOMES[name]), name)

@@ -1,0 +1,109 @@
+import json
+import tomllib
+import unicodedata
+
+import jsonschema
+import pytest
+from click.testing import CliRunner
+
+from protocol.game_file import load_game
+from rezhorde.cli.main import cli
+from tests.support.live import ROOT, write_game
+
+CLEAN = """extends = "garage"
+name = "Soirée"
+[kinds.slab_warden]
+health = 99
+[kinds."bête_noire"]
+health = 1
+speed_mps = 1
+damage = 1
+cooldown_s = 1
+look.glyph = "ê"
+"""
+ROOM = 'extends = "garage"\n[map]\nwidth_m = 40\nheight_m = 40\nentrances = [{ x = 5, y = 5 }]\n'
+PAD = "pads = [{ x = 15, y = 15, w = 3, h = 3 }, { x = 30, y = 30, w = 4, h = 4 }]\n"
+
+
+def command(*arguments):
+    return CliRunner().invoke(cli, [str(argument) for argument in arguments])
+
+
+def test_a_game_changes_only_what_it_names(tmp_path):
+    game, garage = load_game(write_game(tmp_path, CLEAN)), load_game("garage")
+    assert list(game.kinds) == [*garage.kinds, "bête_noire"] and game.map == garage.map
+    assert game.kinds["slab_warden"] == garage.kinds["slab_warden"].model_copy(update={"health": 99})
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        CLEAN.replace("\n", "\r\n").encode(),
+        CLEAN.replace("slab_warden", '"Slab Warden"').replace("bête_noire", "BÊTE-NOIRE").encode(),
+        unicodedata.normalize("NFD", CLEAN).encode(),
+    ],
+    ids=["bom", "utf-16", "crlf", "letter case", "decomposed accents"],
+)
+def test_untidy_files_give_the_same_game(tmp_path, data):
+    (tmp_path / "untidy.toml").write_bytes(data)
+    assert load_game(tmp_path / "untidy.toml") == load_game(write_game(tmp_path, CLEAN))
+
+
+@pytest.mark.parametrize(
+    ("text", "mistake"),
+    [
+        (CLEAN.replace("health = 99", "helth = 99"), "kinds.slab_warden.helth: unknown key; did you mean 'health'?"),
+        (CLEAN + "blast.raduis_m = 1", "kinds.bête_noire.blast.raduis_m: unknown key; did you mean 'radius_m'?"),
+        (CLEAN.replace("extends", "extend"), "extend: unknown key; did you mean 'extends'?"),
+        (CLEAN.replace("99", "-1"), "kinds.slab_warden.health: should be greater than 0, not -1"),
+        (CLEAN.replace("99", '"99"'), "health: should be a valid number, not '99'"),
+        (CLEAN.replace("99", "nan"), "health: should be a finite number"),
+        (CLEAN.replace("damage = 1\n", ""), "kinds.bête_noire.damage: is missing"),
+        (CLEAN.replace("slab_warden", "slab_wardn"), "kinds.slab_wardn: is a new kind; did you mean 'slab_warden'?"),
+        (CLEAN.replace("garage", "garrage"), "did you mean 'garage'?"),
+        (CLEAN.replace("= 99", "99"), "line 4"),
+        (CLEAN + "[kinds.Slab_Warden]\n", "name the same kind"),
+        (ROOM, "map: has no pads"),
+        (ROOM + "pads = [{ x = 1, y = 1, w = 2, hh = 2 }]", "map.pads[0].hh: unknown key; did you mean 'h'?"),
+        (
+            ROOM + PAD + "walls = [{ x = 25, y = 0, w = 0.1, h = 40 }]",
+            "map.pads[1]: the pad at (30, 30) cannot be reached",
+        ),
+        (ROOM + PAD + "walls = [{ x = 29, y = 29, w = 6, h = 6 }]", "map.pads[1]: the pad at (30, 30) lies in a wall"),
+        (ROOM + PAD + "walls = [{ x = 4, y = 4, w = 2, h = 2 }]", "map.entrances[0]: (5, 5) is in a wall"),
+    ],
+    ids=lambda value: value[-30:],
+)
+def test_check_names_the_file_key_and_cause(tmp_path, text, mistake):
+    result = command("check", write_game(tmp_path, text))
+    assert result.exit_code == 2 and mistake in result.output and f"{tmp_path / 'game.toml'}: " in result.output
+
+
+def test_check_refuses_to_guess_an_encoding(tmp_path):
+    (tmp_path / "game.toml").write_bytes(CLEAN.encode("cp1252"))
+    assert "line 2 is not UTF-8" in command("check", tmp_path / "game.toml").output
+
+
+def test_check_warns_of_floor_that_no_pad_serves(tmp_path):
+    result = command("check", write_game(tmp_path, ROOM.replace("width_m = 40", "width_m = 200") + PAD))
+    assert result.exit_code == 0 and "no pad serves 6" in result.output
+
+
+def test_the_built_in_starter_and_example_games_pass_check_and_the_schema(tmp_path):
+    assert command("init", tmp_path).exit_code == 0 and command("init", tmp_path).exit_code == 2
+    schema = json.loads((tmp_path / "game.schema.json").read_text())
+    for path in [tmp_path / "game.toml", ROOT / "examples/crypt/game.toml", *(ROOT / "protocol/games").glob("*.toml")]:
+        result = command("check", path)
+        assert result.exit_code == 0 and "warning" not in result.output
+        jsonschema.validate(tomllib.loads(path.read_text()), schema)
+    with pytest.raises(jsonschema.ValidationError, match="helth"):
+        jsonschema.validate({"kinds": {"zombie": {"helth": 1}}}, schema)
+
+
+def test_simulate_reports_survival_and_killers(tmp_path):
+    path = write_game(tmp_path, 'extends = "field"\ntick_hz = 5\nplayer.health = 1\ngun.damage = 0')
+    result = command("simulate", path, "--runs", 3, "--players", 2, "--still")
+    p10, p50, p90 = map(float, result.output.splitlines()[3].split()[-3:])
+    assert "6 runs" in result.output and 6 < p10 <= p50 <= p90 < 30 and "skeleton" in result.output

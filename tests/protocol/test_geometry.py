@@ -1,0 +1,66 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from protocol.game import Map
+from protocol.game_file import load_game
+from protocol.geometry import BODY_RADIUS_M, Floor
+from protocol.nearby import nearest, pairs
+from protocol.topics import matches
+
+VECTORS = json.loads(Path(__file__).with_name("movement_vectors.json").read_text())
+GARAGE = Floor(load_game("garage").map)
+
+
+@pytest.mark.parametrize("case", VECTORS["cases"], ids=lambda case: case["what"])
+def test_movement_matches_the_vectors_that_the_browser_passes(case):
+    plan = VECTORS["floor"]
+    floor = Floor(Map(width_m=plan["width_m"], height_m=plan["height_m"], walls=plan["solids"], pad_grid_m=10))
+    (end,) = floor.move(np.array([complex(*case["at"])]), np.array([complex(*case["step"])]))
+    assert abs(end - complex(*case["end"])) < 1e-9 and plan["body_radius_m"] == BODY_RADIUS_M
+
+
+@given(seed=st.integers(0, 1 << 32))
+def test_no_walk_ends_in_a_wall(seed):
+    draw = np.random.default_rng(seed)
+    at = draw.uniform(0, 120, 50) + 1j * draw.uniform(0, 80, 50)
+    at = at[GARAGE.free(at)]
+    for _ in range(10):
+        at = GARAGE.move(at, draw.normal(0, 3, len(at)) + 1j * draw.normal(0, 3, len(at)))
+        assert GARAGE.free(at).all()
+
+
+@given(
+    seed=st.integers(0, 1 << 32), side=st.sampled_from([12, 400, 4000]), radius=st.sampled_from([0, 0.5, 5, 40, 200])
+)
+def test_the_strip_search_finds_what_brute_force_finds(seed, side, radius):
+    draw = np.random.default_rng(seed)
+    # Whole metres put many pairs exactly on the limit.
+    at, among = (draw.integers(0, side + 1, count) + 1j * draw.integers(0, side + 1, count) for count in (60, 300))
+    gaps = np.abs(at[:, None] - among)
+    first, second, _ = pairs(at, among, radius)
+    assert sorted(zip(first, second, strict=True)) == list(zip(*np.nonzero(gaps <= radius), strict=True))
+    assert (np.diff(first) >= 0).all()
+    index, least = nearest(at, among, radius)
+    found = gaps.min(axis=1) <= radius
+    assert (np.isfinite(least) == found).all() and (gaps[np.arange(60), index] == gaps.min(axis=1))[found].all()
+
+
+@pytest.mark.parametrize(
+    ("topic_filter", "topic", "matched"),
+    [
+        ("a/#", "a", True),
+        ("a/#", "a/b/c", True),
+        ("a/+", "a/", True),
+        ("a/+", "a", False),
+        ("+", "/a", False),
+        ("#", "$SYS/a", False),
+        ("a/b/#", "a", False),
+    ],
+)
+def test_filters_match_as_the_standard_says(topic_filter, topic, matched):
+    assert matches(topic_filter, topic) == matched
