@@ -66,7 +66,11 @@ export class Connection {
     });
   }
 
+  get up(): boolean {
+    return this.client.connected;
+  }
+
   send(message: object): void {
-    if (this.client.connected) this.client.publish(this.ticket.topics.send, encode(message) as Buffer);
+    if (this.up) this.client.publish(this.ticket.topics.send, encode(message) as Buffer);
   }
 }

@@ -36,7 +36,7 @@ export class Panels {
     setText("toast", notice);
     drawMinimap(this.minimap, game, view, team);
     if (session.active) showGauges(game, view);
-    else showLobby(view.summary, team, session.watching);
+    else showLobby(view.summary, session.friendsInPlay, session.watching);
   }
 }
 
@@ -53,11 +53,11 @@ function showGauges(game: Game, { me, roll_call_in_s }: View): void {
   setText("roll-call", `roll call in ${Math.ceil(roll_call_in_s)}`);
 }
 
-function showLobby(summary: Summary | undefined, team: Mate[], watching: number | null): void {
-  const watched = team.find((mate) => mate.id === watching && mate.state === "active");
+function showLobby(summary: Summary | undefined, friends: Mate[], watching: number | null): void {
+  const watched = friends.find((mate) => mate.id === watching);
   byId("lobby").classList.toggle("watching", watched !== undefined);
   [byId("summary").hidden, byId("briefing").hidden] = [!summary, !!summary];
-  byId("watch").hidden = !team.some((mate) => mate.state === "active");
+  byId("watch").hidden = !friends.length;
   setText("watch", watched ? "Next" : "Watch your friends");
   setText("enter", summary ? "Go again" : "Enter the garage");
   setText(

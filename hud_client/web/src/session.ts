@@ -46,7 +46,12 @@ export class Session {
   }
 
   get live(): boolean {
-    return this.view !== null && now() - this.viewS < STALE_S;
+    return this.view !== null && this.connection.up && now() - this.viewS < STALE_S;
+  }
+
+  /** The team list lags by up to a second, so it may still show this player as running. */
+  get friendsInPlay(): Mate[] {
+    return this.team.filter((mate) => mate.state === "active" && mate.id !== this.view?.me.id);
   }
 
   want(wish: "enter" | "leave"): void {
@@ -54,7 +59,7 @@ export class Session {
   }
 
   watchNext(): void {
-    const running = this.team.filter((mate) => mate.state === "active").map((mate) => mate.id);
+    const running = this.friendsInPlay.map((mate) => mate.id);
     this.watching = running[running.indexOf(this.watching ?? -1) + 1] ?? null;
     this.connection.send({ t: "watch", player: this.watching });
   }

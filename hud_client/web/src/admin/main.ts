@@ -12,7 +12,9 @@ let shown: { game: Game; state: State } | null = null;
 let chartsDueMs = 0;
 
 async function act<T>(route: string, body: object, describe: (reply: T) => string): Promise<void> {
-  setText("outcome", await api<T>(`admin/${route}`, body, token).then(describe, reasonOf));
+  const outcome = await api<T>(`admin/${route}`, body, token).then(describe, reasonOf);
+  await load().catch(() => undefined);
+  setText("outcome", outcome);
 }
 
 interface Row {
@@ -86,15 +88,20 @@ function showHistory(history: Second[], cap: number): void {
   }
 }
 
+async function load(): Promise<State> {
+  const state = await api<State>("admin/state", undefined, token);
+  const game = shown?.game.epoch === state.epoch ? shown.game : await api<Game>("game");
+  if (game !== shown?.game) byId("kind").replaceChildren(...game.kind_names.map((name) => make("option", name)));
+  shown = { game, state };
+  [byId("login").hidden, byId("console").hidden] = [true, false];
+  show(game, state);
+  return state;
+}
+
 async function refresh(): Promise<void> {
   const startMs = performance.now();
   try {
-    const state = await api<State>("admin/state", undefined, token);
-    const game = shown?.game.epoch === state.epoch ? shown.game : await api<Game>("game");
-    if (game !== shown?.game) byId("kind").replaceChildren(...game.kind_names.map((name) => make("option", name)));
-    shown = { game, state };
-    [byId("login").hidden, byId("console").hidden] = [true, false];
-    show(game, state);
+    const state = await load();
     if (startMs > chartsDueMs) {
       chartsDueMs = startMs + 1000;
       showHistory((await api<{ history: Second[] }>("admin/history", undefined, token)).history, state.cap);

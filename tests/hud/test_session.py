@@ -1,0 +1,42 @@
+"""The SDK's core on a fake clock."""
+
+import msgpack
+import numpy as np
+
+from hud_client.session import Session, Wish
+from protocol.messages import Answer, View
+from tests.support.rig import Rig
+
+
+def drive(rig, session, seconds, lose=lambda message: False):
+    sent = []
+    for _ in range(round(seconds * 20)):
+        for message in map(msgpack.unpackb, session.poll(rig.world.uptime_s)):
+            sent.append((rig.world.uptime_s, message))
+            for answer in [] if lose(message) else rig.send("ann", **message):
+                session.answered(Answer(**answer))
+        rig.arena.tick()
+        for _, payload in rig.arena.views():
+            session.see(View(**msgpack.unpackb(payload)))
+    return sent
+
+
+def test_a_hud_calls_every_six_seconds_with_jitter_and_only_during_a_run():
+    rig = Rig(rezzers=0)
+    session = Session(rig.game.rules, seed=1)
+    assert not [message for _, message in drive(rig, session, 7) if message["t"] == "call"]
+    session.want(Wish.ENTER)
+    gaps = np.diff([at for at, message in drive(rig, session, 90) if message["t"] == "call"])
+    assert len(gaps) >= 13 and 5.39 < gaps.min() < 5.8 and 6.2 < gaps.max() < 6.66
+
+
+def test_a_lost_enter_or_call_is_repeated():
+    rig = Rig(rezzers=0)
+    session = Session(rig.game.rules)
+    session.want(Wish.ENTER)
+    drive(rig, session, 1, lose=lambda message: message["t"] == "enter")
+    assert session.wish is Wish.ENTER
+    calls = [
+        m["seq"] for _, m in drive(rig, session, 2.2, lose=lambda message: message["t"] == "call") if m["t"] == "call"
+    ]
+    assert session.wish is Wish.RUN and len(calls) > 1 and set(calls) == {1}

@@ -1,0 +1,44 @@
+"""The terminal HUD against a real stack."""
+
+import asyncio
+
+from hud_client.terminal.app import TerminalHud
+from rezhorde import Hud
+from tests.support.live import write_game
+
+GAME = """extends = "garage"
+kinds.moth = { health = 5000, speed_mps = 0, damage = 0, cooldown_s = 1, weight = 0, look.glyph = "Ж" }
+pickups.medkit.every_s = 0.2
+"""
+
+
+async def test_a_player_sees_the_garage_fights_and_finds_the_run_in_the_scores(launch, tmp_path):
+    stack = launch(game=write_game(tmp_path, GAME))
+    async with asyncio.timeout(60), Hud(stack.url, "[red]Ann[/]") as hud, Hud(stack.url, "[b]Bob[/b]"):
+        app = TerminalHud(hud, asyncio.Event())
+
+        async def shows(panel, text):
+            while text not in str(app.query_one(panel).render()):
+                await asyncio.sleep(0.05)
+
+        async with app.run_test(size=(130, 50)) as keys:
+            await shows("#banner", "safe in the office")
+            await keys.press("enter")
+            await shows("#banner", "WASD")
+            stack.admin("teleport", player=hud.player, x=60, y=46)
+            await asyncio.to_thread(lambda: (stack.rez("moth", 63, 46), stack.rez("slab_warden", 70, 44)))
+            for panel, text in [
+                *(("#map", glyph) for glyph in "@Ж█▒+"),
+                *(("#status", text) for text in ("Health", "Ammo", "Roll call in", "[b]Bob[/b]")),
+                ("#log", "Guarded: moth 6, warden 6"),
+            ]:
+                await shows(panel, text)
+            await keys.press("a")
+            async for view in hud.views():
+                if view.me.x < 58:
+                    break
+            await hud.leave()
+            await shows("#banner", "Rank 1")
+            await keys.press("tab")
+            await shows("#map", "kills  [red]Ann[/]")
+    assert [row["name"] for row in stack.scores()] == ["[red]Ann[/]"]

@@ -1,0 +1,48 @@
+"""Chromium pages that fail a test on any console error or any request to another host."""
+
+import contextlib
+from urllib.parse import urlsplit
+
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.live import require
+
+expect.set_options(timeout=30_000)
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+class Browser:
+    def __init__(self, chromium):
+        self._chromium, self.errors, self.requests = chromium, [], []
+
+    def open(self, url, prepare=None, **options):
+        page = self._chromium.new_context(**{"viewport": {"width": 640, "height": 480}} | options).new_page()
+        page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("request", lambda request: self.requests.append(request.url))
+        page.on("websocket", lambda socket: self.requests.append(socket.url))
+        if prepare:
+            prepare(page)
+        page.goto(url)
+        return page
+
+    def enter(self, url, name, **options):
+        page = self.open(url, **options)
+        page.fill("#name", name)
+        page.keyboard.press("Enter")
+        page.click("#enter")
+        expect(page.locator("#health")).to_be_visible()
+        return page
+
+    def excuse(self, text):
+        """Chromium logs each refused request as an error, including those that a test asks for."""
+        self.errors[:] = [error for error in self.errors if text not in error]
+
+
+@contextlib.contextmanager
+def browsing():
+    with sync_playwright() as playwright:
+        browser = Browser(playwright.chromium.launch(executable_path=require("chromium"), args=QUIET))
+        yield browser
+    assert browser.errors == []
+    assert len({urlsplit(url).netloc for url in browser.requests if url.startswith(("http", "ws"))}) == 1
