@@ -30,7 +30,7 @@ def test_it_tells_how_to_join_runs_bots_and_keeps_its_secrets(launch, tmp_path):
     stack.token = (stack.data / "admin.token").read_text().strip()
     eventually(lambda: stack.state()["counts"].get("hits"))
     assert stack.url in stack.up.output and "/77 | rezzers 1" in stack.up.output
-    assert [player["name"] for player in stack.state()["players"]] == ["bot 1", "bot 2"]
+    assert {player["name"] for player in stack.state()["players"]} == {"bot 1", "bot 2"}
     password = stack.join("Ann")["password"]
     stack.stop()
     assert stack.up.popen.returncode == 0 and stack.token != TOKEN

@@ -1,0 +1,46 @@
+import re
+import shutil
+import subprocess
+import sys
+
+from tests.support.live import ROOT, Process, eventually, require, run, write_game
+from tests.support.plain import Player
+
+EXAMPLES = ROOT / "examples"
+# One shot kills, and the floor ends every run after a few seconds.
+SHORT = """extends = "field"
+gun = { damage = 1000, range_m = 100 }
+map.traps = [{ x = 0, y = 0, w = 400, h = 400, damage = 1000, every_s = 0.5 }]
+rules.protection_s = 3
+"""
+
+
+def test_the_python_bot_and_the_node_client_each_play_a_run(launch, tmp_path):
+    node, stack = require("node"), launch(game=write_game(tmp_path, SHORT))
+    shutil.copy(EXAMPLES / "node/client.mjs", tmp_path)
+    (tmp_path / "node_modules").symlink_to(ROOT / "hud_client/web/node_modules")
+    for program, script in ((sys.executable, EXAMPLES / "bot.py"), (node, tmp_path / "client.mjs")):
+        stack.admin("clear")
+        with Process(script, stack.url, command=[program]) as example:
+            assert example.popen.wait(60) == 0 and re.search(r"lasted [34] s, kills: [1-9]", example.output)
+    eventually(lambda: {row["name"] for row in stack.scores()} == {"example bot", "node example"})
+    assert len((EXAMPLES / "bot.py").read_text().splitlines()) <= 30
+
+
+def test_the_custom_game_runs_its_behaviour_and_refuses_a_rezzer_without_it(launch):
+    stack = launch("--behaviours", EXAMPLES / "crypt/behaviours.py", game=EXAMPLES / "crypt/game.toml")
+    refused = run("rezzer", "--url", stack.url, "--rezzer-token", stack.token)
+    assert refused.returncode == 1 and "lacks the behaviour spiral" in refused.stderr
+    with Player(stack, "Ann") as ann:
+        assert (ann.enter().me()["x"], ann.me()["y"]) == (30, 20)
+        moth = stack.rez("grave_moth", 36, 20)
+        eventually(lambda: abs(stack.monsters()[moth]["y"] - 20) > 2)
+        eventually(lambda: ann.me()["hp"] < 100)
+
+
+def test_a_users_own_protocol_module_gets_a_clear_error(tmp_path):
+    (tmp_path / "protocol.py").write_text("")
+    result = subprocess.run(
+        [sys.executable, "-c", "from rezhorde import Hud"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert "protocol.py hides" in result.stderr
