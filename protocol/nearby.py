@@ -34,16 +34,22 @@ def pairs(at: Points, among: Points, radius_m: float) -> tuple[Ints, Ints, Float
     counts = keys.searchsorted(centres + reach_m) - starts
     ends = counts.cumsum()
     second = order.take(np.arange(ends[-1]) + (starts + counts - ends).repeat(counts))
-    first = np.arange(len(at)).repeat(counts[0::3] + counts[1::3] + counts[2::3])
-    gaps = np.abs(at.take(first) - among.take(second))
+    each = counts[0::3] + counts[1::3] + counts[2::3]
+    apart = among.take(second)
+    apart -= at.repeat(each)
+    gaps = np.abs(apart)
     (near,) = (gaps <= radius_m + SLACK_M).nonzero()
-    return first.take(near), second.take(near), gaps.take(near)
+    return np.arange(len(at)).repeat(each).take(near), second.take(near), gaps.take(near)
 
 
 def nearest(at: Points, among: Points, radius_m: float) -> tuple[Ints, Floats]:
     """For each of `at`, the nearest of `among` and its distance: infinite where none is in range."""
     index, least = np.zeros(len(at), np.int64), np.full(len(at), np.inf)
-    first, second, gaps = pairs(at, among, radius_m)
+    # Sorting is cheaper than searching, so the fewer points do the searching.
+    if len(among) < len(at):
+        second, first, gaps = pairs(among, at, radius_m)
+    else:
+        first, second, gaps = pairs(at, among, radius_m)
     np.minimum.at(least, first, gaps)
     (best,) = (gaps == least.take(first)).nonzero()
     index[first[best]] = second[best]

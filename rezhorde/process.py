@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import ctypes
 import gc
 import logging
 import os
@@ -15,6 +16,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 LIFELINE = "REZHORDE_LIFELINE"
 _GRACE_S = 3.0
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def run_until_stopped(main: Callable[[asyncio.Event], Coroutine[Any, Any, T]]) -> T:
@@ -34,6 +36,7 @@ def run_until_stopped(main: Callable[[asyncio.Event], Coroutine[Any, Any, T]]) -
         return await main(stop)
 
     raise_file_limit()
+    _keep_freed_memory()
     # Walking the imported modules' objects in a full collection would stall a tick by tens of milliseconds.
     gc.freeze()
     gc.set_threshold(20_000, 20, 20)
@@ -62,6 +65,13 @@ def raise_file_limit() -> int:
         with contextlib.suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
     return resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+
+
+def _keep_freed_memory() -> None:
+    """glibc would hand each tick's arrays back to the kernel, and fault them in again on the next tick."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_MMAP_THRESHOLD, 8 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 32 << 20)
 
 
 def _new_loop() -> asyncio.AbstractEventLoop:

@@ -25,7 +25,7 @@ log = logging.getLogger("rezhorde.server")
 
 # Ticks missed by less than this are caught up; a longer stall is not game time.
 _CATCH_UP_S = 0.25
-_VIEWS_PER_WRITE = 64
+_VIEWS_PER_WRITE = 128
 _REST_TICKS = 0.25
 _REST_FROM_PLAYERS = 100
 _SHED_VIEWS_BYTES = 1 << 20
@@ -121,7 +121,8 @@ class Service:
                     link.flush()
 
     def _receive(self, topic: str, payload: bytes) -> None:
-        self._publish(self.arena.receive(topic, payload, time.monotonic() - self._ticked_s))
+        if replies := self.arena.receive(topic, payload, time.monotonic() - self._ticked_s):
+            self._publish(replies)
 
     def _publish(self, messages: Iterable[Outgoing]) -> None:
         for topic, payload in messages:

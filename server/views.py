@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from protocol import limits
-from protocol.arrays import AVATAR, MONSTER, AvatarFlag, Flag, Ints, Points, Records, pack, places
+from protocol.arrays import AVATAR, MONSTER, VIEW_LAYOUTS, AvatarFlag, Flag, Ints, Points, Records, pack, places
 from protocol.codec import Outgoing, json_fields, pack_fields
 from protocol.messages import RunState
 from protocol.nearby import pairs
@@ -44,11 +44,12 @@ def views(
         "roll_call_in_s": roll_call_in_s,
         "population": population,
         "paused": world.paused,
-    }
+    } | dict.fromkeys(("me", *VIEW_LAYOUTS))
     team = None
+    top_speed_mps = world.game.player.speed_mps
     for player, centre, *seen in sights:
         view: dict[str, Any] = shared.copy()
-        view["me"] = _me(world, player, centre)
+        view["me"] = _me(player, centre, world.now_s, top_speed_mps)
         view["monsters"], view["avatars"], view["pickups"], view["events"] = seen
         if player.summary:
             view["summary"] = player.summary.model_dump()
@@ -63,8 +64,8 @@ def _centres(world: World, viewers: list[Player]) -> list[complex]:
     return [p.at if p.watching is None or p.active else watched.get(p.watching, p.at) for p in viewers]
 
 
-def _me(world: World, player: Player, centre: complex) -> dict[str, Any]:
-    run, now_s, controls = player.run, world.now_s, player.controls
+def _me(player: Player, centre: complex, now_s: float, top_speed_mps: float) -> dict[str, Any]:
+    run, controls = player.run, player.controls
     return {
         "id": player.number,
         "state": player.state,
@@ -76,7 +77,7 @@ def _me(world: World, player: Player, centre: complex) -> dict[str, Any]:
         "reload_s": 0.0 if run.ammo else max(0.0, run.loaded_s - now_s),
         "kills": run.kills,
         "run_s": player.summary.survived_s if player.summary else now_s - run.started_s if run.number else 0.0,
-        "speed_mps": world.game.player.speed_mps * run.pace(now_s),
+        "speed_mps": top_speed_mps * run.pace(now_s),
         "flags": run.flags(now_s),
         "seq": controls.seq,
         "held_s": controls.held_s,

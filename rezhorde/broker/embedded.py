@@ -16,6 +16,8 @@ from rezhorde.broker.accounts import Account
 from rezhorde.broker.routes import Routes
 
 _SWEEP_S = 0.25
+_REST_S = 0.01
+_REST_FROM_VIEWS_PER_S = 1000
 _TOPICS_KEPT = 2 * limits.CONNECTIONS
 # What the kernel holds for a slow reader is past shedding, so it is given little.
 _HUD_SOCKET_BYTES = 16 << 10
@@ -31,6 +33,7 @@ class Broker:
         self.routes = Routes["Session"]()
         self.now_s = time.monotonic()
         self._soon, self._unflushed = soon, list[Session]()
+        self.views, self._crowded = 0, False
 
     def set_accounts(self, accounts: dict[str, Account]) -> None:
         self.accounts = accounts
@@ -52,12 +55,16 @@ class Broker:
         sessions, self._unflushed = self._unflushed, []
         for session in sessions:
             session.flush()
+        if self._crowded and not any(session.is_hud for session in sessions):
+            # Waking costs more than a message, so the whole loop rests while inputs gather in the kernel.
+            time.sleep(_REST_S)
 
     async def sweep(self) -> None:
         while True:
             await asyncio.sleep(_SWEEP_S)
             # Time in which the broker itself stood still is nobody's silence.
             self.now_s += _SWEEP_S
+            self.views, self._crowded = 0, self.views >= _REST_FROM_VIEWS_PER_S * _SWEEP_S
             for session in list(self.connections):
                 session.sweep()
 
@@ -72,7 +79,7 @@ class Session(asyncio.Protocol):
         self._filters: set[str] = set()
         self._writable: dict[bytes, bool] = {}
         self._heard_s, self._patience_s = broker.now_s, limits.CONNECT_S
-        self._is_hud, self._closed = True, False
+        self.is_hud, self._closed = True, False
         self._read_bytes, self._throttled = 0, False
         self._backed_up, self._batch = False, list[bytes]()
         self._held_view: bytes | None = None
@@ -101,12 +108,12 @@ class Session(asyncio.Protocol):
         if self._closed:
             return
         if self._backed_up:
-            if self._is_hud and is_view(payload):
+            if self.is_hud and is_view(payload):
                 self._held_view = packet
                 return
             if payload:
                 self._held_view = None  # it must not follow a later message (4.6)
-            most_bytes = limits.HUD_QUEUE_BYTES if self._is_hud else limits.LINK_QUEUE_BYTES
+            most_bytes = limits.HUD_QUEUE_BYTES if self.is_hud else limits.LINK_QUEUE_BYTES
             if self._transport.get_write_buffer_size() > most_bytes:
                 self.close()
                 return
@@ -135,7 +142,7 @@ class Session(asyncio.Protocol):
             self._refuse(ConnectCode.WRONG_VERSION)
         except Malformed:
             self.close()
-        if self._is_hud and not self._closed:
+        if self.is_hud and not self._closed:
             self._read_bytes += len(data)
             if self._read_bytes > limits.HUD_BYTES_PER_S * _SWEEP_S and not self._throttled:
                 self._throttled = True
@@ -185,8 +192,8 @@ class Session(asyncio.Protocol):
         if earlier := broker.sessions.get(self.login):
             earlier.close()
         broker.sessions[self.login], self.account, self.will = self, account, hello.will
-        self._patience_s, self._is_hud = hello.keep_alive_s * 1.5, account.role is Role.PLAYER
-        if not self._is_hud:
+        self._patience_s, self.is_hud = hello.keep_alive_s * 1.5, account.role is Role.PLAYER
+        if not self.is_hud:
             self._splitter.packet_bytes = limits.PACKET_BYTES
         elif raw := self._transport.get_extra_info("socket"):
             raw.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _HUD_SOCKET_BYTES)
@@ -196,6 +203,8 @@ class Session(asyncio.Protocol):
     def _publish(self, head: int, body: bytes) -> None:
         topic, packet_id, payload = packets.parse_publish(head, body)
         if self._writable.get(topic) or self._may_write(topic):
+            if not self.is_hud and is_view(payload):
+                self._broker.views += 1
             packet = packets.publish(topic, payload) if packet_id else packets.packet(Head.PUBLISH, body)
             self._broker.deliver(topic, packet, payload)
         if packet_id:
