@@ -10,6 +10,7 @@ from hud_client.load.plan import Plan
 from protocol.game import Game
 from protocol.game_file import load_game
 from protocol.topics import Topics
+from rezhorde.process import keep_freed_memory
 from rezzer.core import RezzerCore
 from server.arena import Arena
 from server.player import Identity
@@ -54,6 +55,7 @@ def median_ms(game: Game, players: np.ndarray, monsters: np.ndarray, fight: bool
 
 
 def main() -> None:
+    keep_freed_memory()
     draw = np.random.default_rng(1)
 
     def spread(count: int, side_m: float, corner: complex = 0j) -> np.ndarray:

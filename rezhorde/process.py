@@ -36,7 +36,7 @@ def run_until_stopped(main: Callable[[asyncio.Event], Coroutine[Any, Any, T]]) -
         return await main(stop)
 
     raise_file_limit()
-    _keep_freed_memory()
+    keep_freed_memory()
     # Walking the imported modules' objects in a full collection would stall a tick by tens of milliseconds.
     gc.freeze()
     gc.set_threshold(20_000, 20, 20)
@@ -67,7 +67,7 @@ def raise_file_limit() -> int:
     return resource.getrlimit(resource.RLIMIT_NOFILE)[0]
 
 
-def _keep_freed_memory() -> None:
+def keep_freed_memory() -> None:
     """glibc would hand each tick's arrays back to the kernel, and fault them in again on the next tick."""
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(_M_MMAP_THRESHOLD, 8 << 20)
