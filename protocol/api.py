@@ -1,6 +1,5 @@
 """The bodies of the HTTP requests and replies that more than one process handles."""
 
-import unicodedata
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
@@ -9,24 +8,10 @@ from pydantic import AfterValidator, Field
 from protocol import limits
 from protocol.game import Game
 from protocol.messages import Message, RollCall
+from protocol.text import clean_name
 
 Encoding = Literal["msgpack", "json"]
 Text = Annotated[str, Field(max_length=256)]
-
-# Persian, Indic scripts and emoji need the two joiners; other format characters can disguise text.
-_JOINERS = "\u200c\u200d"
-_BLANK_LETTERS = "\u115f\u1160\u3164\uffa0\u2800"
-
-
-def clean_name(name: str) -> str:
-    if any(unicodedata.category(c) in ("Cc", "Cf", "Cs", "Zl", "Zp") and c not in _JOINERS for c in name):
-        raise ValueError("must not hold control characters")
-    name = unicodedata.normalize("NFC", " ".join(name.split()))
-    if not any(unicodedata.category(c)[0] not in "MZ" and c not in _JOINERS + _BLANK_LETTERS for c in name):
-        raise ValueError("must not be empty")
-    if len(name) > limits.NAME_CHARS:
-        raise ValueError(f"must be at most {limits.NAME_CHARS} characters long")
-    return name
 
 
 class Resumable(Message):

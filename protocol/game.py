@@ -7,15 +7,9 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from protocol import limits
+from protocol.text import clean_text
 
-
-def _printable(text: str) -> str:
-    if not text.isprintable():
-        raise ValueError("must not hold control characters")
-    return unicodedata.normalize("NFC", text)
-
-
-Label = Annotated[str, Field(min_length=1, max_length=40), AfterValidator(_printable)]
+Label = Annotated[str, Field(min_length=1, max_length=40), AfterValidator(clean_text)]
 Seconds = Annotated[float, Field(ge=0, le=3600)]
 Interval = Annotated[float, Field(ge=0.01, le=3600)]
 Metres = Annotated[float, Field(gt=0, le=limits.MAP_SIDE_M)]
@@ -147,7 +141,7 @@ class Look(Section):
     shape: Shape = "blob"
     """The silhouette in the browser HUD."""
     color: Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")] = "#c0c0c0"
-    glyph: Annotated[str, AfterValidator(_printable), Field(min_length=1, max_length=1)] = "m"
+    glyph: Annotated[str, AfterValidator(clean_text), Field(min_length=1, max_length=1)] = "m"
     """The character in the terminal HUD."""
 
 

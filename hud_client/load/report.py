@@ -97,7 +97,7 @@ def _chart(title: str, lines: Lines, warmup_s: float) -> str:
         x, y = across(most_x * share), down(most_y * share)
         parts.append(f'<path d="M{_LEFT} {y}H{_WIDTH - 20}" stroke="#d5d9e2"/>')
         parts.append(f'<text x="{_LEFT - 6}" y="{y + 4}" text-anchor="end">{most_y * share:,g}</text>')
-        parts.append(f'<text x="{x}" y="{_HEIGHT - 6}" text-anchor="middle">{most_x * share:.0f} s</text>')
+        parts.append(f'<text x="{x}" y="{_HEIGHT - 6}" text-anchor="middle">{round(most_x * share, 1):g} s</text>')
     for color, points in known.values():
         path = " ".join(f"{across(x)},{down(y)}" for x, y in points)
         parts.append(f'<polyline points="{path}" fill="none" stroke="{color}" stroke-width="2"/>')

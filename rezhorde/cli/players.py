@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from protocol import limits
-from protocol.api import clean_name
+from protocol.text import clean_name
 from rezhorde.cli import options
 from rezhorde.cli.options import option
 from rezhorde.process import run_until_stopped, start_logging

@@ -81,6 +81,12 @@ def test_check_names_the_file_key_and_cause(tmp_path, text, mistake):
     assert result.exit_code == 2 and mistake in result.output and f"{tmp_path / 'game.toml'}: " in result.output
 
 
+def test_a_games_name_may_hold_what_a_players_may(tmp_path):
+    path = tmp_path / "game.toml"
+    path.write_text('extends = "field"\nname = "my\u00a0game 👩\u200d🎨"', encoding="utf-8")
+    assert load_game(path).name == "my game 👩\u200d🎨"
+
+
 def test_check_refuses_to_guess_an_encoding(tmp_path):
     (tmp_path / "game.toml").write_bytes(CLEAN.encode("cp1252"))
     assert "line 2 is not UTF-8" in command("check", tmp_path / "game.toml").output
