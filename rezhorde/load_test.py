@@ -33,12 +33,12 @@ class LoadTest:
     top_rate: float
     _console: Console = field(default_factory=lambda: Console(markup=False, highlight=False, emoji=False))
 
-    async def on_local_stack(self, broker: str, rezzers: int, stop: asyncio.Event) -> Result:
+    async def on_local_stack(self, broker: str, rezzers: int, own: dict[str, str], stop: asyncio.Event) -> Result:
         with tempfile.TemporaryDirectory(prefix="rezhorde-load-") as folder:
             port, mqtt_port = free_ports(2)
             # Settings meant for a real game, such as its grants folder, must not reach the throwaway one.
             settings = {name: "" for name in os.environ if name.startswith("REZHORDE_")}
-            settings |= {"REZHORDE_LOG_LEVEL": "warning", "REZHORDE_GAME": "field"}
+            settings |= {"REZHORDE_LOG_LEVEL": "warning"} | own
             stack = Stack(
                 "127.0.0.1", port, mqtt_port, Path(folder), broker, rezzers, settings=settings, say=self._console.print
             )

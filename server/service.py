@@ -34,6 +34,7 @@ _SHED_VIEWS_BYTES = 1 << 20
 @dataclass
 class LoadTest:
     bots: list[str]
+    was_paused: bool
     lapses_s: float = 0.0
 
     def renew(self) -> None:
@@ -67,16 +68,16 @@ class Service:
 
     def start_load_test(self, game: Game, trial: Trial, bots: list[str]) -> None:
         log.info("a load test takes over the arena")
-        self._change_game(game, trial)
-        self.load_test = LoadTest(bots)
+        self.load_test = LoadTest(bots, self.arena.world.paused)
         self.load_test.renew()
+        self._change_game(game, trial)
 
     def end_load_test(self) -> None:
         if self.load_test:
             log.info("the load test is over; back to %s", self.settings.game.name)
             self.logins.return_bots(self.load_test.bots)
-            self.load_test = None
             self._change_game(self.settings.game, Trial())
+            self.arena.world.paused, self.load_test = self.load_test.was_paused, None
 
     def _new_arena(self, game: Game, trial: Trial) -> Arena:
         epoch = secrets.randbits(48)

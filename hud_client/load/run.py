@@ -21,6 +21,7 @@ from protocol.http import request
 State = dict[str, Any]
 _READY_S = 30.0
 _SETTLE_S = 7.0
+_REJOIN_S = 5.0
 _FREED = ("expired", "cancelled", "killed", "removed")
 
 
@@ -75,7 +76,14 @@ class LoadRun:
             renewing.cancel()
             with contextlib.suppress(RezhordeError):
                 await target.ask("load/stop", holder)
+                await self._await_rejoining(rezzers)
             await crowd.close()
+
+    async def _await_rejoining(self, rezzers: int) -> None:
+        """A change of game makes every rezzer join again, and the next run must find them all."""
+        deadline_s = time.monotonic() + _REJOIN_S
+        while _healthy((await self._sample()).state) < rezzers and time.monotonic() < deadline_s:
+            await asyncio.sleep(0.05)
 
     async def _sample(self) -> _Sample:
         own_cpu_s, at_s = time.process_time(), time.monotonic()

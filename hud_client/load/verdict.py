@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
 
 from hud_client.load.result import Result
+from protocol.errors import RezhordeError
 
 _BUSY = 0.85
 # Bots that also read views get a whole burst of them at each tick, and send between the bursts.
@@ -31,7 +32,13 @@ async def find_max(rate: float, top_rate: float, attempt: Callable[[float], Awai
     """Double the rate until a run does not pass, then bisect. Returns the best run that passed, else the last."""
     best, ceiling, tried = None, None, []
     while True:
-        result = await attempt(rate)
+        try:
+            result = await attempt(rate)
+        except RezhordeError as error:
+            if best is None:
+                raise
+            best.search, best.bottleneck = tried, f"not reached: {rate:g} calls a second could not be tried: {error}"
+            return best
         tried.append((rate, result.outcome))
         if result.interrupted:
             break
@@ -94,6 +101,8 @@ def _failures(result: Result, wanted: Thresholds) -> Iterator[str]:
 
 
 def _bottleneck(result: Result, shares_machine: bool) -> str:
+    if not result.calls.scheduled:
+        return "unknown: nothing was measured"
     cpu, calls, cores = result.cpu, result.calls, int(result.stack["cores"])
     loads = {
         "the server": cpu.server,

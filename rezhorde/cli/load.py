@@ -31,6 +31,7 @@ _LIMIT = Number(0, 1e6)
 @option("--size", "The side of the open square, in metres.  [default: to suit]", type=Number(30, limits.MAP_SIDE_M))
 @option("--tick-hz", "Ticks a second.  [default: 20; in play, 10]", type=click.IntRange(5, 60))
 @option("--game", "Use this game in place of the open square.", metavar="garage|field|FILE")
+@options.behaviours
 @option("--websocket", "Connect the bots through the /mqtt relay.", is_flag=True)
 @option("--duration", "Seconds to measure.", type=Number(0.5, 86_400), default=20)
 @option("--warmup", "Seconds of load before that.", type=Number(0, 3600), default=5)
@@ -68,6 +69,12 @@ def load(**given: Any) -> None:
     from rezhorde.load_test import LoadTest
 
     game = options.game_of(given["game"]) if given["game"] else None
+    if game and given["local"]:
+        options.require_behaviours(game, given["behaviours"])
+    source = click.get_current_context().get_parameter_source
+    for name in ("broker", "rezzers", "behaviours") if given["url"] else ():
+        if source(name) is click.core.ParameterSource.COMMANDLINE:
+            click.secho(f"warning: --{name} is for --local, and has no effect with --url", fg="yellow", err=True)
 
     def plan_at(rate: float | None) -> Plan:
         as_given = {name: given[name] for name in ("players", "monsters", "tick_hz", "websocket")}
@@ -98,7 +105,8 @@ def load(**given: Any) -> None:
     test = LoadTest(plan, thresholds, plan_at if searching else None, top_rate)
     try:
         if given["local"]:
-            result = run_until_stopped(lambda stop: test.on_local_stack(given["broker"], given["rezzers"], stop))
+            own = {"REZHORDE_GAME": given["game"] or "field", "REZHORDE_BEHAVIOURS": str(given["behaviours"] or "")}
+            result = run_until_stopped(lambda stop: test.on_local_stack(given["broker"], given["rezzers"], own, stop))
         else:
             url, token = options.server_url(given["url"]), options.admin_token_of(given["admin_token"], given["data"])
             address = given["broker_url"] and options.broker_address(given["broker_url"])

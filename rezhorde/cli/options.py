@@ -93,6 +93,12 @@ def _token(text: str) -> None:
         raise ValueError("use printable ASCII without spaces at the ends")
 
 
+def require_behaviours(game: "Game", path: Path | None) -> None:
+    if game.behaviours() and not path:
+        names = ", ".join(sorted(game.behaviours()))
+        raise click.UsageError(f"this game uses the behaviour {names}; name its Python file with --behaviours")
+
+
 def game_of(source: str, cap: int | None = None) -> Game:
     """The game that --game names, or exit status 2."""
     try:

@@ -38,9 +38,8 @@ _LOGGED_STATUS_S = 10.0
 def up(host: str, lan: bool, port: int, mqtt_port: int, data: Path, **given: Any) -> None:
     """Start a broker, the server and rezzers, and keep them running until Ctrl-C."""
     game = options.game_of(given["game"], given["cap"])
-    if game.behaviours() and given["rezzers"] and not given["behaviours"]:
-        names = ", ".join(sorted(game.behaviours()))
-        raise click.UsageError(f"this game uses the behaviour {names}; name its Python file with --behaviours")
+    if given["rezzers"]:
+        options.require_behaviours(game, given["behaviours"])
     from rich.console import Console
 
     from rezhorde.stack import Stack

@@ -24,7 +24,8 @@ class Holder(Message):
 async def start(request: web.Request) -> web.Response:
     service, wanted = request.app[SERVICE], await read_body(request, LoadSettings, limits.GAME_FILE_BYTES)
     if unknown := wanted.game.behaviours() - service.settings.game.behaviours():
-        raise Refused(409, f"this arena's rezzers need not have the behaviour {', '.join(sorted(unknown))}")
+        names = ", ".join(sorted(unknown))
+        raise Refused(409, f"the behaviour {names} can be tested only on a server whose own game uses it")
     _require_vacant(service, wanted.force)
     bots = await lend_bots(request, wanted)
     _require_vacant(service, wanted.force)

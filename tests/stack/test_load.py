@@ -13,7 +13,8 @@ from hud_client.load.plan import Plan
 from hud_client.load.result import Result
 from hud_client.load.tally import Latencies
 from hud_client.load.verdict import Thresholds, find_max, judge
-from tests.support.live import TOKEN, LiveStack, Process, eventually, require_broker, run
+from rezhorde import RezhordeError
+from tests.support.live import ROOT, TOKEN, LiveStack, Process, eventually, require_broker, run
 from tests.support.plain import Player
 
 BRIEF = ("--duration", 1.5, "--warmup", 0.2)
@@ -108,6 +109,22 @@ def test_people_are_not_disturbed_unless_forced_and_a_dead_testers_settings_laps
         assert ann.enter().call()["monsters"]
 
 
+def test_a_search_takes_step_after_step_on_one_stack_and_leaves_it_as_it_was(stack, tmp_path):
+    stack.admin("pause", on=True)
+    # One bot may make 60 calls a second, so the search ends after 40; a busy machine may send it downward instead.
+    lax = ("--max-answer-ms", 5000, "--max-rezzed-ms", 5000, "--duration", 0.5, "--warmup", 0)
+    result = load(tmp_path, "spawn", "--url", stack.url, "--find-max", "--force", "--players", 1, "--rate", 20, *lax)
+    assert len(result["search"]) >= 2 and result["stack"]["rezzers"] == 2 and stack.state()["paused"]
+    stack.admin("pause", on=False)
+
+
+def test_a_game_with_its_own_behaviour_can_be_tested(tmp_path):
+    crypt = ROOT / "examples/crypt"
+    local = ("play", "--local", "--rezzers", 1, "--players", 2, "--rate", 4, "--game", crypt / "game.toml", *BRIEF)
+    assert "--behaviours" in run("load", *local).stderr
+    assert load(tmp_path, *local, "--behaviours", crypt / "behaviours.py")["views_per_s"] > 0
+
+
 def test_the_open_file_limit_is_checked_first():
     result = run(
         "load",
@@ -148,6 +165,14 @@ async def test_the_search_closes_in_on_the_highest_passing_rate(spawned, start):
     best = await find_max(start, 50_000, attempt)
     assert 2500 / 1.1 <= best.plan.rate <= 2500 and "the server" in best.bottleneck
     assert (await find_max(100, 600, attempt)).plan.rate == 400
+
+    async def short_of_files(rate):
+        if rate > 300:
+            raise RezhordeError("too few files")
+        return await attempt(rate)
+
+    best = await find_max(100, 600, short_of_files)
+    assert best.plan.rate == 200 and "too few files" in best.bottleneck
 
 
 def test_a_dead_arena_does_not_pass(spawned):
