@@ -137,12 +137,19 @@ class Guard(Section):
     share: Share = 0.5
 
 
+def _one_character(text: str) -> str:
+    if len(glyph := clean_text(text)) != 1:
+        raise ValueError("should be one character")
+    return glyph
+
+
 class Look(Section):
     shape: Shape = "blob"
     """The silhouette in the browser HUD."""
     color: Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")] = "#c0c0c0"
-    glyph: Annotated[str, AfterValidator(clean_text), Field(min_length=1, max_length=1)] = "m"
-    """The character in the terminal HUD."""
+    """Written as `#rrggbb`."""
+    glyph: Annotated[str, AfterValidator(_one_character)] = "m"
+    """The one character in the terminal HUD."""
 
 
 class Kind(Section):

@@ -144,6 +144,14 @@ def _keys_at(location: tuple[int | str, ...]) -> list[str]:
     return list(node["properties"])
 
 
+def _home_of(location: tuple[int | str, ...]) -> str:
+    """In TOML a key written below a [table] line falls into that table, which is easily missed."""
+    if location[-1] in (*Game.model_fields, "extends"):
+        return "; it belongs at the top of the file, above the first [table]"
+    tables = [name for name in ("rules", "player", "gun", "ramp", "map") if location[-1] in _keys_at((name,))]
+    return f"; it belongs under [{tables[0]}]" if len(tables) == 1 and len(location) <= 2 else ""
+
+
 def _any_value(table: Node) -> Node:
     value: Node = table["additionalProperties"]
     return value
@@ -154,7 +162,9 @@ def _explain(detail: Any) -> str:
     key = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in location).lstrip(".")
     key = key if key.isprintable() else repr(key)
     if detail["type"] == "extra_forbidden":
-        cause = f"unknown key{_suggest(location[-1], _keys_at(location[:-1]))}"
+        cause = f"unknown key{_home_of(location) or _suggest(location[-1], _keys_at(location[:-1]))}"
+    elif detail["type"] == "string_pattern_mismatch" and location[-1] == "color":
+        cause = f"should look like '#ff8800', not {detail['input']!r:.60}"
     elif detail["type"] == "missing":
         cause = "is missing"
     elif detail["type"] in ("model_type", "dict_type"):

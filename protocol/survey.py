@@ -11,6 +11,7 @@ from protocol.nearby import nearest
 from protocol.paths import Grid
 
 _SAMPLES = np.array([complex(x, y) for x in (0.1, 0.3, 0.5, 0.7, 0.9) for y in (0.1, 0.3, 0.5, 0.7, 0.9)])
+_COMPASS = np.exp(2j * np.pi * np.arange(16) / 16)
 
 
 @dataclass
@@ -55,8 +56,16 @@ def survey(game: Game) -> Survey:
             cause = "cannot be reached from where players enter" if len(free) else "lies in a wall or off the map"
             found.errors.append(f"map.pads[{number}]: the pad at {_where(pad)} {cause}")
     sense_m = game.rules.sense_range_m
-    # One spot in each few metres stands for the rest, which keeps a map full of pads quick to survey.
+    # The farthest pad from any place is one of the outermost.
     spots = np.concatenate(served)
+    outermost = spots[(spots[:, None] * _COMPASS).real.argmax(axis=0)] if len(spots) else spots
+    clearance_m = game.rules.rez_clearance_m
+    if len(spots) and (blocked := (np.abs(walkable[:, None] - outermost).max(axis=1) <= clearance_m).mean()) > 0.5:
+        found.warnings.append(
+            f"rules.rez_clearance_m: on {blocked:.0%} of the floor a player is within {clearance_m:g} m of every pad, "
+            "and no monster can be rezzed"
+        )
+    # One spot in each few metres stands for the rest, which keeps a map full of pads quick to survey.
     spots = spots[np.unique((spots * 8 / sense_m).round(), return_index=True)[1]]
     gap_m = np.concatenate([nearest(part, spots, sense_m)[1] for part in np.array_split(walkable, 64)])
     if (unserved := np.isinf(gap_m)).any():

@@ -4,6 +4,7 @@ What a layer or object stands for comes from its class, or else from its layer's
 """
 
 import base64
+import difflib
 import json
 import zlib
 from dataclasses import dataclass, replace
@@ -58,6 +59,14 @@ def _properties(node: Node) -> Node:
     return {entry["name"].strip().lower(): entry["value"] for entry in node.get("properties", [])}
 
 
+def _metres_per_tile(properties: Node) -> float:
+    for name in difflib.get_close_matches("metres_per_tile", properties, n=1, cutoff=0.8):
+        if name not in ("metres_per_tile", "meters_per_tile"):
+            raise TiledError(f"the map property {name!r} is unknown; did you mean 'metres_per_tile'?")
+        return float(properties[name])
+    return 1.0
+
+
 class _Reader:
     def __init__(self, tiled: Node) -> None:
         if tiled["orientation"] != "orthogonal":
@@ -65,7 +74,7 @@ class _Reader:
         if tiled.get("infinite"):
             raise TiledError("infinite maps are not supported; untick Infinite in the map's properties")
         self._tile = complex(tiled["tilewidth"], tiled["tileheight"])
-        self._scale = float(_properties(tiled).get("metres_per_tile", 1)) / self._tile.real
+        self._scale = _metres_per_tile(_properties(tiled)) / self._tile.real
         self.plan: Node = {
             "width_m": self._metres(tiled["width"] * self._tile.real),
             "height_m": self._metres(tiled["height"] * self._tile.imag),

@@ -3,6 +3,7 @@
 import inspect
 import logging
 import runpy
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,6 +36,8 @@ def load_behaviours(path: Path | None) -> dict[str, Behaviour]:
     """The public functions that a Python file defines."""
     if path is None:
         return {}
+    # Last, so that the file can import its neighbours and they cannot hide our packages.
+    sys.path.append(str(path.resolve().parent))
     try:
         names = runpy.run_path(str(path), run_name="behaviours")
     except Exception as error:

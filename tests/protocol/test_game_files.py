@@ -65,6 +65,10 @@ def test_untidy_files_give_the_same_game(tmp_path, data):
         (CLEAN.replace("garage", "garrage"), "did you mean 'garage'?"),
         (CLEAN.replace("= 99", "99"), "line 4"),
         (CLEAN + "[kinds.Slab_Warden]\n", "name the same kind"),
+        (CLEAN + "[rules]\ncap = 50", "rules.cap: unknown key; it belongs at the top of the file"),
+        (CLEAN + "[gun]\nnap_s = 1", "gun.nap_s: unknown key; it belongs under [rules]"),
+        (CLEAN + 'look.color = "red"', "look.color: should look like '#ff8800', not 'red'"),
+        (CLEAN.replace('"ê"', '"ZZ"'), "look.glyph: should be one character, not 'ZZ'"),
         (ROOM, "map: has no pads"),
         (ROOM + "pads = [{ x = 1, y = 1, w = 2, hh = 2 }]", "map.pads[0].hh: unknown key; did you mean 'h'?"),
         (
@@ -95,6 +99,11 @@ def test_check_refuses_to_guess_an_encoding(tmp_path):
 def test_check_warns_of_floor_that_no_pad_serves(tmp_path):
     result = command("check", write_game(tmp_path, ROOM.replace("width_m = 40", "width_m = 200") + PAD))
     assert result.exit_code == 0 and "no pad serves 6" in result.output
+
+
+def test_check_warns_when_players_keep_every_pad_shut(tmp_path):
+    result = command("check", write_game(tmp_path, ROOM + PAD + "[rules]\nrez_clearance_m = 40"))
+    assert result.exit_code == 0 and "no monster can be rezzed" in result.output
 
 
 def test_the_built_in_starter_and_example_games_pass_check_and_the_schema(tmp_path):

@@ -23,6 +23,12 @@ def test_groups_offsets_turns_and_flipped_tiles_read_alike_in_every_format(layer
     assert read_tiled((MAPS / f"{layer_format}.tmj").read_text()) == PLAN
 
 
+@pytest.mark.parametrize("name", ["metres_per_tile", "Meters_per_tile"])
+def test_the_scale_is_read_in_either_spelling(name):
+    tiled = json.loads((MAPS / "csv.tmj").read_text()) | {"properties": [{"name": name, "value": 3}]}
+    assert read_tiled(json.dumps(tiled))["width_m"] == 3 * tiled["width"]
+
+
 def test_the_class_key_of_tiled_1_9_reads_like_type():
     text = (MAPS / "csv.tmj").read_text()
     assert '"type":"car"' in text and read_tiled(text.replace('"type":"car"', '"class":"car"')) == PLAN
@@ -33,6 +39,7 @@ def test_the_class_key_of_tiled_1_9_reads_like_type():
     [
         ("map", {"orientation": "isometric"}, "isometric maps"),
         ("map", {"infinite": True}, "infinite maps"),
+        ("map", {"properties": [{"name": "metre per tile", "value": 2}]}, "did you mean 'metres_per_tile'"),
         ("map", {"layers": None}, "not a map as Tiled saves it"),
         ("tiles", {"compression": "lzma"}, "'Walls/Inner/Stone': the compression 'lzma'"),
         ("tiles", {"data": "AAAA"}, "damaged"),
