@@ -6,14 +6,29 @@ import sys
 import tempfile
 from pathlib import Path
 
+import aiohttp
+
 from hud_client.load.plan import Plan
 from hud_client.load.run import LoadRun, Target
+from protocol import limits
 from rezhorde import Hud, RezhordeError
 from rezhorde.ports import free_ports
 from rezhorde.process import run_until_stopped
 from rezhorde.stack import Stack
 
 MINUTES = int(sys.argv[1]) if len(sys.argv) > 1 else 30
+
+
+async def fill_logins(url: str) -> None:
+    """The warm-up. Each new player costs some kilobytes until the store of logins is full and the oldest go."""
+    async with aiohttp.ClientSession() as http:
+        for number in range(limits.STORED_PLAYER_LOGINS):
+            sender = {"X-Forwarded-For": f"10.0.{number // 250}.{number % 250}"}
+            while True:
+                async with http.post(f"{url}/api/join", json={"name": "early"}, headers=sender) as reply:
+                    if reply.ok:
+                        break
+                await asyncio.sleep(1)
 
 
 async def churn(url: str, visits: list[int]) -> None:
@@ -37,9 +52,11 @@ async def watch(stack: Stack, visits: list[int]) -> None:
 async def main(stop: asyncio.Event) -> None:
     port, mqtt_port = free_ports(2)
     with tempfile.TemporaryDirectory() as folder:
-        stack = Stack("127.0.0.1", port, mqtt_port, Path(folder), settings={"REZHORDE_LOG_LEVEL": "warning"})
+        settings = {"REZHORDE_LOG_LEVEL": "warning", "REZHORDE_TRUSTED_PROXY": "127.0.0.1"}
+        stack = Stack("127.0.0.1", port, mqtt_port, Path(folder), settings=settings)
         plan = Plan.sized("spawn", rate=200, tick_hz=10, duration_s=MINUTES * 60)
         async with stack.running(stop):
+            await fill_logins(stack.url)
             visits: list[int] = []
             helpers = [asyncio.create_task(job) for job in (churn(stack.url, visits), watch(stack, visits))]
             result = await LoadRun(
