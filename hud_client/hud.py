@@ -18,12 +18,13 @@ from protocol.errors import Malformed, RezhordeError
 from protocol.game import Game
 from protocol.http import base_url, request
 from protocol.link import Endpoint, LoginRefused
-from protocol.messages import Answer, RollCall, ToHud
+from protocol.messages import Answer, RollCall, ShutOut, ToHud
 
 _decode = Decoder[ToHud](ToHud)
 _EVENTS_KEPT = 1024
 _PATIENCE_S = 10.0
 _SHORTEST_GAP_S = 0.02
+_SHUT_OUT = "the server has shut this player out: kicked, or cut off for flooding"
 
 
 class Hud:
@@ -41,6 +42,8 @@ class Hud:
         auto_call: bool = True,
         transport: Literal["tcp", "websocket"] | None = None,
     ) -> None:
+        if transport not in (None, "tcp", "websocket"):
+            raise ValueError(f"transport should be 'tcp' or 'websocket', not {transport!r}")
         self.url, self.name = base_url(url), name
         self.view: View | None = None
         """The newest view."""
@@ -55,6 +58,7 @@ class Hud:
         self._tasks: list[asyncio.Task[None]] = []
         self._failure: BaseException | None = None
         self._closed = False
+        self._joined: Session | None = None
 
     @classmethod
     def _holding(cls, url: str, ticket: Ticket) -> Self:
@@ -71,12 +75,18 @@ class Hud:
     def connected(self) -> bool:
         return bool(self._tasks) and self._link.up.is_set()
 
+    @property
+    def _session(self) -> Session:
+        if self._joined is None:
+            raise RezhordeError("this Hud has not joined; use it as `async with Hud(url, name) as hud`")
+        return self._joined
+
     async def __aenter__(self) -> Self:
         if self._ticket is None:
             reply = await request(self.url, "/api/join", {"name": self.name, "code": self._code})
             self._ticket = Ticket.model_validate(reply)
         await self._fetch_game()
-        self._session = Session(self.game.rules, auto_call=self._auto_call)
+        self._joined = Session(self.game.rules, auto_call=self._auto_call)
         topics, endpoint = self._ticket.topics, Endpoint.of(self._ticket, self._transport)
         self._link = AiomqttLink(endpoint, (topics.receive, topics.roll_call), self._receive)
         self._tasks = [asyncio.create_task(job) for job in (self._link.run(), self._send(topics.send), self._watch())]
@@ -187,6 +197,8 @@ class Hud:
             return
         if isinstance(message, RollCall):
             self.roll_call = message.players
+        elif isinstance(message, ShutOut):
+            self._failure = RezhordeError(_SHUT_OUT)
         elif isinstance(message, Answer) and self._session.answered(message) and message.seq in self._answers:
             self._answers[message.seq] = message
         self._announce()
@@ -210,7 +222,7 @@ class Hud:
             if not isinstance(self._link.problem, LoginRefused):
                 welcome_s = time.monotonic()
             elif time.monotonic() - welcome_s > limits.CONNECT_S:
-                raise RezhordeError("the broker no longer accepts this player: kicked, or cut off for flooding")
+                raise RezhordeError(_SHUT_OUT)
             if self._session.view and self._session.view.epoch != self._epoch:
                 with contextlib.suppress(RezhordeError):
                     await self._fetch_game()

@@ -35,6 +35,11 @@ def json_fields(fields: Mapping[str, Any]) -> bytes:
     return json.dumps(plain, separators=(",", ":"), ensure_ascii=False).encode()
 
 
+def is_json(payload: bytes) -> bool:
+    """No msgpack map starts with a brace, so the first byte tells the encodings apart."""
+    return payload[:1] == b"{"
+
+
 def is_view(payload: bytes) -> bool:
     """Tells a view, which may be shed, without decoding it. The server always writes `t` first."""
     return payload.startswith((b"\xa1t\xa4view", b'"t":"view"'), 1)
@@ -49,8 +54,7 @@ class Decoder(Generic[M]):
 
     def __call__(self, payload: bytes) -> M:
         try:
-            # No msgpack map starts with a brace, so the first byte tells the encodings apart.
-            fields = json.loads(payload) if payload[:1] == b"{" else msgpack.unpackb(payload)
+            fields = json.loads(payload) if is_json(payload) else msgpack.unpackb(payload)
             message: M = self._validate(fields)
         except (ValueError, TypeError, RecursionError) as error:
             raise Malformed(type(error).__name__) from error

@@ -1,9 +1,11 @@
 """The file through which a server tells its broker which logins exist. It holds hashes, never passwords."""
 
 import base64
+import contextlib
 import hashlib
 import hmac
 import os
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -46,4 +48,8 @@ def write_private(path: Path, content: str) -> None:
         file.write(content)
         file.flush()
         os.fsync(file.fileno())
+    if sys.platform != "win32":
+        # Root rewriting a file that was handed to Mosquitto's user must not take it back.
+        with contextlib.suppress(FileNotFoundError, PermissionError):
+            os.chown(draft, (old := path.stat()).st_uid, old.st_gid)
     draft.replace(path)

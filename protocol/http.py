@@ -38,6 +38,9 @@ async def request(url: str, path: str, body: object = None, *, token: str | None
             session.request(method, base_url(url) + path, json=body, headers=headers) as reply,
         ):
             status, text = reply.status, await reply.read()
+    except aiohttp.ClientConnectorCertificateError as error:
+        remedy = "To trust a private one, name its file in SSL_CERT_FILE."
+        raise Unreachable(f"the certificate of {url} is not trusted ({error.certificate_error}). {remedy}") from error
     except (aiohttp.ClientError, TimeoutError) as error:
         raise Unreachable(f"cannot reach {url} ({str(error) or 'no answer'}). Is the server running?") from error
     try:

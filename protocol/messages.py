@@ -204,6 +204,12 @@ class View(Message):
     """Outside a run: how the last one went."""
 
 
+class ShutOut(Message):
+    """The login is no longer welcome: it was kicked, or is cut off for flooding. Stop, or join again."""
+
+    t: Literal["shut_out"] = "shut_out"
+
+
 class Rezzed(Message):
     """For the load tester alone: monsters that now stand in the arena."""
 
@@ -268,5 +274,5 @@ class Claim(Message):
 
 
 FromHud = Enter | Leave | Call | Input | Watch
-ToHud = Answer | View | RollCall | Rezzed
+ToHud = Answer | View | RollCall | ShutOut | Rezzed
 ToRezzer = Scan | Manifest | Orders | RollCall

@@ -6,10 +6,10 @@ import numpy as np
 
 from protocol import limits
 from protocol.arrays import IDS
-from protocol.codec import Decoder, Outgoing, encode, json_fields
+from protocol.codec import Decoder, Outgoing, encode, is_json, json_fields
 from protocol.errors import Malformed
 from protocol.game import Game
-from protocol.messages import Call, Enter, Frame, FromHud, Input, Leave, Rezzed, RollCall, Watch
+from protocol.messages import Call, Enter, Frame, FromHud, Input, Leave, Rezzed, RollCall, ShutOut, Watch
 from protocol.topics import Topics
 from server.damage import Damage
 from server.director import Director
@@ -50,6 +50,7 @@ class Arena:
         self.roll_call: RollCall | None = None
         self.flooders: set[str] = set()
         """Logins that the shell should cut off."""
+        self._identify, self._turned_away = identify, set[str]()
         self._game_ticks = 0
         self._holders = self.leases.healthy
 
@@ -67,6 +68,8 @@ class Arena:
         """Advance one tick. Views are asked for apart, so that they can be shed."""
         world = self.world
         world.tick += 1
+        if world.tick % world.game.tick_hz == 0:
+            self._turned_away.clear()
         self.leases.tick()
         self._follow_leases()
         out: list[Outgoing] = []
@@ -99,7 +102,7 @@ class Arena:
         world = self.world
         player = self.roster.players.get(login) or self.roster.recall(login)
         if player is None:
-            return self._drop("stranger")
+            return self._drop("stranger") + self._turn_away(login, is_json(payload))
         # An oversized payload is charged by its size, or a few huge ones could fill the link and never be a flood.
         allowed = player.allowance.take(world.uptime_s, 1 + len(payload) // limits.HUD_PAYLOAD_BYTES)
         if player.allowance.refused >= limits.FLOOD_MESSAGES:
@@ -124,6 +127,13 @@ class Arena:
             case Watch():
                 player.watching = message.player
         return []
+
+    def _turn_away(self, login: str, as_json: bool) -> list[Outgoing]:
+        """Once a second, for as long as it speaks: a broker that we cannot reload keeps a revoked login connected."""
+        if login in self._turned_away or self._identify(login):
+            return []
+        self._turned_away.add(login)
+        return [(self.topics.receive(login), json_fields(ShutOut().model_dump()) if as_json else encode(ShutOut()))]
 
     def _from_rezzer(self, login: str, payload: bytes) -> list[Outgoing]:
         rezzer = self.leases.rezzers.get(login)

@@ -23,6 +23,7 @@ _CLAIM_EVERY_S = 0.2
 _LISTEN_S = 0.5
 _ECHO_S = 1.0
 _PROBE_S = 4.0
+_UNHEARD_CLAIMS = 15
 _decode_claim = Decoder[Claim](Claim)
 
 
@@ -55,12 +56,20 @@ class Uplink:
         self._refuse_rival()
         self._claim.since = time.time()
         task = asyncio.create_task(self.link.run())
+        unheard = 0
         try:
             while True:
                 await self._await_broker(self.link)
                 self.link.publish(self._topics.claim, encode(self._claim))
                 await asyncio.sleep(_CLAIM_EVERY_S)
                 self._refuse_rival()
+                unheard = 0 if self.live else unheard + 1
+                if unheard == _UNHEARD_CLAIMS:
+                    log.warning(
+                        "the broker passes no messages, so game time stands still. It is frozen, or its rules do not "
+                        "cover the arena %r: --arena must match the name given to `rezhorde broker-files`",
+                        self._settings.arena,
+                    )
         finally:
             task.cancel()
 

@@ -21,12 +21,13 @@ def _bar(share: float, style: str) -> Text:
 def status(game: Game, view: View, auto_fire: bool) -> Text:
     me = view.me
     ammo = "reloading" if me.reload_s else f"{me.ammo}/{game.gun.rounds}"
-    text = Text.assemble(
+    gauges = Text.assemble(
         *("Health ", _bar(me.hp / game.player.health, "green" if me.hp > 30 else "red"), f" {me.hp:.0f}\n"),
         *("Ammo   ", _bar(me.ammo / game.gun.rounds, "yellow"), f" {ammo}\n"),
         f"Run {clock(me.run_s)}   Kills {me.kills}   Auto-fire {'on' if auto_fire else 'off'}\n",
-        f"Roll call in {view.roll_call_in_s:.0f} s   Horde {view.population}/{game.cap}\n",
     )
+    text = gauges if view.active else Text("Not in a run.\n")
+    text.append(f"Roll call in {view.roll_call_in_s:.0f} s   Horde {view.population}/{game.cap}\n")
     for mate in [mate for mate in view.team if mate.id != me.id][:4]:
         text.append(f"@ {mate.name}  {f'{mate.hp:.0f}' if mate.state == 'active' else mate.state}\n", "cyan")
     return text
@@ -43,7 +44,7 @@ def banner(view: View | None, connected: bool) -> Text:
         rank = f" Rank {last.rank}." if last.rank else ""
         ending = f"Ended by {last.cause} after {clock(last.survived_s)}, {last.kills} kills.{rank}"
         return Text(f"{ending} Enter: again. Esc: quit.", "bold red")
-    return Text("You are safe in the office. Enter: start a run. Tab: scores and legend. Esc: quit.", "bold green")
+    return Text("You are safe in the office. Enter: start a run. Tab: scores, legend. Esc: quit.", "bold green")
 
 
 def log_line(game: Game, view: View, event: Event) -> Text | None:
@@ -77,6 +78,7 @@ def tables(game: Game, scores: dict[str, list[dict[str, Any]]]) -> Text:
             text.append(f"{place:2}. {clock(row['survived_s']):>6} {row['kills']:4} kills  {row['name']}\n")
         text.append("\n" if rows else "    no runs yet\n\n", "dim")
     marks = [((k.look.glyph, k.look.color), title) for k, title in zip(game.kinds.values(), game.titles(), strict=True)]
-    for mark, title in [*marks, *((cell, name) for name, cell in PICKUPS.items()), (("^", "dark_goldenrod"), "trap")]:
-        text.append(*mark).append(f"\u00a0{title}  ")
+    marks += [*((cell, name) for name, cell in PICKUPS.items()), (("^", "dark_goldenrod"), "trap")]
+    for number, (mark, title) in enumerate(marks):
+        text.append(*mark).append(f" {title}\n" if number % 2 else f" {title:16}")
     return text

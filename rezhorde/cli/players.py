@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from protocol import limits
+from protocol.errors import Refused, RezhordeError
 from protocol.text import clean_name
 from rezhorde.cli import options
 from rezhorde.cli.options import option
@@ -25,7 +26,12 @@ def play(url: str, name: str, join_code: str | None) -> None:
         async with Hud(url, name, code=join_code) as hud:
             await TerminalHud(hud, stop).play()
 
-    run_until_stopped(main)
+    try:
+        run_until_stopped(main)
+    except Refused as refusal:
+        if refusal.status == 403 and not join_code:
+            raise RezhordeError(f"{refusal}; pass it as --join-code") from refusal
+        raise
 
 
 @click.command()

@@ -40,8 +40,10 @@ async def read_body(request: web.Request, model: type[B], most_bytes: int = limi
 
 def require_token(request: web.Request, name: str, *tokens: str) -> None:
     scheme, _, given = request.headers.get("Authorization", "").partition(" ")
-    if scheme.lower() != "bearer" or not any(same_secret(given.strip(), token) for token in tokens):
+    if scheme.lower() != "bearer":
         raise Refused(401, f"this needs the {name} token, sent as 'Authorization: Bearer <token>'")
+    if not any(same_secret(given.strip(), token) for token in tokens):
+        raise Refused(401, f"that {name} token is wrong")
 
 
 @web.middleware

@@ -123,6 +123,14 @@ def test_a_bad_name_gets_a_clear_message(stack, browser):
     browser.excuse("status of 400")
 
 
+def test_a_kicked_player_is_told_and_can_join_again(stack, browser):
+    page = browser.enter(stack.url, "Pest")
+    stack.admin("kick", player=player(stack, "Pest")["player"])
+    expect(page.locator("#join-error")).to_contain_text("shut this player out")
+    page.keyboard.press("Enter")
+    expect(page.locator("#enter")).to_be_visible()
+
+
 def test_the_console_shows_the_arena_and_works_it(stack, browser):
     login = stack.join(MARKUP)["player"]
     page = browser.open(f"{stack.url}/admin", viewport={"width": 1100, "height": 700})

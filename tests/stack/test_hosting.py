@@ -1,5 +1,6 @@
 """The ways to host: compose's services, an existing broker with TLS, and a TLS proxy."""
 
+import asyncio
 import contextlib
 import json
 import os
@@ -14,6 +15,8 @@ import psutil
 import pytest
 import yaml
 
+from protocol.grants import write_private
+from rezhorde import Hud, RezhordeError
 from tests.support.browser import browsing
 from tests.support.live import COMMAND, ROOT, TOKEN, Api, Process, eventually, free_ports, listening, require, run
 from tests.support.plain import Client, Player
@@ -118,6 +121,36 @@ def test_two_arenas_share_an_existing_tls_broker_and_a_rival_server_is_refused(t
             assert all(topic.startswith("rezhorde/blue/") for topic, _ in spy.heard) and not ann.drops
         assert not blue.monsters() and [p["name"] for p in blue.state()["players"]] == ["Spy"]
 
+        async def kicked():
+            async with asyncio.timeout(30), Hud(red.url, "Pest") as pest:
+                await pest.enter()
+                red.admin("kick", player=pest.player)
+                async for _ in pest.views():
+                    pass
+
+        with pytest.raises(RezhordeError, match="shut this player out"):
+            asyncio.run(kicked())
+
+
+def test_a_server_says_when_the_brokers_rules_are_for_another_arena(tmp_path):
+    (port, mqtt_port), data, settings = free_ports(2), tmp_path / "blue", tmp_path / "mosquitto.conf"
+    assert run("broker-files", f"blue={data}", "--out", tmp_path).returncode == 0
+    settings.write_text(settings.read_text().replace("listener 1883", f"listener {mqtt_port}") + "user root\n")
+    with (
+        Process("-c", settings, command=[*KEPT, require("mosquitto")]),
+        Process("server", "--port", port, "--data", data, "--broker-url", f"mqtt://127.0.0.1:{mqtt_port}") as server,
+    ):
+        eventually(lambda: "do not cover the arena 'main'" in server.output)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+def test_rewritten_broker_files_keep_their_owner(tmp_path):
+    write_private(tmp_path / "acl", "old")
+    os.chown(tmp_path / "acl", 4321, 4321)
+    write_private(tmp_path / "acl", "new")
+    kept = (tmp_path / "acl").stat()
+    assert (kept.st_uid, kept.st_gid, kept.st_mode & 0o777) == (4321, 4321, 0o600)
+
 
 def test_every_client_works_through_one_https_port(launch, tmp_path, certificate):
     nginx, (key, cert), (https_port,) = require("nginx"), certificate, free_ports(1)
@@ -140,6 +173,7 @@ asyncio.run(main())"""
     with contextlib.ExitStack() as running:
         running.enter_context(Process("-c", tmp_path / "nginx.conf", command=[*KEPT, nginx]))
         eventually(lambda: listening(https_port))
+        assert "SSL_CERT_FILE" in run("play", "--url", url, "--name", "Ann").stderr
         assert stack.request("/api/join", {"name": "Ann", "code": "guess"}) == (
             403,
             {"error": "that join code is wrong"},

@@ -38,6 +38,11 @@ export class Connection {
     onShutOut: () => void,
   ) {
     let refusals = 0;
+    const giveUp = () => {
+      this.client.end(true);
+      remembered("sessionStorage", "ticket", "");
+      onShutOut();
+    };
     this.client = mqtt.connect(ticket.ws_url, {
       username: ticket.player,
       password: ticket.password,
@@ -54,15 +59,12 @@ export class Connection {
       this.client.subscribe(ticket.topics.receive);
     });
     this.client.on("error", (error) => {
-      if ("code" in error && [4, 5].includes(Number(error.code)) && ++refusals === REFUSALS_BELIEVED) {
-        this.client.end(true);
-        remembered("sessionStorage", "ticket", "");
-        onShutOut();
-      }
+      if ("code" in error && [4, 5].includes(Number(error.code)) && ++refusals === REFUSALS_BELIEVED) giveUp();
     });
     this.client.on("message", (_topic, payload) => {
       const message = decode(payload) as Record<string, unknown>;
       if (message.t === "view") onView(unpackView(message));
+      if (message.t === "shut_out") giveUp();
     });
   }
 
