@@ -6,7 +6,7 @@ import numpy as np
 
 from protocol.arrays import Points
 from protocol.game import Game, Rect, Spot
-from protocol.geometry import Floor, pad_rects
+from protocol.geometry import BODY_RADIUS_M, Boxes, Floor, pad_rects
 from protocol.nearby import nearest
 from protocol.paths import Grid
 
@@ -46,6 +46,11 @@ def survey(game: Game) -> Survey:
         walkable = grid.nodes[reached]
         if not plan.entrances and (grid.free & ~reached).any():
             found.warnings.append("map.entrances: there are none, so a run may begin in a closed-off area")
+    if grid and (crack := _crack(grid)) is not None:
+        found.warnings.append(
+            f"map.walls: a player fits in the gap at ({crack.real:.1f}, {crack.imag:.1f}), but monsters cannot find "
+            f"their way in; widen it to 2 m, or narrow it to under {2 * BODY_RADIUS_M:g} m"
+        )
     served = []
     for number, pad in enumerate(pad_rects(plan)):
         spots = _spots(pad)
@@ -75,6 +80,21 @@ def survey(game: Game) -> Survey:
             f"({middle.real:.0f}, {middle.imag:.0f}): none is within sense range ({sense_m:g} m) of a player there"
         )
     return found
+
+
+def _crack(grid: Grid) -> complex | None:
+    """A place beside a wall where a body can stand, and from which no node of the grid is in sight."""
+    sides = Boxes(grid.floor.solids, BODY_RADIUS_M)
+    for left, top, right, bottom in zip(sides.left, sides.top, sides.right, sides.bottom, strict=True):
+        across = np.arange(max(left, 0), min(right, grid.floor.width_m), 0.5)
+        down = 1j * np.arange(max(top, 0), min(bottom, grid.floor.height_m), 0.5)
+        beside = np.concatenate([across + 1j * top, across + 1j * bottom, left + down, right + down])
+        beside = beside[grid.floor.free(beside)]
+        # Most places can see their own cell's node, which settles them cheaply.
+        beside = beside[~grid.floor.barred.clear(beside, grid.nodes[grid.index(beside)])]
+        if len(lost := beside[np.isinf(grid.around(beside)[1]).all(axis=1)]):
+            return complex(lost[0])
+    return None
 
 
 def _spots(pad: Rect) -> Points:

@@ -50,21 +50,27 @@ def read_tiled(text: str) -> Node:
         raise TiledError(f"not a map as Tiled saves it: {error}") from error
 
 
-def _role(*labels: str | None) -> str | None:
-    words = ((label or "").strip().lower().removesuffix("s") for label in labels)
-    return next((word for word in words if word in _ROLES), None)
+def _role(label: str | None) -> str | None:
+    word = (label or "").strip().lower().removesuffix("s")
+    return word if word in _ROLES else None
+
+
+def _class(label: str | None, where: str) -> str | None:
+    if label and not _role(label):
+        raise TiledError(f"{where}: the class {label!r} is none of {', '.join(_ROLES)}")
+    return _role(label)
 
 
 def _properties(node: Node) -> Node:
     return {entry["name"].strip().lower(): entry["value"] for entry in node.get("properties", [])}
 
 
-def _metres_per_tile(properties: Node) -> float:
-    for name in difflib.get_close_matches("metres_per_tile", properties, n=1, cutoff=0.8):
-        if name not in ("metres_per_tile", "meters_per_tile"):
-            raise TiledError(f"the map property {name!r} is unknown; did you mean 'metres_per_tile'?")
-        return float(properties[name])
-    return 1.0
+def _settings(properties: Node, *known: str) -> Node:
+    """Other properties may be the author's own, but one that is nearly ours is a slip."""
+    for name in properties.keys() - known:
+        if close := difflib.get_close_matches(name, known, n=1, cutoff=0.8):
+            raise TiledError(f"the property {name!r} is unknown; did you mean {close[0]!r}?")
+    return {name: properties[name] for name in known if name in properties}
 
 
 class _Reader:
@@ -74,7 +80,8 @@ class _Reader:
         if tiled.get("infinite"):
             raise TiledError("infinite maps are not supported; untick Infinite in the map's properties")
         self._tile = complex(tiled["tilewidth"], tiled["tileheight"])
-        self._scale = _metres_per_tile(_properties(tiled)) / self._tile.real
+        scale = _settings(_properties(tiled), "metres_per_tile", "meters_per_tile")
+        self._scale = float(next(iter(scale.values()), 1)) / self._tile.real
         self.plan: Node = {
             "width_m": self._metres(tiled["width"] * self._tile.real),
             "height_m": self._metres(tiled["height"] * self._tile.imag),
@@ -87,13 +94,14 @@ class _Reader:
         return round(pixels * self._scale, 6)
 
     def _layer(self, layer: Node, outer: _Scope) -> None:
+        path = f"{outer.path}/{layer['name']}".lstrip("/")
         scope = _Scope(
-            f"{outer.path}/{layer['name']}".lstrip("/"),
-            _role(layer.get("class"), layer["name"]) or outer.role,
+            path,
+            _class(layer.get("class"), f"layer {path!r}") or _role(layer["name"]) or outer.role,
             outer.offset + complex(layer.get("offsetx", 0), layer.get("offsety", 0)),
             (*outer.properties, *_properties(layer).items()),
         )
-        if scope.role == "decor" or layer["type"] == "imagelayer":
+        if layer["type"] == "imagelayer" or (layer["type"], scope.role) == ("tilelayer", "decor"):
             return
         if layer["type"] == "group":
             for inner in layer["layers"]:
@@ -112,10 +120,9 @@ class _Reader:
         where = f"layer {outer.path!r}, object {thing.get('id')}"
         # Tiled 1.9 wrote an object's class as `class`; versions before and since write `type`.
         label = thing.get("type") or thing.get("class")
-        if label and not _role(label):
-            raise TiledError(f"{where}: the class {label!r} is none of {', '.join(_ROLES)}")
+        role = _role(label) if outer.role == "decor" else _class(label, where)
         properties = (*outer.properties, *_properties(thing).items())
-        scope = replace(outer, role=_role(label) or outer.role, properties=properties)
+        scope = replace(outer, role=role or outer.role, properties=properties)
         if scope.role == "decor" or "text" in thing:
             return
         for key in ("template", "polygon", "polyline", "ellipse", "capsule", "gid"):
@@ -150,7 +157,7 @@ class _Reader:
             case "pad":
                 self.plan["pads"].append(rect)
             case "trap":
-                self.plan["traps"].append(rect | {k: v for k, v in scope.properties if k in ("damage", "every_s")})
+                self.plan["traps"].append(rect | _settings(dict(scope.properties), "damage", "every_s"))
             case look:
                 self.plan["walls"].append(rect | {"look": look})
 

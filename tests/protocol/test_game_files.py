@@ -106,6 +106,13 @@ def test_check_warns_when_players_keep_every_pad_shut(tmp_path):
     assert result.exit_code == 0 and "no monster can be rezzed" in result.output
 
 
+@pytest.mark.parametrize(("gap_m", "warned"), [(0.8, False), (1, True), (2, False)])
+def test_check_warns_of_a_gap_that_only_a_player_can_enter(tmp_path, gap_m, warned):
+    walls = f"walls = [{{ x = 21.5, y = 0, w = 2, h = 6 }}, {{ x = {23.5 + gap_m}, y = 0, w = 2, h = 6 }}]"
+    result = command("check", write_game(tmp_path, ROOM + PAD + walls))
+    assert result.exit_code == 0 and ("a player fits in the gap" in result.output) == warned
+
+
 def test_the_built_in_starter_and_example_games_pass_check_and_the_schema(tmp_path):
     assert command("init", tmp_path).exit_code == 0 and command("init", tmp_path).exit_code == 2
     schema = json.loads((tmp_path / "game.schema.json").read_text())

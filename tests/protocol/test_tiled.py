@@ -29,6 +29,12 @@ def test_the_scale_is_read_in_either_spelling(name):
     assert read_tiled(json.dumps(tiled))["width_m"] == 3 * tiled["width"]
 
 
+def test_what_names_its_own_role_counts_even_inside_decor():
+    tiled = json.loads((MAPS / "csv.tmj").read_text())
+    tiled["layers"] = [{"name": "Decor", "type": "group", "layers": tiled["layers"]}]
+    assert read_tiled(json.dumps(tiled)) == PLAN
+
+
 def test_the_class_key_of_tiled_1_9_reads_like_type():
     text = (MAPS / "csv.tmj").read_text()
     assert '"type":"car"' in text and read_tiled(text.replace('"type":"car"', '"class":"car"')) == PLAN
@@ -51,6 +57,8 @@ def test_the_class_key_of_tiled_1_9_reads_like_type():
         ("pad", {"gid": 1}, "tile objects"),
         ("pad", {"template": "pad.tx"}, "template objects"),
         ("pad", {"type": "wal"}, "the class 'wal'"),
+        ("pads", {"class": "padd"}, "the class 'padd'"),
+        ("pad", {"type": "trap", "properties": [{"name": "damge", "value": 1}]}, "did you mean 'damage'"),
         ("pad", {"width": 0}, "must be a rectangle"),
     ],
 )
