@@ -16,6 +16,8 @@ from rezhorde.broker.accounts import Account
 from rezhorde.broker.routes import Routes
 
 _SWEEP_S = 0.25
+# Each packet counts once, and once more for each KiB.
+_READ_PER_SWEEP = limits.HUD_PACKETS_PER_S * _SWEEP_S
 _REST_S = 0.01
 _REST_FROM_VIEWS_PER_S = 1000
 _TOPICS_KEPT = 2 * limits.CONNECTIONS
@@ -72,7 +74,7 @@ class Broker:
 class Session(asyncio.Protocol):
     def __init__(self, broker: Broker) -> None:
         self._broker = broker
-        self._splitter = packets.Splitter(limits.HUD_PACKET_BYTES)
+        self._splitter = packets.Splitter(limits.CONNECT_BYTES)
         self.login = ""
         self.account: Account | None = None
         self.will: tuple[bytes, bytes] | None = None
@@ -80,7 +82,7 @@ class Session(asyncio.Protocol):
         self._writable: dict[bytes, bool] = {}
         self._heard_s, self._patience_s = broker.now_s, limits.CONNECT_S
         self.is_hud, self._closed = True, False
-        self._read_bytes, self._throttled = 0, False
+        self._read, self._throttled = 0.0, False
         self._backed_up, self._batch = False, list[bytes]()
         self._held_view: bytes | None = None
 
@@ -138,21 +140,22 @@ class Session(asyncio.Protocol):
                 else:
                     self._control(head, body)
                 self._heard_s = self._broker.now_s
+                self._read += 1
         except packets.WrongVersion:
             self._refuse(ConnectCode.WRONG_VERSION)
         except Malformed:
             self.close()
         if self.is_hud and not self._closed:
-            self._read_bytes += len(data)
-            if self._read_bytes > limits.HUD_BYTES_PER_S * _SWEEP_S and not self._throttled:
+            self._read += len(data) / limits.HUD_PAYLOAD_BYTES
+            if self._read > _READ_PER_SWEEP and not self._throttled:
                 self._throttled = True
                 self._transport.pause_reading()
 
     def sweep(self) -> None:
-        self._read_bytes = max(0, self._read_bytes - int(limits.HUD_BYTES_PER_S * _SWEEP_S))
+        self._read = max(0.0, self._read - _READ_PER_SWEEP)
         if self._patience_s and self._broker.now_s - self._heard_s > self._patience_s:
             self.close()
-        elif self._throttled and not self._read_bytes:
+        elif self._throttled and not self._read:
             self._throttled = False
             self._transport.resume_reading()
 
@@ -193,9 +196,8 @@ class Session(asyncio.Protocol):
             earlier.close()
         broker.sessions[self.login], self.account, self.will = self, account, hello.will
         self._patience_s, self.is_hud = hello.keep_alive_s * 1.5, account.role is Role.PLAYER
-        if not self.is_hud:
-            self._splitter.packet_bytes = limits.PACKET_BYTES
-        elif raw := self._transport.get_extra_info("socket"):
+        self._splitter.packet_bytes = limits.PACKET_BYTES
+        if self.is_hud and (raw := self._transport.get_extra_info("socket")):
             raw.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _HUD_SOCKET_BYTES)
             self._transport.set_write_buffer_limits(_HUD_SOCKET_BYTES // 2, 0)
         self.send(packets.packet(Head.CONNACK, b"\0\0"))

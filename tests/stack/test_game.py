@@ -75,12 +75,12 @@ def test_bad_messages_are_counted_and_the_game_goes_on(stack):
     before = stack.state()["counts"]
     with Player(stack, "Ann") as ann:
         non_finite = msgpack.packb({"t": "input", "seq": 1, "move": [math.nan, 0]})
-        for payload in (b"\xc1junk", non_finite, msgpack.packb({"t": "call", "seq": -1}), bytes(5000)):
+        for payload in (b"\xc1junk", non_finite, msgpack.packb({"t": "call", "seq": -1}), bytes(5000), bytes(900_000)):
             ann.publish(ann.topics["send"], payload)
         assert ann.enter().call()["monsters"]
         ann.send(t="leave")
     after = stack.state()["counts"]
-    assert [after[k] - before.get(k, 0) for k in ("dropped.malformed", "dropped.oversized")] == [3, 1]
+    assert [after[k] - before.get(k, 0) for k in ("dropped.malformed", "dropped.oversized")] == [3, 2]
 
 
 def test_thirty_players_join_at_once_each_with_a_login_of_their_own(stack):
