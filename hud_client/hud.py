@@ -199,8 +199,10 @@ class Hud:
             self.roll_call = message.players
         elif isinstance(message, ShutOut):
             self._failure = RezhordeError(_SHUT_OUT)
-        elif isinstance(message, Answer) and self._session.answered(message) and message.seq in self._answers:
-            self._answers[message.seq] = message
+        elif isinstance(message, Answer):
+            self._session.answered(message)
+            if message.seq in self._answers:
+                self._answers[message.seq] = self._answers[message.seq] or message
         self._announce()
 
     async def _send(self, topic: str) -> None:

@@ -52,9 +52,8 @@ class Session:
         self._unanswered[self._call_seq] = (-math.inf, _CALL_TRIES)
         return self._call_seq
 
-    def answered(self, answer: Answer) -> bool:
-        """Whether this is the first answer to a call of ours."""
-        return self._unanswered.pop(answer.seq, None) is not None
+    def answered(self, answer: Answer) -> None:
+        self._unanswered.pop(answer.seq, None)
 
     def see(self, view: View) -> Records | None:
         """Take in a view. Returns its events that are new, or None if the view itself is stale."""

@@ -25,6 +25,7 @@ _WAYS = {"w": -1j, "a": -1, "s": 1j, "d": 1, "up": -1j, "left": -1, "down": 1j, 
 _WAYS |= {"q": -1 - 1j, "e": 1 - 1j, "z": -1 + 1j, "c": 1 + 1j}
 _FRAME_S = 1 / 15
 _FLASH_S = 0.2
+_STALE_S = 1.5
 
 
 class TerminalHud(App[None]):
@@ -50,6 +51,7 @@ class TerminalHud(App[None]):
         self._flashes: deque[tuple[float, Event]] = deque(maxlen=64)
         self._scores: Text | None = None
         self._floor_of = (hud.game, Floor(hud.game.map))
+        self._shown: tuple[View | None, float] = (None, 0.0)
         self._trouble: RezhordeError | None = None
 
     async def play(self) -> None:
@@ -114,7 +116,9 @@ class TerminalHud(App[None]):
             self.exit()
         if not self.query("#log"):
             return
-        self._show("#banner", panels.banner(view, hud.connected))
+        if view is not self._shown[0]:
+            self._shown = (view, now_s)
+        self._show("#banner", panels.banner(view, hud.connected and now_s - self._shown[1] < _STALE_S))
         if view is None:
             return
         aim = self._auto_aim(view)

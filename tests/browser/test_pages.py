@@ -123,8 +123,13 @@ def test_a_bad_name_gets_a_clear_message(stack, browser):
     browser.excuse("status of 400")
 
 
-def test_a_kicked_player_is_told_and_can_join_again(stack, browser):
-    page = browser.enter(stack.url, "Pest")
+def test_a_duplicated_tab_takes_over_and_a_kicked_player_is_told_and_can_join_again(stack, browser):
+    first = browser.enter(stack.url, "Pest")
+    with first.expect_popup() as opened:
+        first.evaluate("void window.open(location.href)")
+    page = opened.value
+    expect(first.locator("#join-error")).to_contain_text("another tab")
+    expect(page.locator("#health")).to_be_visible()
     stack.admin("kick", player=player(stack, "Pest")["player"])
     expect(page.locator("#join-error")).to_contain_text("shut this player out")
     page.keyboard.press("Enter")

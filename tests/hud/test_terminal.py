@@ -1,6 +1,8 @@
 """The terminal HUD against a real stack."""
 
 import asyncio
+import os
+import signal
 
 from hud_client.terminal.app import TerminalHud
 from rezhorde import Hud
@@ -37,6 +39,9 @@ async def test_a_player_sees_the_garage_fights_and_finds_the_run_in_the_scores(l
             async for view in hud.views():
                 if view.me.x < 58:
                     break
+            os.kill(pid := stack.state()["pid"], signal.SIGSTOP)
+            await shows("#banner", "Connecting")
+            os.kill(pid, signal.SIGCONT)
             await hud.leave()
             await shows("#banner", "Rank 1")
             await keys.press("tab")

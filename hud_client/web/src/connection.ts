@@ -35,14 +35,19 @@ export class Connection {
   constructor(
     private ticket: Ticket,
     onView: (view: View) => void,
-    onShutOut: () => void,
+    onEnd: (why: string) => void,
   ) {
     let refusals = 0;
-    const giveUp = () => {
+    // A duplicated tab inherits the login, and the two would take the connection from each other for ever.
+    const tabs = new BroadcastChannel(ticket.player);
+    const giveUp = (why = "The server has shut this player out. You can join again.") => {
+      tabs.close();
       this.client.end(true);
       remembered("sessionStorage", "ticket", "");
-      onShutOut();
+      onEnd(why);
     };
+    tabs.postMessage("mine");
+    tabs.onmessage = () => giveUp("Your player has moved to another tab. You can join here as a new one.");
     this.client = mqtt.connect(ticket.ws_url, {
       username: ticket.player,
       password: ticket.password,

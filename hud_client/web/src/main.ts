@@ -33,7 +33,7 @@ async function enterAs(name: string, game: Game): Promise<void> {
   const ticket = await join(name, codeField.value);
   byId("join").hidden = true;
   nameField.blur();
-  session = new Session(ticket, game, () => askName("The server has shut this player out. You can join again."));
+  session = new Session(ticket, game, askName);
 }
 
 /** Keeps trying for as long as the server is merely away. */

@@ -13,6 +13,7 @@ interface Told extends Point {
   seq: number;
   held_s: number;
   speed_mps: number;
+  paused?: boolean;
 }
 
 export class Prediction {
@@ -35,7 +36,7 @@ export class Prediction {
     const applied = this.inputs.find((input) => input.seq === told.seq);
     // The server's place is where this page stood when it had held that input equally long.
     const sinceS = applied ? Math.min(applied.sentS + told.held_s, nowS) : nowS;
-    if (applied) this.pingS += (nowS - sinceS - this.pingS) * (this.pingS ? 0.1 : 1);
+    if (applied && !told.paused) this.pingS += (nowS - sinceS - this.pingS) * (this.pingS ? 0.1 : 1);
     [this.speed, this.toldS] = [told.speed_mps, nowS];
     this.at = this.replay({ x: told.x, y: told.y }, sinceS, nowS);
     const near = distance(shown, this.at) < SNAP_M;

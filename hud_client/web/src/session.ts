@@ -35,10 +35,10 @@ export class Session {
   constructor(
     ticket: Ticket,
     public game: Game,
-    onShutOut: () => void,
+    onEnd: (why: string) => void,
   ) {
     this.begin(game);
-    this.connection = new Connection(ticket, (view) => this.see(view), onShutOut);
+    this.connection = new Connection(ticket, (view) => this.see(view), onEnd);
   }
 
   get active(): boolean {
@@ -111,7 +111,8 @@ export class Session {
     if (this.wish === "enter" ? active || view.me.run > this.runBefore : !active) this.wish = null;
     [this.view, this.viewS, this.team] = [view, now(), view.team ?? this.team];
     this.timeline.add(view, this.viewS);
-    this.prediction.reconcile({ ...view.me, speed_mps: active && !view.paused ? view.me.speed_mps : 0 }, this.viewS);
+    const speed_mps = active && !view.paused ? view.me.speed_mps : 0;
+    this.prediction.reconcile({ ...view.me, speed_mps, paused: view.paused }, this.viewS);
   }
 
   private async followRestart(): Promise<void> {
