@@ -26,7 +26,6 @@ class Head:
 
 
 class ConnectCode(IntEnum):
-    ACCEPTED = 0
     WRONG_VERSION = 1
     BAD_CLIENT_ID = 2
     UNAVAILABLE = 3

@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 LIFELINE = "REZHORDE_LIFELINE"
 _GRACE_S = 3.0
+_PR_SET_PDEATHSIG = 1
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
@@ -32,6 +33,9 @@ def run_until_stopped(main: Callable[[asyncio.Event], Coroutine[Any, Any, T]]) -
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, ask_to_stop)
         if os.environ.get(LIFELINE):
+            if sys.platform == "linux":
+                # A stopped process could not notice that its lifeline had ended.
+                signal_on_parents_death(signal.SIGCONT)
             threading.Thread(target=_outlive_no_parent, args=(ask_to_stop,), daemon=True).start()
         return await main(stop)
 
@@ -65,6 +69,11 @@ def raise_file_limit() -> int:
         with contextlib.suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
     return resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+
+
+def signal_on_parents_death(number: int) -> None:
+    """Linux only."""
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, number)
 
 
 def keep_freed_memory() -> None:

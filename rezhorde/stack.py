@@ -73,8 +73,6 @@ class Stack:
                     child.finish()
 
     def _prepare(self) -> None:
-        if self.port == self.mqtt_port:
-            raise RezhordeError("--port and --mqtt-port must differ")
         if self.broker == "mosquitto":
             find_mosquitto()
         require_free_port(self.host, self.port, "--port")

@@ -1,6 +1,5 @@
 """Mosquitto's settings, logins and rules, and one Mosquitto process run with them."""
 
-import ctypes
 import os
 import shutil
 import signal
@@ -13,8 +12,7 @@ from protocol import limits
 from protocol.errors import RezhordeError
 from protocol.grants import write_private
 from rezhorde.broker.accounts import Account
-
-_PR_SET_PDEATHSIG = 1
+from rezhorde.process import signal_on_parents_death
 
 
 def find_mosquitto() -> str:
@@ -79,7 +77,7 @@ class Mosquitto:
             user=self._owner[0] if self._owner else None,
             group=self._owner[1] if self._owner else None,
             extra_groups=[] if self._owner else None,
-            preexec_fn=_die_with_parent if sys.platform == "linux" else None,
+            preexec_fn=(lambda: signal_on_parents_death(signal.SIGKILL)) if sys.platform == "linux" else None,
         )
 
     def set_accounts(self, accounts: dict[str, Account]) -> None:
@@ -109,7 +107,3 @@ def _unprivileged() -> tuple[int, int] | None:
     except KeyError:
         entry = pwd.getpwnam("nobody")
     return entry.pw_uid, entry.pw_gid
-
-
-def _die_with_parent() -> None:
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)

@@ -37,6 +37,8 @@ _LOGGED_STATUS_S = 10.0
 @options.together(options.admin_token, options.rezzer_token, options.hosting)
 def up(host: str, lan: bool, port: int, mqtt_port: int, data: Path, **given: Any) -> None:
     """Start a broker, the server and rezzers, and keep them running until Ctrl-C."""
+    if port == mqtt_port:
+        raise click.UsageError("--port and --mqtt-port must differ")
     game = options.game_of(given["game"], given["cap"])
     if given["rezzers"]:
         options.require_behaviours(game, given["behaviours"])

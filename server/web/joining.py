@@ -34,7 +34,7 @@ async def join_player(request: web.Request) -> web.Response:
     if login := logins.resumed(join, Series.PLAYER):
         await logins.rename(login, join.name, as_json)
     else:
-        if settings.join_code and not same_secret((join.code or "").strip(), settings.join_code):
+        if settings.join_code and not same_secret((join.code or "").strip(), settings.join_code.strip()):
             raise Refused(403, "that join code is wrong" if join.code else "this game needs a join code")
         if len(service.arena.roster.players) >= limits.PLAYERS:
             raise Refused(503, f"the arena is full: it holds {limits.PLAYERS} players")

@@ -5,6 +5,7 @@ import socket
 import stat
 import sys
 
+import psutil
 import pytest
 from click.testing import CliRunner
 
@@ -17,6 +18,8 @@ def test_no_child_outlives_the_parent(launch, broker, how):
     stack = launch(broker=broker)
     children = stack.up.family()
     assert len(children) == 3 + (broker == "mosquitto")
+    if how is signal.SIGKILL and sys.platform == "linux":
+        psutil.Process(stack.state()["rezzers"][0]["pid"]).suspend()
     stack.up.popen.send_signal(how)
     assert stack.up.popen.wait(30) == (0 if how is signal.SIGINT else -how)
     eventually(lambda: not any(map(alive, children)))
@@ -67,6 +70,7 @@ def test_a_missing_mosquitto_says_how_to_get_it(tmp_path):
     [
         ("up --port 0", "--port"),
         ("up --game nowhere", "built-in games are garage and field"),
+        ("up --port 1883", "must differ"),
         ("up --arena a/b", "lower-case"),
         ("up --trusted-proxy nginx", "nginx"),
         ("rezzer", "rezzer token"),
