@@ -3,9 +3,7 @@
 import base64
 import hmac
 from enum import StrEnum
-from functools import lru_cache
 
-from protocol import limits
 from protocol.grants import Grant, hash_password
 from protocol.topics import Role
 
@@ -26,13 +24,18 @@ class Keyring:
     def __init__(self, meta: dict[str, str]) -> None:
         self._secret, self.tag = bytes.fromhex(meta["secret"]), meta["tag"]
         self.server, self.lookout = self.logins(Series.SERVER, 0, 2)
-        self.grant = lru_cache(2 * (limits.STORED_PLAYER_LOGINS + limits.BOTS))(self._grant)
+        self._grants: dict[str, Grant] = {}
 
     def logins(self, series: Series, first: int, end: int) -> list[str]:
         return [f"{self.tag}{series}{number}" for number in range(first, end)]
 
     def password(self, login: str) -> str:
         return base64.urlsafe_b64encode(self._derive(f"password {login}")[:18]).decode()
+
+    def grants(self, logins: list[str]) -> list[Grant]:
+        """Hashing is slow, so the last list's grants are used again."""
+        self._grants = {login: self._grants.get(login) or self._grant(login) for login in logins}
+        return list(self._grants.values())
 
     def _grant(self, login: str) -> Grant:
         hashed = hash_password(self.password(login).encode(), self._derive(f"salt {login}")[:12])

@@ -119,7 +119,7 @@ class Logins:
         return [login for login in every if login not in self._banned]
 
     def grants(self, logins: list[str]) -> Grants:
-        return Grants(arena=self._arena, grants=[self.keys.grant(login) for login in logins])
+        return Grants(arena=self._arena, grants=self.keys.grants(logins))
 
     async def publish_grants(self, folder: Path) -> None:
         """Keep the broker's file of logins current."""
