@@ -11,8 +11,10 @@ export PATH := $(BIN):$(PATH)
 
 .PHONY: run test lint web docs bench bench-memory soak fuzz
 
+# Without bytecode, each of the six processes would compile the source for itself.
 run: .venv/installed
 	@$(MAKE) -s web
+	@$(BIN)/python -m compileall -q -x /web/node_modules protocol server rezzer hud_client rezhorde
 	$(BIN)/rezhorde up $(ARGS)
 
 test: lint

@@ -5,11 +5,11 @@ import contextlib
 import time
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from protocol.errors import Refused, RezhordeError
-from protocol.http import Unreachable, request
 from rezhorde.broker.mosquitto import find_mosquitto
 from rezhorde.data_folder import ADMIN_TOKEN_FILE, REZZER_TOKEN_FILE, kept_token, sole_use
 from rezhorde.ports import require_free_port
@@ -43,7 +43,14 @@ class Stack:
     def url(self) -> str:
         return f"http://{self.own_host}:{self.port}"
 
+    @property
+    def _broker_url(self) -> str:
+        return f"mqtt://{self.own_host}:{self.mqtt_port}"
+
     async def summary(self) -> dict[str, Any] | None:
+        # aiohttp is slow to load, and by now the children are already starting.
+        from protocol.http import Unreachable, request
+
         try:
             reply: dict[str, Any] = await request(self.url, "/api/admin/summary", token=self.admin_token)
         except (Unreachable, Refused):
@@ -57,8 +64,11 @@ class Stack:
         groups: list[list[Child]] = []
         keeper = None
         try:
-            self._start(groups)
-            await self._await_ready([child for group in groups for child in group], stop)
+            self._start_server(groups)
+            # The rezzers load while the server listens for a rival, and do not slow its own loading.
+            await self._await(lambda state: True, groups, stop)
+            self._start_rezzers(groups)
+            await self._await(self._ready, groups, stop)
             if self.bots:
                 groups.append([self._child("bots", "bots", "--url", self.url, "--count", str(self.bots))])
             keeper = asyncio.create_task(_keep_alive(groups))
@@ -81,39 +91,45 @@ class Stack:
             self.admin_token = self.admin_token or kept_token(self.data / ADMIN_TOKEN_FILE)
             self.rezzer_token = self.rezzer_token or kept_token(self.data / REZZER_TOKEN_FILE)
 
-    def _start(self, groups: list[list[Child]]) -> None:
-        broker_url = f"mqtt://{self.own_host}:{self.mqtt_port}"
+    def _start_server(self, groups: list[list[Child]]) -> None:
         common = ["--host", self.host, "--data", str(self.data)]
         seed = [] if self.seed is None else ["--seed", str(self.seed)]
         broker = self._child(
             "the broker", "broker", *common, "--broker", self.broker, "--mqtt-port", str(self.mqtt_port)
         )
         groups.append([broker])
-        server = ["--port", str(self.port), "--broker-url", broker_url, "--broker-exposed", *seed]
+        server = ["--port", str(self.port), "--broker-url", self._broker_url, "--broker-exposed", *seed]
         groups.append([self._child("the server", "server", *common, *server)])
+
+    def _start_rezzers(self, groups: list[list[Child]]) -> None:
         groups.append([])
         for number in range(1, self.rezzers + 1):
             seed = [] if self.seed is None else ["--seed", str(self.seed + number)]
             groups[-1].append(
-                self._child(f"rezzer {number}", "rezzer", "--url", self.url, "--broker-url", broker_url, *seed)
+                self._child(f"rezzer {number}", "rezzer", "--url", self.url, "--broker-url", self._broker_url, *seed)
             )
 
     def _child(self, name: str, *arguments: str) -> Child:
         tokens = {"REZHORDE_ADMIN_TOKEN": self.admin_token, "REZHORDE_REZZER_TOKEN": self.rezzer_token}
         return Child(name, list(arguments), self.settings | tokens, self.say)
 
-    async def _await_ready(self, children: list[Child], stop: asyncio.Event) -> None:
+    def _ready(self, state: dict[str, Any]) -> bool:
+        return bool(state["ticks"] and sum(rezzer["healthy"] for rezzer in state["rezzers"]) >= self.rezzers)
+
+    async def _await(
+        self, done: Callable[[dict[str, Any]], bool], groups: list[list[Child]], stop: asyncio.Event
+    ) -> None:
         deadline_s = time.monotonic() + _START_S
         while not stop.is_set():
-            for child in children:
+            for child in chain(*groups):
                 if child.process.poll() is not None:
                     raise RezhordeError(f"{child.name} could not start; the reason is above")
             state = await self.summary()
-            if state and state["ticks"] and sum(rezzer["healthy"] for rezzer in state["rezzers"]) >= self.rezzers:
+            if state and done(state):
                 return
             if time.monotonic() > deadline_s:
                 raise RezhordeError(f"the stack was not ready within {_START_S:.0f} s")
-            await asyncio.sleep(0.1)
+            await asyncio.sleep(0.05)
 
 
 async def _keep_alive(groups: list[list[Child]]) -> None:
