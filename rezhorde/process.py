@@ -20,7 +20,7 @@ _PR_SET_PDEATHSIG = 1
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
-def run_until_stopped(main: Callable[[asyncio.Event], Coroutine[Any, Any, T]]) -> T:
+def run_until_stopped(main: Callable[[asyncio.Event], Coroutine[Any, Any, T]], *, plain_loop: bool = False) -> T:
     """Run `main` with an event that SIGINT, SIGTERM and the death of a supervising parent all set."""
 
     async def supervised() -> T:
@@ -44,7 +44,7 @@ def run_until_stopped(main: Callable[[asyncio.Event], Coroutine[Any, Any, T]]) -
     # Walking the imported modules' objects in a full collection would stall a tick by tens of milliseconds.
     gc.freeze()
     gc.set_threshold(5000, 20, 20)
-    with asyncio.Runner(loop_factory=_new_loop) as runner:
+    with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop if plain_loop else _new_loop) as runner:
         return runner.run(supervised())
 
 

@@ -27,7 +27,8 @@ def play(url: str, name: str, join_code: str | None) -> None:
             await TerminalHud(hud, stop).play()
 
     try:
-        run_until_stopped(main)
+        # Textual installs asyncio's eager task factory, which uvloop cannot call on Python 3.13.
+        run_until_stopped(main, plain_loop=True)
     except Refused as refusal:
         if refusal.status == 403 and not join_code:
             raise RezhordeError(f"{refusal}; pass it as --join-code") from refusal
