@@ -13,6 +13,7 @@ from protocol.link import Endpoint, Link, LoginRefused
 from protocol.packets import ConnectCode, Head
 
 _BACKLOG_BYTES = 64 << 10
+_GOODBYE_S = 0.5
 
 
 class _Connection(asyncio.Protocol):
@@ -94,13 +95,16 @@ class _WebSocketConnection(_Connection):
     def __init__(self, link: "BatchingLink") -> None:
         super().__init__(link)
         self._http = aiohttp.ClientSession()
+        self._socket: aiohttp.ClientWebSocketResponse | None = None
         self._unsent = bytearray()
         self._queued = asyncio.Event()
         self._pumps: list[asyncio.Task[None]] = []
 
     async def open(self, to: Endpoint) -> None:
         try:
-            socket = await self._http.ws_connect(to.ws_url or "", protocols=("mqtt",), ssl=to.tls or True)
+            self._socket = socket = await self._http.ws_connect(
+                to.ws_url or "", protocols=("mqtt",), ssl=to.tls or True
+            )
         except aiohttp.ClientError as error:
             raise ConnectionError(str(error)) from error
         self._pumps = [asyncio.create_task(self._read(socket)), asyncio.create_task(self._send(socket))]
@@ -108,7 +112,12 @@ class _WebSocketConnection(_Connection):
     async def close(self) -> None:
         for pump in self._pumps:
             pump.cancel()
-        await self._http.close()
+        try:
+            if self._socket:
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(self._socket.close(), _GOODBYE_S)
+        finally:
+            await self._http.close()
 
     def write(self, data: bytes) -> None:
         self._unsent += data

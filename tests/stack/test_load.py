@@ -30,7 +30,7 @@ def stack(tmp_path_factory):
 def load(folder, *arguments):
     """A busy test machine may rightly make a run invalid, so the exit code is checked against the result."""
     done = run("load", *arguments, "--json", folder / "out.json", env={"REZHORDE_ADMIN_TOKEN": TOKEN})
-    assert (folder / "out.json").exists(), done.stderr
+    assert (folder / "out.json").exists() and "Unclosed" not in done.stderr, done.stderr
     result = json.loads((folder / "out.json").read_text())
     assert done.returncode == (3 if result["invalid"] else 1 if result["failures"] else 0)
     return result
