@@ -1,5 +1,6 @@
 """Finds the faults in a map that only walking it reveals."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -46,11 +47,8 @@ def survey(game: Game) -> Survey:
         walkable = grid.nodes[reached]
         if not plan.entrances and (grid.free & ~reached).any():
             found.warnings.append("map.entrances: there are none, so a run may begin in a closed-off area")
-    if grid and (crack := _crack(grid)) is not None:
-        found.warnings.append(
-            f"map.walls: a player fits in the gap at ({crack.real:.1f}, {crack.imag:.1f}), but monsters cannot find "
-            f"their way in; widen it to 2 m, or narrow it to under {2 * BODY_RADIUS_M:g} m"
-        )
+    if grid:
+        found.warnings += _cracks(grid)
     served = []
     for number, pad in enumerate(pad_rects(plan)):
         spots = _spots(pad)
@@ -60,30 +58,14 @@ def survey(game: Game) -> Survey:
         if number < len(plan.pads) and not len(usable):
             cause = "cannot be reached from where players enter" if len(free) else "lies in a wall or off the map"
             found.errors.append(f"map.pads[{number}]: the pad at {_where(pad)} {cause}")
-    sense_m = game.rules.sense_range_m
-    # The farthest pad from any place is one of the outermost.
     spots = np.concatenate(served)
-    outermost = spots[(spots[:, None] * _COMPASS).real.argmax(axis=0)] if len(spots) else spots
-    clearance_m = game.rules.rez_clearance_m
-    if len(spots) and (blocked := (np.abs(walkable[:, None] - outermost).max(axis=1) <= clearance_m).mean()) > 0.5:
-        found.warnings.append(
-            f"rules.rez_clearance_m: on {blocked:.0%} of the floor a player is within {clearance_m:g} m of every pad, "
-            "and no monster can be rezzed"
-        )
-    # One spot in each few metres stands for the rest, which keeps a map full of pads quick to survey.
-    spots = spots[np.unique((spots * 8 / sense_m).round(), return_index=True)[1]]
-    gap_m = np.concatenate([nearest(part, spots, sense_m)[1] for part in np.array_split(walkable, 64)])
-    if (unserved := np.isinf(gap_m)).any():
-        middle = walkable[unserved][np.count_nonzero(unserved) // 2]
-        found.warnings.append(
-            f"map.pads: no pad serves {max(unserved.mean(), 0.01):.0%} of the floor, for instance round "
-            f"({middle.real:.0f}, {middle.imag:.0f}): none is within sense range ({sense_m:g} m) of a player there"
-        )
+    found.warnings += _shut_pads(walkable, spots, game.rules.rez_clearance_m)
+    found.warnings += _unserved(walkable, spots, game.rules.sense_range_m)
     return found
 
 
-def _crack(grid: Grid) -> complex | None:
-    """A place beside a wall where a body can stand, and from which no node of the grid is in sight."""
+def _cracks(grid: Grid) -> Iterator[str]:
+    """The first place beside a wall where a body can stand, and from which no node of the grid is in sight."""
     sides = Boxes(grid.floor.solids, BODY_RADIUS_M)
     for left, top, right, bottom in zip(sides.left, sides.top, sides.right, sides.bottom, strict=True):
         across = np.arange(max(left, 0), min(right, grid.floor.width_m), 0.5)
@@ -93,8 +75,36 @@ def _crack(grid: Grid) -> complex | None:
         # Most places can see their own cell's node, which settles them cheaply.
         beside = beside[~grid.floor.barred.clear(beside, grid.nodes[grid.index(beside)])]
         if len(lost := beside[np.isinf(grid.around(beside)[1]).all(axis=1)]):
-            return complex(lost[0])
-    return None
+            yield (
+                f"map.walls: a player fits in the gap at ({lost[0].real:.1f}, {lost[0].imag:.1f}), but monsters "
+                f"cannot find their way in; widen it to 2 m, or narrow it to under {2 * BODY_RADIUS_M:g} m"
+            )
+            return
+
+
+def _shut_pads(walkable: Points, spots: Points, clearance_m: float) -> Iterator[str]:
+    if not len(spots):
+        return
+    # The farthest pad from any place is one of the outermost.
+    outermost = spots[(spots[:, None] * _COMPASS).real.argmax(axis=0)]
+    blocked = (np.abs(walkable[:, None] - outermost).max(axis=1) <= clearance_m).mean()
+    if blocked > 0.5:
+        yield (
+            f"rules.rez_clearance_m: on {blocked:.0%} of the floor a player is within {clearance_m:g} m of every pad, "
+            "and no monster can be rezzed"
+        )
+
+
+def _unserved(walkable: Points, spots: Points, sense_m: float) -> Iterator[str]:
+    # One spot in each few metres stands for the rest, which keeps a map full of pads quick to survey.
+    spots = spots[np.unique((spots * 8 / sense_m).round(), return_index=True)[1]]
+    gap_m = np.concatenate([nearest(part, spots, sense_m)[1] for part in np.array_split(walkable, 64)])
+    if (unserved := np.isinf(gap_m)).any():
+        middle = walkable[unserved][np.count_nonzero(unserved) // 2]
+        yield (
+            f"map.pads: no pad serves {max(unserved.mean(), 0.01):.0%} of the floor, for instance round "
+            f"({middle.real:.0f}, {middle.imag:.0f}): none is within sense range ({sense_m:g} m) of a player there"
+        )
 
 
 def _spots(pad: Rect) -> Points:
