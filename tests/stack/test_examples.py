@@ -3,20 +3,14 @@ import shutil
 import subprocess
 import sys
 
-from tests.support.live import ROOT, Process, eventually, require, run, write_game
+from tests.support.live import ROOT, SHORT_GAME, Process, eventually, require, run, write_game
 from tests.support.plain import Player
 
 EXAMPLES = ROOT / "examples"
-# One shot kills, and the floor ends every run after a few seconds.
-SHORT = """extends = "field"
-gun = { damage = 1000, range_m = 100 }
-map.traps = [{ x = 0, y = 0, w = 400, h = 400, damage = 1000, every_s = 0.5 }]
-rules.protection_s = 3
-"""
 
 
 def test_the_python_bot_and_the_node_client_each_play_a_run(launch, tmp_path):
-    node, stack = require("node"), launch(game=write_game(tmp_path, SHORT))
+    node, stack = require("node"), launch(game=write_game(tmp_path, SHORT_GAME))
     shutil.copy(EXAMPLES / "node/client.mjs", tmp_path)
     (tmp_path / "node_modules").symlink_to(ROOT / "hud_client/web/node_modules")
     for program, script in ((sys.executable, EXAMPLES / "bot.py"), (node, tmp_path / "client.mjs")):

@@ -22,6 +22,12 @@ from rezhorde.process import LIFELINE
 ROOT = Path(__file__).resolve().parents[2]
 COMMAND = [sys.executable, "-P", "-m", "rezhorde"]
 TOKEN = "test-admin-token"
+# One shot kills, and the floor ends every run after a few seconds.
+SHORT_GAME = """extends = "field"
+gun = { damage = 1000, range_m = 100 }
+map.traps = [{ x = 0, y = 0, w = 400, h = 400, damage = 1000, every_s = 0.5 }]
+rules.protection_s = 3
+"""
 _opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 # Below the range that the kernel gives to outgoing connections, and apart for each pytest worker.
 _ports = iter(range(20_000 + 1000 * (os.getpid() % 12), 32_000))
