@@ -6,15 +6,15 @@ import time
 import msgpack
 import numpy as np
 
-from hud_client.load.plan import Plan
-from protocol.game import Game
-from protocol.game_file import load_game
-from protocol.topics import Topics
+from rezhorde.hud_client.load.plan import Plan
 from rezhorde.process import keep_freed_memory
-from rezzer.core import RezzerCore
-from server.arena import Arena
-from server.player import Identity
-from server.world import Trial
+from rezhorde.protocol.game import Game
+from rezhorde.protocol.game_file import load_game
+from rezhorde.protocol.topics import Topics
+from rezhorde.rezzer.core import RezzerCore
+from rezhorde.server.arena import Arena
+from rezhorde.server.player import Identity
+from rezhorde.server.world import Trial
 
 TOPICS = Topics("bench")
 

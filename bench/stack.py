@@ -4,9 +4,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from hud_client.load.compare import read_result
-from protocol.errors import RezhordeError
 from rezhorde.broker.mosquitto import find_mosquitto
+from rezhorde.hud_client.load.compare import read_result
+from rezhorde.protocol.errors import RezhordeError
 
 RESULTS = Path("bench-results")
 SCENARIOS = {

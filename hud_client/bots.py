@@ -3,11 +3,11 @@
 import asyncio
 import contextlib
 
-from hud_client.brain import Brain
-from hud_client.hud import Hud
-from protocol.api import BotTickets, Ticket
-from protocol.errors import RezhordeError
-from protocol.http import request
+from rezhorde.hud_client.brain import Brain
+from rezhorde.hud_client.hud import Hud
+from rezhorde.protocol.api import BotTickets, Ticket
+from rezhorde.protocol.errors import RezhordeError
+from rezhorde.protocol.http import request
 
 _THINK_S = 0.1
 _REST_S = 3.0

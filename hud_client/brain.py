@@ -6,11 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from protocol.arrays import AVATAR, MONSTER, PICKUP, AvatarFlag, Flag, Floats, PickupType, Points, places, unpack
-from protocol.game import Game
-from protocol.geometry import Boxes, Floor
-from protocol.kinds import Kinds
-from protocol.messages import View
+from rezhorde.protocol.arrays import (
+    AVATAR,
+    MONSTER,
+    PICKUP,
+    AvatarFlag,
+    Flag,
+    Floats,
+    PickupType,
+    Points,
+    places,
+    unpack,
+)
+from rezhorde.protocol.game import Game
+from rezhorde.protocol.geometry import Boxes, Floor
+from rezhorde.protocol.kinds import Kinds
+from rezhorde.protocol.messages import View
 
 _WAYS: Points = np.exp(2j * np.pi * np.arange(16) / 16)
 _STEP_M = 2.5

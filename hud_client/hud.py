@@ -8,17 +8,17 @@ from collections import deque
 from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Any, Literal, Self
 
-from hud_client.session import INPUT_EVERY_S, Session, Wish
-from hud_client.view import Event, View, events_of
-from protocol import limits, messages
-from protocol.aiomqtt_link import AiomqttLink
-from protocol.api import Ticket
-from protocol.codec import Decoder
-from protocol.errors import Malformed, RezhordeError
-from protocol.game import Game
-from protocol.http import base_url, request
-from protocol.link import Endpoint, LoginRefused
-from protocol.messages import Answer, RollCall, ShutOut, ToHud
+from rezhorde.hud_client.session import INPUT_EVERY_S, Session, Wish
+from rezhorde.hud_client.view import Event, View, events_of
+from rezhorde.protocol import limits, messages
+from rezhorde.protocol.aiomqtt_link import AiomqttLink
+from rezhorde.protocol.api import Ticket
+from rezhorde.protocol.codec import Decoder
+from rezhorde.protocol.errors import Malformed, RezhordeError
+from rezhorde.protocol.game import Game
+from rezhorde.protocol.http import base_url, request
+from rezhorde.protocol.link import Endpoint, LoginRefused
+from rezhorde.protocol.messages import Answer, RollCall, ShutOut, ToHud
 
 _decode = Decoder[ToHud](ToHud)
 _EVENTS_KEPT = 1024

@@ -5,10 +5,10 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field
 
-from protocol import limits
-from protocol.game import Game
-from protocol.messages import Message, RollCall
-from protocol.text import clean_name
+from rezhorde.protocol import limits
+from rezhorde.protocol.game import Game
+from rezhorde.protocol.messages import Message, RollCall
+from rezhorde.protocol.text import clean_name
 
 Encoding = Literal["msgpack", "json"]
 Text = Annotated[str, Field(max_length=256)]

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from protocol import limits
-from protocol.errors import Malformed
+from rezhorde.protocol import limits
+from rezhorde.protocol.errors import Malformed
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]

@@ -7,10 +7,10 @@ from typing import cast
 
 import aiohttp
 
-from protocol import limits, packets
-from protocol.errors import Malformed
-from protocol.link import Endpoint, Link, LoginRefused
-from protocol.packets import ConnectCode, Head
+from rezhorde.protocol import limits, packets
+from rezhorde.protocol.errors import Malformed
+from rezhorde.protocol.link import Endpoint, Link, LoginRefused
+from rezhorde.protocol.packets import ConnectCode, Head
 
 _BACKLOG_BYTES = 64 << 10
 _GOODBYE_S = 0.5

@@ -6,8 +6,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from protocol import limits
-from protocol.text import clean_text
+from rezhorde.protocol import limits
+from rezhorde.protocol.text import clean_text
 
 Label = Annotated[str, Field(min_length=1, max_length=40), AfterValidator(clean_text)]
 Seconds = Annotated[float, Field(ge=0, le=3600)]

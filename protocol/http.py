@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import aiohttp
 
-from protocol.errors import Refused, RezhordeError
+from rezhorde.protocol.errors import Refused, RezhordeError
 
 _TIMEOUT_S = 15.0
 

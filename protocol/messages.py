@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from protocol import limits
+from rezhorde.protocol import limits
 
 Count = Annotated[int, Field(ge=0, le=1 << 53)]
 Real = Annotated[float, Field(ge=-1e6, le=1e6)]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
 
-from protocol import limits
-from protocol.errors import Malformed
+from rezhorde.protocol import limits
+from rezhorde.protocol.errors import Malformed
 
 
 class Head:

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from protocol import limits
+from rezhorde.protocol import limits
 
 # Persian, Indic scripts and emoji need the two joiners; other format characters can disguise text.
 _JOINERS = "\u200c\u200d"

@@ -1,33 +1,39 @@
 """A multiplayer horde game server. What this module exports is the whole public Python API."""
 
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from hud_client.hud import Hud
-    from hud_client.view import Avatar, Event, Monster, Pickup, View
-    from protocol.errors import RezhordeError
-    from protocol.messages import Answer
-    from rezzer.behaviours import Pack
+    from rezhorde.hud_client.hud import Hud
+    from rezhorde.hud_client.view import Avatar, Event, Monster, Pickup, View
+    from rezhorde.protocol.errors import RezhordeError
+    from rezhorde.protocol.messages import Answer
+    from rezhorde.rezzer.behaviours import Pack
 
 __all__ = ["Answer", "Avatar", "Event", "Hud", "Monster", "Pack", "Pickup", "RezhordeError", "View"]
 
+# In a checkout the server, rezzer, HUDs and protocol lie beside this folder. An editable install links them
+# into it; where links cannot be made, as on Windows, they are looked for where they lie.
+_HERE = Path(__file__).parent
+if not (_HERE / "protocol").is_dir():
+    __path__.append(str(_HERE.parent))
+
 # Loaded on first use: the broker and the supervisor start a second sooner without numpy and scipy.
 _HOMES = {
-    "Hud": "hud_client.hud",
-    "RezhordeError": "protocol.errors",
-    "Answer": "protocol.messages",
-    "Pack": "rezzer.behaviours",
-} | dict.fromkeys(("Avatar", "Event", "Monster", "Pickup", "View"), "hud_client.view")
+    "Answer": "rezhorde.protocol.messages",
+    "Avatar": "rezhorde.hud_client.view",
+    "Event": "rezhorde.hud_client.view",
+    "Hud": "rezhorde.hud_client.hud",
+    "Monster": "rezhorde.hud_client.view",
+    "Pack": "rezhorde.rezzer.behaviours",
+    "Pickup": "rezhorde.hud_client.view",
+    "RezhordeError": "rezhorde.protocol.errors",
+    "View": "rezhorde.hud_client.view",
+}
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'rezhorde' has no attribute {name!r}")
-    for package in ("protocol", _HOMES[name].partition(".")[0]):
-        spec = find_spec(package)
-        if spec and spec.origin and Path(spec.origin).resolve().parents[1] != Path(__file__).resolve().parents[1]:
-            raise ImportError(f"{spec.origin} hides rezhorde's own package {package!r}; rename it")
     return getattr(import_module(_HOMES[name]), name)

@@ -12,12 +12,12 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 from rich.table import Table
 
-from hud_client.load.plan import Plan
-from hud_client.load.report import summary_rows
-from hud_client.load.result import Result
-from hud_client.load.run import LoadRun, Target
-from hud_client.load.tally import Tally
-from hud_client.load.verdict import Thresholds, find_max, judge
+from rezhorde.hud_client.load.plan import Plan
+from rezhorde.hud_client.load.report import summary_rows
+from rezhorde.hud_client.load.result import Result
+from rezhorde.hud_client.load.run import LoadRun, Target
+from rezhorde.hud_client.load.tally import Tally
+from rezhorde.hud_client.load.verdict import Thresholds, find_max, judge
 from rezhorde.ports import free_ports
 from rezhorde.stack import Stack
 

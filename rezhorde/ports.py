@@ -7,7 +7,7 @@ import socket
 
 import psutil
 
-from protocol.errors import RezhordeError
+from rezhorde.protocol.errors import RezhordeError
 
 
 def require_free_port(host: str, port: int, flag: str) -> None:

@@ -6,17 +6,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from hud_client.brain import Brain
-from hud_client.session import INPUT_EVERY_S, Session, Wish
-from protocol.codec import Decoder, Outgoing
-from protocol.game import Game
-from protocol.messages import Answer, ToHud, View
-from protocol.topics import Topics
-from rezzer.behaviours import Behaviour
-from rezzer.core import RezzerCore
-from server.arena import Arena
-from server.player import Identity
-from server.roster import RunRecord
+from rezhorde.hud_client.brain import Brain
+from rezhorde.hud_client.session import INPUT_EVERY_S, Session, Wish
+from rezhorde.protocol.codec import Decoder, Outgoing
+from rezhorde.protocol.game import Game
+from rezhorde.protocol.messages import Answer, ToHud, View
+from rezhorde.protocol.topics import Topics
+from rezhorde.rezzer.behaviours import Behaviour
+from rezhorde.rezzer.core import RezzerCore
+from rezhorde.server.arena import Arena
+from rezhorde.server.player import Identity
+from rezhorde.server.roster import RunRecord
 
 SERVER = "server"
 _decode = Decoder[ToHud](ToHud)

@@ -9,10 +9,10 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from protocol.errors import Refused, RezhordeError
 from rezhorde.broker.mosquitto import find_mosquitto
 from rezhorde.data_folder import ADMIN_TOKEN_FILE, REZZER_TOKEN_FILE, kept_token, sole_use
 from rezhorde.ports import require_free_port
+from rezhorde.protocol.errors import Refused, RezhordeError
 from rezhorde.supervisor import Child
 
 _START_S = 60.0
@@ -49,7 +49,7 @@ class Stack:
 
     async def summary(self) -> dict[str, Any] | None:
         # aiohttp is slow to load, and by now the children are already starting.
-        from protocol.http import Unreachable, request
+        from rezhorde.protocol.http import Unreachable, request
 
         try:
             reply: dict[str, Any] = await request(self.url, "/api/admin/summary", token=self.admin_token)

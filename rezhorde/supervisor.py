@@ -47,7 +47,7 @@ class Child:
             self._reap()
 
     def _start(self) -> None:
-        # -P keeps a server.py or protocol.py in the working folder from being imported in place of ours.
+        # -P keeps a random.py or the like in the working folder from being imported in place of the real one.
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "rezhorde", *self._arguments],
             env=self._environment,

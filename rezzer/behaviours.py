@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from protocol.arrays import Bools, Floats, Ints, Points
-from protocol.errors import RezhordeError
-from protocol.game import CHASE, Game
-from rezzer.horde import Horde
+from rezhorde.protocol.arrays import Bools, Floats, Ints, Points
+from rezhorde.protocol.errors import RezhordeError
+from rezhorde.protocol.game import CHASE, Game
+from rezhorde.rezzer.horde import Horde
 
 log = logging.getLogger("rezhorde.rezzer")
 

@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from protocol import limits
-from protocol.arrays import BODY, FRAME, IDS, ORDER, SCANNED, Bools, Flag, Ints, Records, pack, places, unpack
-from protocol.codec import Decoder, pack_fields
-from protocol.game import Game
-from protocol.geometry import Floor
-from protocol.kinds import Kinds
-from protocol.messages import Manifest, Orders, RollCall, Scan, ToRezzer
-from protocol.table import find
-from rezzer.behaviours import Behaviour, Steering
-from rezzer.horde import Horde, Sight
-from rezzer.movement import Movement
-from rezzer.placement import Placement
-from rezzer.targeting import choose_targets
+from rezhorde.protocol import limits
+from rezhorde.protocol.arrays import BODY, FRAME, IDS, ORDER, SCANNED, Bools, Flag, Ints, Records, pack, places, unpack
+from rezhorde.protocol.codec import Decoder, pack_fields
+from rezhorde.protocol.game import Game
+from rezhorde.protocol.geometry import Floor
+from rezhorde.protocol.kinds import Kinds
+from rezhorde.protocol.messages import Manifest, Orders, RollCall, Scan, ToRezzer
+from rezhorde.protocol.table import find
+from rezhorde.rezzer.behaviours import Behaviour, Steering
+from rezhorde.rezzer.horde import Horde, Sight
+from rezhorde.rezzer.movement import Movement
+from rezhorde.rezzer.placement import Placement
+from rezhorde.rezzer.targeting import choose_targets
 
 _decode = Decoder[ToRezzer](ToRezzer)
 _AT_HOME_M = 1e-3

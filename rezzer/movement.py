@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from protocol.arrays import Floats, Ints, Points
-from protocol.geometry import Floor
-from protocol.kinds import Kinds
-from protocol.nearby import pairs
-from protocol.paths import Paths
-from protocol.table import find
-from rezzer.horde import Horde, Sight
+from rezhorde.protocol.arrays import Floats, Ints, Points
+from rezhorde.protocol.geometry import Floor
+from rezhorde.protocol.kinds import Kinds
+from rezhorde.protocol.nearby import pairs
+from rezhorde.protocol.paths import Paths
+from rezhorde.protocol.table import find
+from rezhorde.rezzer.horde import Horde, Sight
 
 # Both are shares of a monster's own stride. The push is weaker than the stride, so no crowd holds one back for good.
 _PUSH = 0.9

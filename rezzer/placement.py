@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from protocol.arrays import Bools, Ints, Points
-from protocol.game import Game
-from protocol.geometry import Floor, pad_rects
-from protocol.kinds import Kinds
-from protocol.nearby import pairs
-from rezzer.horde import Sight
+from rezhorde.protocol.arrays import Bools, Ints, Points
+from rezhorde.protocol.game import Game
+from rezhorde.protocol.geometry import Floor, pad_rects
+from rezhorde.protocol.kinds import Kinds
+from rezhorde.protocol.nearby import pairs
+from rezhorde.rezzer.horde import Sight
 
 # Each round draws several spots for a monster at once: a round costs far more than a spot.
 _DRAWS = 3

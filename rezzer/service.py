@@ -8,15 +8,15 @@ import time
 
 import psutil
 
-from protocol import limits
-from protocol.api import BrokerAddress, RezzerJoin, RezzerTicket
-from protocol.batching_link import BatchingLink
-from protocol.errors import Malformed, Refused
-from protocol.http import Unreachable, request
-from protocol.link import Endpoint, LoginRefused
-from protocol.topics import Role, Topics, permissions
-from rezzer.behaviours import Behaviour
-from rezzer.core import RezzerCore
+from rezhorde.protocol import limits
+from rezhorde.protocol.api import BrokerAddress, RezzerJoin, RezzerTicket
+from rezhorde.protocol.batching_link import BatchingLink
+from rezhorde.protocol.errors import Malformed, Refused
+from rezhorde.protocol.http import Unreachable, request
+from rezhorde.protocol.link import Endpoint, LoginRefused
+from rezhorde.protocol.topics import Role, Topics, permissions
+from rezhorde.rezzer.behaviours import Behaviour
+from rezhorde.rezzer.core import RezzerCore
 
 log = logging.getLogger("rezhorde.rezzer")
 

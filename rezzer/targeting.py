@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from protocol.arrays import Bools, Flag, Ints, Points
-from protocol.kinds import Kinds
-from protocol.nearby import nearest
-from protocol.table import find
-from rezzer.horde import Horde, Sight
+from rezhorde.protocol.arrays import Bools, Flag, Ints, Points
+from rezhorde.protocol.kinds import Kinds
+from rezhorde.protocol.nearby import nearest
+from rezhorde.protocol.table import find
+from rezhorde.rezzer.horde import Horde, Sight
 
 
 def choose_targets(horde: Horde, rows: Ints, sight: Sight, kinds: Kinds, sense_m: float) -> tuple[Points, Bools]:

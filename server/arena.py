@@ -4,25 +4,25 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from protocol import limits
-from protocol.arrays import IDS
-from protocol.codec import Decoder, Outgoing, encode, is_json, json_fields
-from protocol.errors import Malformed
-from protocol.game import Game
-from protocol.messages import Call, Enter, Frame, FromHud, Input, Leave, Rezzed, RollCall, ShutOut, Watch
-from protocol.topics import Topics
-from server.damage import Damage
-from server.director import Director
-from server.dispatch import dispatch
-from server.frames import Frames
-from server.leases import Leases, LeaseState
-from server.pickups import Pickups
-from server.player import Identity
-from server.roster import Roster
-from server.shooting import shoot
-from server.traps import spring_traps
-from server.views import views
-from server.world import INSTANT_S, Trial, World
+from rezhorde.protocol import limits
+from rezhorde.protocol.arrays import IDS
+from rezhorde.protocol.codec import Decoder, Outgoing, encode, is_json, json_fields
+from rezhorde.protocol.errors import Malformed
+from rezhorde.protocol.game import Game
+from rezhorde.protocol.messages import Call, Enter, Frame, FromHud, Input, Leave, Rezzed, RollCall, ShutOut, Watch
+from rezhorde.protocol.topics import Topics
+from rezhorde.server.damage import Damage
+from rezhorde.server.director import Director
+from rezhorde.server.dispatch import dispatch
+from rezhorde.server.frames import Frames
+from rezhorde.server.leases import Leases, LeaseState
+from rezhorde.server.pickups import Pickups
+from rezhorde.server.player import Identity
+from rezhorde.server.roster import Roster
+from rezhorde.server.shooting import shoot
+from rezhorde.server.traps import spring_traps
+from rezhorde.server.views import views
+from rezhorde.server.world import INSTANT_S, Trial, World
 
 _decode_hud = Decoder[FromHud](FromHud)
 _decode_frame = Decoder[Frame](Frame)

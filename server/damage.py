@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from protocol.arrays import NO_KIND, Bools, EventType, Flag, Ints
-from protocol.game import Blast
-from protocol.messages import RunState
-from protocol.nearby import SLACK_M
-from server.director import Director
-from server.guard import Guard
-from server.player import Player
-from server.roster import Roster
-from server.world import World
+from rezhorde.protocol.arrays import NO_KIND, Bools, EventType, Flag, Ints
+from rezhorde.protocol.game import Blast
+from rezhorde.protocol.messages import RunState
+from rezhorde.protocol.nearby import SLACK_M
+from rezhorde.server.director import Director
+from rezhorde.server.guard import Guard
+from rezhorde.server.player import Player
+from rezhorde.server.roster import Roster
+from rezhorde.server.world import World
 
 
 class Hit(NamedTuple):

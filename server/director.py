@@ -7,15 +7,15 @@ from itertools import accumulate
 
 import numpy as np
 
-from protocol import limits
-from protocol.arrays import Bools, Flag
-from protocol.codec import json_fields, pack_fields
-from protocol.kinds import TOP_PACE
-from protocol.messages import Reason
-from server.leases import Leases
-from server.monsters import OWNERLESS
-from server.player import Player
-from server.world import INSTANT_S, World
+from rezhorde.protocol import limits
+from rezhorde.protocol.arrays import Bools, Flag
+from rezhorde.protocol.codec import json_fields, pack_fields
+from rezhorde.protocol.kinds import TOP_PACE
+from rezhorde.protocol.messages import Reason
+from rezhorde.server.leases import Leases
+from rezhorde.server.monsters import OWNERLESS
+from rezhorde.server.player import Player
+from rezhorde.server.world import INSTANT_S, World
 
 
 class OrderState(Enum):

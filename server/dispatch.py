@@ -4,14 +4,14 @@ from collections import defaultdict
 
 import numpy as np
 
-from protocol import limits
-from protocol.arrays import BODY, IDS, ORDER, SCANNED, Bools, Flag, Ints, Records, pack
-from protocol.codec import Outgoing, encode
-from protocol.messages import Manifest, Orders, Scan
-from protocol.topics import Topics
-from server.director import Director
-from server.leases import Leases
-from server.world import World
+from rezhorde.protocol import limits
+from rezhorde.protocol.arrays import BODY, IDS, ORDER, SCANNED, Bools, Flag, Ints, Records, pack
+from rezhorde.protocol.codec import Outgoing, encode
+from rezhorde.protocol.messages import Manifest, Orders, Scan
+from rezhorde.protocol.topics import Topics
+from rezhorde.server.director import Director
+from rezhorde.server.leases import Leases
+from rezhorde.server.world import World
 
 
 def dispatch(world: World, topics: Topics, leases: Leases, director: Director) -> list[Outgoing]:

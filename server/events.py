@@ -4,8 +4,8 @@ from collections import deque
 
 import numpy as np
 
-from protocol import limits
-from protocol.arrays import EVENT, NO_KIND, EventType, Records
+from rezhorde.protocol import limits
+from rezhorde.protocol.arrays import EVENT, NO_KIND, EventType, Records
 
 
 class Events:

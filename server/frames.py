@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from protocol import limits
-from protocol.arrays import FRAME, Bools, Flag, Ints, Points, Records, places, unpack
-from protocol.errors import Malformed
-from protocol.messages import Frame
-from protocol.nearby import pairs
-from server.damage import Damage
-from server.director import Director, Order
-from server.leases import Rezzer
-from server.strikes import strike
-from server.world import World
+from rezhorde.protocol import limits
+from rezhorde.protocol.arrays import FRAME, Bools, Flag, Ints, Points, Records, places, unpack
+from rezhorde.protocol.errors import Malformed
+from rezhorde.protocol.messages import Frame
+from rezhorde.protocol.nearby import pairs
+from rezhorde.server.damage import Damage
+from rezhorde.server.director import Director, Order
+from rezhorde.server.leases import Rezzer
+from rezhorde.server.strikes import strike
+from rezhorde.server.world import World
 
 # Crowding may push a monster a little faster than it walks.
 _SPEED_MARGIN = 1.6

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from protocol.arrays import Flag, Ints
-from protocol.nearby import SLACK_M
-from server.world import INSTANT_S, World
+from rezhorde.protocol.arrays import Flag, Ints
+from rezhorde.protocol.nearby import SLACK_M
+from rezhorde.server.world import INSTANT_S, World
 
 
 class Guard:

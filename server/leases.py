@@ -4,10 +4,10 @@ import logging
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from protocol import limits
-from protocol.errors import Refused
-from protocol.messages import Frame
-from server.world import World
+from rezhorde.protocol import limits
+from rezhorde.protocol.errors import Refused
+from rezhorde.protocol.messages import Frame
+from rezhorde.server.world import World
 
 log = logging.getLogger("rezhorde.server")
 

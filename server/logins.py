@@ -9,13 +9,13 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Container
 from pathlib import Path
 
-from protocol import limits
-from protocol.api import Resumable
-from protocol.errors import Refused
-from protocol.grants import SUFFIX, Grants, write_private
-from server.keyring import Keyring, Series, same_secret
-from server.player import Identity
-from server.store import Store, StoredLogin
+from rezhorde.protocol import limits
+from rezhorde.protocol.api import Resumable
+from rezhorde.protocol.errors import Refused
+from rezhorde.protocol.grants import SUFFIX, Grants, write_private
+from rezhorde.server.keyring import Keyring, Series, same_secret
+from rezhorde.server.player import Identity
+from rezhorde.server.store import Store, StoredLogin
 
 log = logging.getLogger("rezhorde.server")
 

@@ -6,12 +6,12 @@ from collections import OrderedDict
 
 from aiohttp import web
 
-from protocol.errors import RezhordeError
-from server.service import Service
-from server.settings import Settings
-from server.store import Store
-from server.web import admin, joining, load_tests, public, relay
-from server.web.requests import SERVICE, front_door
+from rezhorde.protocol.errors import RezhordeError
+from rezhorde.server.service import Service
+from rezhorde.server.settings import Settings
+from rezhorde.server.store import Store
+from rezhorde.server.web import admin, joining, load_tests, public, relay
+from rezhorde.server.web.requests import SERVICE, front_door
 
 log = logging.getLogger("rezhorde.server")
 

@@ -4,8 +4,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from protocol.arrays import Bools, Flag, Floats, Ints, Points
-from protocol.table import Table
+from rezhorde.protocol.arrays import Bools, Flag, Floats, Ints, Points
+from rezhorde.protocol.table import Table
 
 OWNERLESS = -1
 

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from protocol.arrays import Flag
-from protocol.errors import Refused
-from protocol.game import kind_key
-from server.arena import Arena
-from server.damage import Hit
-from server.leases import LeaseState
-from server.player import Player
+from rezhorde.protocol.arrays import Flag
+from rezhorde.protocol.errors import Refused
+from rezhorde.protocol.game import kind_key
+from rezhorde.server.arena import Arena
+from rezhorde.server.damage import Hit
+from rezhorde.server.leases import LeaseState
+from rezhorde.server.player import Player
 
 
 class Operator:

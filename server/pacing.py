@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from protocol import limits
+from rezhorde.protocol import limits
 
 
 @dataclass(slots=True)

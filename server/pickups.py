@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from protocol import limits
-from protocol.arrays import PICKUP, EventType, PickupType, Records
-from protocol.game import Drop
-from protocol.nearby import SLACK_M
-from server.damage import Damage
-from server.player import Player
-from server.world import World
+from rezhorde.protocol import limits
+from rezhorde.protocol.arrays import PICKUP, EventType, PickupType, Records
+from rezhorde.protocol.game import Drop
+from rezhorde.protocol.nearby import SLACK_M
+from rezhorde.server.damage import Damage
+from rezhorde.server.player import Player
+from rezhorde.server.world import World
 
 _REACH_M = 1.3
 _DROP_RANGE_M = (7.0, 20.0)

@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass, field
 
-from protocol import limits
-from protocol.arrays import AvatarFlag
-from protocol.messages import Input, RunState, Summary
-from server.pacing import Allowance, ViewPace
+from rezhorde.protocol import limits
+from rezhorde.protocol.arrays import AvatarFlag
+from rezhorde.protocol.messages import Input, RunState, Summary
+from rezhorde.server.pacing import Allowance, ViewPace
 
 
 @dataclass(frozen=True)

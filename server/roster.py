@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from protocol import limits
-from protocol.errors import Refused
-from protocol.messages import RunState, Summary
-from protocol.topics import Topics
-from server.pacing import Allowance
-from server.player import Identity, Player, Run
-from server.world import World
+from rezhorde.protocol import limits
+from rezhorde.protocol.errors import Refused
+from rezhorde.protocol.messages import RunState, Summary
+from rezhorde.protocol.topics import Topics
+from rezhorde.server.pacing import Allowance
+from rezhorde.server.player import Identity, Player, Run
+from rezhorde.server.world import World
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from protocol import limits
-from server.roster import RunRecord
-from server.store import Store, StoredRun
+from rezhorde.protocol import limits
+from rezhorde.server.roster import RunRecord
+from rezhorde.server.store import Store, StoredRun
 
 log = logging.getLogger("rezhorde.server")
 

@@ -7,19 +7,19 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from protocol import limits
-from protocol.codec import Outgoing
-from protocol.game import Game
-from protocol.topics import Topics
-from server.arena import Arena
-from server.logins import Logins
-from server.roster import RunRecord
-from server.scores import Scores
-from server.settings import Settings
-from server.store import Store
-from server.uplink import Uplink
-from server.vitals import Vitals
-from server.world import Trial
+from rezhorde.protocol import limits
+from rezhorde.protocol.codec import Outgoing
+from rezhorde.protocol.game import Game
+from rezhorde.protocol.topics import Topics
+from rezhorde.server.arena import Arena
+from rezhorde.server.logins import Logins
+from rezhorde.server.roster import RunRecord
+from rezhorde.server.scores import Scores
+from rezhorde.server.settings import Settings
+from rezhorde.server.store import Store
+from rezhorde.server.uplink import Uplink
+from rezhorde.server.vitals import Vitals
+from rezhorde.server.world import Trial
 
 log = logging.getLogger("rezhorde.server")
 

@@ -4,8 +4,8 @@ import ipaddress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from protocol.api import BrokerAddress
-from protocol.game import Game
+from rezhorde.protocol.api import BrokerAddress
+from rezhorde.protocol.game import Game
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from protocol import limits
-from protocol.arrays import EventType
-from protocol.nearby import pairs
-from server.damage import Damage
-from server.player import Player
-from server.world import World
+from rezhorde.protocol import limits
+from rezhorde.protocol.arrays import EventType
+from rezhorde.protocol.nearby import pairs
+from rezhorde.server.damage import Damage
+from rezhorde.server.player import Player
+from rezhorde.server.world import World
 
 # A HUD aims at where a monster was a moment ago, so shots are a little wide, and wider far off.
 _GRACE_M = 0.2

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from protocol import limits
-from protocol.errors import RezhordeError
+from rezhorde.protocol import limits
+from rezhorde.protocol.errors import RezhordeError
 
 T = TypeVar("T")
 FILE_NAME = "rezhorde.db"

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from protocol.arrays import Flag, Ints
-from protocol.nearby import SLACK_M
-from server.damage import Damage
-from server.world import INSTANT_S, World
+from rezhorde.protocol.arrays import Flag, Ints
+from rezhorde.protocol.nearby import SLACK_M
+from rezhorde.server.damage import Damage
+from rezhorde.server.world import INSTANT_S, World
 
 
 def strike(world: World, damage: Damage, rows: Ints) -> None:

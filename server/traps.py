@@ -1,9 +1,9 @@
 """Floor traps, which go off on a beat and hurt whatever stands on them."""
 
-from protocol.geometry import Boxes
-from protocol.nearby import SLACK_M
-from server.damage import Damage
-from server.world import World
+from rezhorde.protocol.geometry import Boxes
+from rezhorde.protocol.nearby import SLACK_M
+from rezhorde.server.damage import Damage
+from rezhorde.server.world import World
 
 
 def spring_traps(world: World, damage: Damage) -> None:

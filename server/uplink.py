@@ -8,14 +8,14 @@ import ssl
 import time
 from collections.abc import AsyncIterator, Callable
 
-from protocol.batching_link import BatchingLink
-from protocol.codec import Decoder, encode
-from protocol.errors import Malformed, Refused, RezhordeError
-from protocol.link import Endpoint
-from protocol.messages import Claim
-from protocol.topics import Role, Topics, permissions
-from server.keyring import Keyring
-from server.settings import Settings
+from rezhorde.protocol.batching_link import BatchingLink
+from rezhorde.protocol.codec import Decoder, encode
+from rezhorde.protocol.errors import Malformed, Refused, RezhordeError
+from rezhorde.protocol.link import Endpoint
+from rezhorde.protocol.messages import Claim
+from rezhorde.protocol.topics import Role, Topics, permissions
+from rezhorde.server.keyring import Keyring
+from rezhorde.server.settings import Settings
 
 log = logging.getLogger("rezhorde.server")
 

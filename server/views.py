@@ -6,13 +6,24 @@ from typing import Any
 
 import numpy as np
 
-from protocol import limits
-from protocol.arrays import AVATAR, MONSTER, VIEW_LAYOUTS, AvatarFlag, Flag, Ints, Points, Records, pack, places
-from protocol.codec import Outgoing, json_fields, pack_fields
-from protocol.messages import RunState
-from protocol.nearby import pairs
-from server.player import Player
-from server.world import World
+from rezhorde.protocol import limits
+from rezhorde.protocol.arrays import (
+    AVATAR,
+    MONSTER,
+    VIEW_LAYOUTS,
+    AvatarFlag,
+    Flag,
+    Ints,
+    Points,
+    Records,
+    pack,
+    places,
+)
+from rezhorde.protocol.codec import Outgoing, json_fields, pack_fields
+from rezhorde.protocol.messages import RunState
+from rezhorde.protocol.nearby import pairs
+from rezhorde.server.player import Player
+from rezhorde.server.world import World
 
 
 def views(

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from protocol import limits
-from protocol.arrays import Points
-from protocol.game import Game
-from protocol.geometry import Floor
-from protocol.kinds import Kinds
-from server.events import Events
-from server.monsters import Monsters
-from server.player import Player
+from rezhorde.protocol import limits
+from rezhorde.protocol.arrays import Points
+from rezhorde.protocol.game import Game
+from rezhorde.protocol.geometry import Floor
+from rezhorde.protocol.kinds import Kinds
+from rezhorde.server.events import Events
+from rezhorde.server.monsters import Monsters
+from rezhorde.server.player import Player
 
 # Game time is a quotient of floats; this keeps a deadline from slipping a tick on rounding.
 INSTANT_S = 1e-9

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from hud_client.load.result import Result
-from protocol.errors import RezhordeError
+from rezhorde.hud_client.load.result import Result
+from rezhorde.protocol.errors import RezhordeError
 
 
 @dataclass(frozen=True)

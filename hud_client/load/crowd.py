@@ -9,15 +9,15 @@ from typing import Any
 import msgpack
 import numpy as np
 
-from hud_client.load.plan import Plan
-from hud_client.load.tally import Tally
-from protocol.api import Ticket
-from protocol.arrays import AVATAR, IDS, MONSTER, places, unpack
-from protocol.batching_link import BatchingLink
-from protocol.codec import pack_fields
-from protocol.errors import RezhordeError
-from protocol.game import Game
-from protocol.link import Endpoint
+from rezhorde.hud_client.load.plan import Plan
+from rezhorde.hud_client.load.tally import Tally
+from rezhorde.protocol.api import Ticket
+from rezhorde.protocol.arrays import AVATAR, IDS, MONSTER, places, unpack
+from rezhorde.protocol.batching_link import BatchingLink
+from rezhorde.protocol.codec import pack_fields
+from rezhorde.protocol.errors import RezhordeError
+from rezhorde.protocol.game import Game
+from rezhorde.protocol.link import Endpoint
 
 CALL_TIMEOUT_S = 5.0
 _INPUTS_PER_S = 10

@@ -5,10 +5,10 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from protocol import limits
-from protocol.api import LoadSettings
-from protocol.errors import RezhordeError
-from protocol.game import Game, Guard, Gun, Kind, Look, Map, PlayerStats, Rules
+from rezhorde.protocol import limits
+from rezhorde.protocol.api import LoadSettings
+from rezhorde.protocol.errors import RezhordeError
+from rezhorde.protocol.game import Game, Guard, Gun, Kind, Look, Map, PlayerStats, Rules
 
 Mode = Literal["spawn", "play", "saturate"]
 

@@ -10,13 +10,13 @@ from typing import Any
 
 import psutil
 
-from hud_client.load.crowd import Crowd
-from hud_client.load.plan import Plan
-from hud_client.load.result import Calls, Monsters, Result, Usage
-from hud_client.load.tally import Tally
-from protocol.api import BrokerAddress, LoadLease
-from protocol.errors import RezhordeError
-from protocol.http import request
+from rezhorde.hud_client.load.crowd import Crowd
+from rezhorde.hud_client.load.plan import Plan
+from rezhorde.hud_client.load.result import Calls, Monsters, Result, Usage
+from rezhorde.hud_client.load.tally import Tally
+from rezhorde.protocol.api import BrokerAddress, LoadLease
+from rezhorde.protocol.errors import RezhordeError
+from rezhorde.protocol.http import request
 
 State = dict[str, Any]
 _READY_S = 30.0

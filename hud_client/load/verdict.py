@@ -3,8 +3,8 @@
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
 
-from hud_client.load.result import Result
-from protocol.errors import RezhordeError
+from rezhorde.hud_client.load.result import Result
+from rezhorde.protocol.errors import RezhordeError
 
 _BUSY = 0.85
 # Bots that also read views get a whole burst of them at each tick, and send between the bursts.

@@ -4,9 +4,9 @@ from typing import Any
 
 from rich.text import Text
 
-from hud_client.terminal.chart import PICKUPS
-from hud_client.view import Event, View
-from protocol.game import Game
+from rezhorde.hud_client.terminal.chart import PICKUPS
+from rezhorde.hud_client.view import Event, View
+from rezhorde.protocol.game import Game
 
 
 def clock(seconds: float) -> str:

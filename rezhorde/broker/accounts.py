@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from protocol.grants import SUFFIX, Grants
-from protocol.topics import Permissions, Role, Topics, permissions
+from rezhorde.protocol.grants import SUFFIX, Grants
+from rezhorde.protocol.topics import Permissions, Role, Topics, permissions
 
 log = logging.getLogger("rezhorde.broker")
 

@@ -6,14 +6,14 @@ import time
 from collections.abc import Callable
 from typing import cast
 
-from protocol import limits, packets
-from protocol.codec import is_view
-from protocol.errors import Malformed
-from protocol.grants import hash_password, password_fits
-from protocol.packets import ConnectCode, Head
-from protocol.topics import Role, matches
 from rezhorde.broker.accounts import Account
 from rezhorde.broker.routes import Routes
+from rezhorde.protocol import limits, packets
+from rezhorde.protocol.codec import is_view
+from rezhorde.protocol.errors import Malformed
+from rezhorde.protocol.grants import hash_password, password_fits
+from rezhorde.protocol.packets import ConnectCode, Head
+from rezhorde.protocol.topics import Role, matches
 
 _SWEEP_S = 0.25
 # Each packet counts once, and once more for each KiB.

@@ -8,11 +8,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from protocol import limits
-from protocol.errors import RezhordeError
-from protocol.grants import write_private
 from rezhorde.broker.accounts import Account
 from rezhorde.process import signal_on_parents_death
+from rezhorde.protocol import limits
+from rezhorde.protocol.errors import RezhordeError
+from rezhorde.protocol.grants import write_private
 
 
 def find_mosquitto() -> str:

@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from protocol import limits
-from protocol.errors import RezhordeError
 from rezhorde.cli import options
 from rezhorde.cli.options import Number, option
 from rezhorde.process import raise_file_limit, run_until_stopped
+from rezhorde.protocol import limits
+from rezhorde.protocol.errors import RezhordeError
 
 EXIT_CODES = {"passed": 0, "failed": 1, "invalid": 3}
 _COULD_NOT_RUN = 4
@@ -62,10 +62,10 @@ def load(**given: Any) -> None:
     for path in filter(None, (given["json"], given["html"])):
         if not os.access(path if path.exists() else path.parent, os.W_OK):
             raise click.UsageError(f"{path} cannot be written; does its folder exist?")
-    from hud_client.load.plan import MOST_CALLS_PER_S_EACH, Plan
-    from hud_client.load.report import html_report
-    from hud_client.load.run import Target
-    from hud_client.load.verdict import Thresholds
+    from rezhorde.hud_client.load.plan import MOST_CALLS_PER_S_EACH, Plan
+    from rezhorde.hud_client.load.report import html_report
+    from rezhorde.hud_client.load.run import Target
+    from rezhorde.hud_client.load.verdict import Thresholds
     from rezhorde.load_test import LoadTest
 
     game = options.game_of(given["game"]) if given["game"] else None
@@ -141,7 +141,7 @@ def compare(before: Path, after: Path, max_regression: str) -> None:
 
     Exits with 1 if a measure got too much worse or the later run failed, and with 3 if either run was invalid.
     """
-    from hud_client.load.compare import changes, differing_settings, read_result
+    from rezhorde.hud_client.load.compare import changes, differing_settings, read_result
 
     try:
         old, new = read_result(before), read_result(after)

@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from protocol.errors import RezhordeError
 from rezhorde.cli import games, load, parts, players, up
+from rezhorde.protocol.errors import RezhordeError
 
 
 class _Commands(click.Group):

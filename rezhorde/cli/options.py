@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 
 import click
 
-from protocol import limits
-from protocol.api import BrokerAddress
-from protocol.errors import RezhordeError
-from protocol.game import Game
-from protocol.game_file import load_game
-from protocol.topics import ARENA_PATTERN
 from rezhorde.data_folder import ADMIN_TOKEN_FILE, read_token
+from rezhorde.protocol import limits
+from rezhorde.protocol.api import BrokerAddress
+from rezhorde.protocol.errors import RezhordeError
+from rezhorde.protocol.game import Game
+from rezhorde.protocol.game_file import load_game
+from rezhorde.protocol.topics import ARENA_PATTERN
 
 F = TypeVar("F", bound=Callable[..., Any])
 PORT = click.IntRange(1, 65535)
@@ -70,7 +70,7 @@ def checked(parse: Callable[[str], object]) -> Callable[[click.Context, click.Pa
 
 
 def server_url(text: str) -> str:
-    from protocol.http import base_url
+    from rezhorde.protocol.http import base_url
 
     return base_url(text)
 

@@ -10,13 +10,13 @@ from typing import Any
 
 import click
 
-from protocol import limits
-from protocol.errors import RezhordeError
-from protocol.grants import write_private
 from rezhorde import data_folder
 from rezhorde.cli import options
 from rezhorde.cli.options import option
 from rezhorde.process import run_until_stopped, start_logging
+from rezhorde.protocol import limits
+from rezhorde.protocol.errors import RezhordeError
+from rezhorde.protocol.grants import write_private
 
 _TOKEN_WAIT_S = 30.0
 _token_file: options.Decorator = option(
@@ -42,9 +42,9 @@ def server(data: Path, **given: Any) -> None:
     game = options.game_of(given["game"], given["cap"])
     start_logging(given["log_level"])
     with data_folder.sole_use(data):
-        from protocol.survey import entrance_faults
-        from server.main import serve
-        from server.settings import Settings
+        from rezhorde.protocol.survey import entrance_faults
+        from rezhorde.server.main import serve
+        from rezhorde.server.settings import Settings
 
         if faults := entrance_faults(game):
             raise click.BadParameter("\n".join(faults), param_hint="--game")
@@ -56,7 +56,7 @@ def server(data: Path, **given: Any) -> None:
             data=data,
             grants=given["grants"] or data / data_folder.GRANTS_FOLDER,
             broker=options.broker_address(given["broker_url"]),
-            pages=Path(str(files("hud_client") / "static")),
+            pages=Path(str(files("rezhorde.hud_client") / "static")),
             admin_token=given["admin_token"] or data_folder.kept_token(data / data_folder.ADMIN_TOKEN_FILE),
             rezzer_token=given["rezzer_token"] or data_folder.kept_token(token_file),
             public_url=given["public_url"] and options.server_url(given["public_url"]),
@@ -85,8 +85,8 @@ def rezzer(
     """Run one rezzer. It needs only the server's address and the rezzer token."""
     start_logging(log_level)
     token = rezzer_token or _await_token(rezzer_token_file) or _token_at_hand(data)
-    from rezzer.behaviours import load_behaviours
-    from rezzer.service import RezzerService
+    from rezhorde.rezzer.behaviours import load_behaviours
+    from rezhorde.rezzer.service import RezzerService
 
     broker = options.broker_address(broker_url) if broker_url else None
     run_until_stopped(RezzerService(options.server_url(url), token, load_behaviours(behaviours), seed, broker).run)
@@ -139,9 +139,9 @@ def broker_files(arenas: tuple[str, ...], out: Path, spare_players: int, spare_r
     """
     from rezhorde.broker.accounts import accounts_of
     from rezhorde.broker.mosquitto import settings_text, write_logins
-    from server.keyring import Series
-    from server.logins import Logins
-    from server.store import Store
+    from rezhorde.server.keyring import Series
+    from rezhorde.server.logins import Logins
+    from rezhorde.server.store import Store
 
     pool = {Series.PLAYER: spare_players, Series.REZZER: spare_rezzers, Series.BOT: bot_logins}
     grants = []

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
-from protocol import limits
-from protocol.errors import Refused, RezhordeError
-from protocol.text import clean_name
 from rezhorde.cli import options
 from rezhorde.cli.options import option
 from rezhorde.process import run_until_stopped, start_logging
+from rezhorde.protocol import limits
+from rezhorde.protocol.errors import Refused, RezhordeError
+from rezhorde.protocol.text import clean_name
 
 
 @click.command()
@@ -19,8 +19,8 @@ from rezhorde.process import run_until_stopped, start_logging
 @option("--join-code", "The host's join code, if there is one.")
 def play(url: str, name: str, join_code: str | None) -> None:
     """Play in this terminal."""
-    from hud_client.hud import Hud
-    from hud_client.terminal.app import TerminalHud
+    from rezhorde.hud_client.hud import Hud
+    from rezhorde.hud_client.terminal.app import TerminalHud
 
     async def main(stop: asyncio.Event) -> None:
         async with Hud(url, name, code=join_code) as hud:
@@ -42,7 +42,7 @@ def play(url: str, name: str, join_code: str | None) -> None:
 def bots(url: str, count: int, admin_token: str | None, data: Path, log_level: str) -> None:
     """Add bots that dodge and shoot to a running game. Their runs are not ranked."""
     token = options.admin_token_of(admin_token, data)
-    from hud_client.bots import run_bots
+    from rezhorde.hud_client.bots import run_bots
 
     start_logging(log_level)
     run_until_stopped(lambda stop: run_bots(options.server_url(url), token, count, stop))

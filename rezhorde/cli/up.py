@@ -10,12 +10,12 @@ from urllib.parse import quote
 
 import click
 
-from protocol import limits
 from rezhorde.cli import options
 from rezhorde.cli.options import option
 from rezhorde.data_folder import ADMIN_TOKEN_FILE
 from rezhorde.ports import lan_addresses
 from rezhorde.process import run_until_stopped
+from rezhorde.protocol import limits
 
 if TYPE_CHECKING:
     from rich.console import Console

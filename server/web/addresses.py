@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 
 from aiohttp import web
 
-from protocol.api import BrokerAddress
-from protocol.errors import Refused
-from server.settings import Settings
+from rezhorde.protocol.api import BrokerAddress
+from rezhorde.protocol.errors import Refused
+from rezhorde.server.settings import Settings
 
 
 def client_address(request: web.Request, settings: Settings) -> str:

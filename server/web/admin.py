@@ -10,13 +10,13 @@ import psutil
 from aiohttp import web
 from pydantic import Field
 
-from protocol.api import Text
-from protocol.errors import Refused
-from protocol.grants import BROKER_PID_FILE
-from protocol.messages import Count, Message, Real
-from server.director import OrderState
-from server.operator import Operator
-from server.web.requests import SERVICE, read_body
+from rezhorde.protocol.api import Text
+from rezhorde.protocol.errors import Refused
+from rezhorde.protocol.grants import BROKER_PID_FILE
+from rezhorde.protocol.messages import Count, Message, Real
+from rezhorde.server.director import OrderState
+from rezhorde.server.operator import Operator
+from rezhorde.server.web.requests import SERVICE, read_body
 
 log = logging.getLogger("rezhorde.server")
 routes = web.RouteTableDef()

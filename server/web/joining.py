@@ -6,15 +6,15 @@ from collections import OrderedDict
 from aiohttp import web
 from pydantic import BaseModel
 
-from protocol import limits
-from protocol.api import BotsJoin, BotTickets, HudTopics, Join, RezzerJoin, RezzerTicket, Ticket
-from protocol.errors import Refused
-from server.keyring import Series, same_secret
-from server.pacing import Allowance
-from server.player import Identity
-from server.service import Service
-from server.web.addresses import client_address, own_url, ways_in
-from server.web.requests import SERVICE, read_body, require_token
+from rezhorde.protocol import limits
+from rezhorde.protocol.api import BotsJoin, BotTickets, HudTopics, Join, RezzerJoin, RezzerTicket, Ticket
+from rezhorde.protocol.errors import Refused
+from rezhorde.server.keyring import Series, same_secret
+from rezhorde.server.pacing import Allowance
+from rezhorde.server.player import Identity
+from rezhorde.server.service import Service
+from rezhorde.server.web.addresses import client_address, own_url, ways_in
+from rezhorde.server.web.requests import SERVICE, read_body, require_token
 
 routes = web.RouteTableDef()
 JOIN_ALLOWANCES = web.AppKey("join_allowances", OrderedDict[str, Allowance])

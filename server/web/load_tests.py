@@ -4,14 +4,14 @@ import math
 
 from aiohttp import web
 
-from protocol import limits
-from protocol.api import LoadLease, LoadSettings
-from protocol.errors import Refused
-from protocol.messages import Message
-from server.service import LoadTest, Service
-from server.web.joining import lend_bots, reply
-from server.web.requests import SERVICE, read_body
-from server.world import Trial
+from rezhorde.protocol import limits
+from rezhorde.protocol.api import LoadLease, LoadSettings
+from rezhorde.protocol.errors import Refused
+from rezhorde.protocol.messages import Message
+from rezhorde.server.service import LoadTest, Service
+from rezhorde.server.web.joining import lend_bots, reply
+from rezhorde.server.web.requests import SERVICE, read_body
+from rezhorde.server.world import Trial
 
 routes = web.RouteTableDef()
 

@@ -3,10 +3,10 @@
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from protocol import limits
-from protocol.errors import Refused
-from protocol.geometry import BODY_RADIUS_M
-from server.web.requests import SERVICE, require_token
+from rezhorde.protocol import limits
+from rezhorde.protocol.errors import Refused
+from rezhorde.protocol.geometry import BODY_RADIUS_M
+from rezhorde.server.web.requests import SERVICE, require_token
 
 routes = web.RouteTableDef()
 _PAGES = {"/": "index.html", "/scores": "scores.html", "/admin": "admin.html"}

@@ -6,9 +6,9 @@ import socket
 
 from aiohttp import WSMsgType, web
 
-from protocol import limits
-from protocol.errors import Refused
-from server.web.requests import SERVICE
+from rezhorde.protocol import limits
+from rezhorde.protocol.errors import Refused
+from rezhorde.server.web.requests import SERVICE
 
 routes = web.RouteTableDef()
 SOCKETS = web.AppKey("sockets", set[web.WebSocketResponse])

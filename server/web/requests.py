@@ -8,11 +8,11 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import BaseModel, ValidationError
 
-from protocol import limits
-from protocol.errors import Refused
-from server.keyring import same_secret
-from server.service import Service
-from server.web.addresses import origin_allowed
+from rezhorde.protocol import limits
+from rezhorde.protocol.errors import Refused
+from rezhorde.server.keyring import same_secret
+from rezhorde.server.service import Service
+from rezhorde.server.web.addresses import origin_allowed
 
 SERVICE = web.AppKey("service", Service)
 B = TypeVar("B", bound=BaseModel)

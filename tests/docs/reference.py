@@ -5,10 +5,10 @@ import re
 
 import msgpack
 
-from protocol import limits, messages
-from protocol.arrays import VIEW_LAYOUTS
-from protocol.codec import json_fields
-from protocol.game_file import file_schema
+from rezhorde.protocol import limits, messages
+from rezhorde.protocol.arrays import VIEW_LAYOUTS
+from rezhorde.protocol.codec import json_fields
+from rezhorde.protocol.game_file import file_schema
 from tests.support.live import ROOT
 from tests.support.rig import Rig
 

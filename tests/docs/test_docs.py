@@ -3,9 +3,9 @@ from typing import get_args
 
 import pytest
 
-from protocol.arrays import EventType
-from protocol.messages import FromHud
 from rezhorde.cli.main import cli
+from rezhorde.protocol.arrays import EventType
+from rezhorde.protocol.messages import FromHud
 from tests.docs.reference import rewritten
 from tests.support.live import ROOT
 

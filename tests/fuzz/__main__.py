@@ -7,7 +7,7 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["protocol", "server", "rezhorde"]):
+with atheris.instrument_imports(include=["rezhorde"]):
     from tests.fuzz import targets
 
 warnings.simplefilter("error", RuntimeWarning)

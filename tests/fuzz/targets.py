@@ -6,15 +6,15 @@ import functools
 import msgpack
 import numpy as np
 
-from protocol import packets
-from protocol.arrays import BODY, FRAME, ORDER, VIEW_LAYOUTS, as_dicts, places, unpack
-from protocol.codec import Decoder
-from protocol.errors import Malformed
-from protocol.grants import Grant, Grants, hash_password
-from protocol.messages import ToHud, ToRezzer
-from protocol.topics import Topics
 from rezhorde.broker.accounts import accounts_of
 from rezhorde.broker.embedded import Broker, Session
+from rezhorde.protocol import packets
+from rezhorde.protocol.arrays import BODY, FRAME, ORDER, VIEW_LAYOUTS, as_dicts, places, unpack
+from rezhorde.protocol.codec import Decoder
+from rezhorde.protocol.errors import Malformed
+from rezhorde.protocol.grants import Grant, Grants, hash_password
+from rezhorde.protocol.messages import ToHud, ToRezzer
+from rezhorde.protocol.topics import Topics
 from tests.support.rig import Rig
 
 TOPICS = Topics("a")

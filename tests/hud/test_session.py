@@ -3,8 +3,8 @@
 import msgpack
 import numpy as np
 
-from hud_client.session import Session, Wish
-from protocol.messages import Answer, View
+from rezhorde.hud_client.session import Session, Wish
+from rezhorde.protocol.messages import Answer, View
 from tests.support.rig import Rig
 
 

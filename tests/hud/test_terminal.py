@@ -4,8 +4,8 @@ import asyncio
 import os
 import signal
 
-from hud_client.terminal.app import TerminalHud
 from rezhorde import Hud
+from rezhorde.hud_client.terminal.app import TerminalHud
 from tests.support.live import write_game
 
 GAME = """extends = "garage"

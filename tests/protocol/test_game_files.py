@@ -6,8 +6,8 @@ import jsonschema
 import pytest
 from click.testing import CliRunner
 
-from protocol.game_file import load_game
 from rezhorde.cli.main import cli
+from rezhorde.protocol.game_file import load_game
 from tests.support.live import ROOT, write_game
 
 CLEAN = """extends = "garage"

@@ -9,9 +9,9 @@ import msgpack
 import numpy as np
 
 import rezhorde
-from protocol import arrays, messages
-from protocol.topics import Role, Topics, permissions
 from rezhorde.cli.main import cli
+from rezhorde.protocol import arrays, messages
+from rezhorde.protocol.topics import Role, Topics, permissions
 from tests.support.live import TOKEN, eventually
 from tests.support.plain import Client, Player
 

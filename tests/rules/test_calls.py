@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from protocol.arrays import ORDER, unpack
-from protocol.geometry import Boxes
+from rezhorde.protocol.arrays import ORDER, unpack
+from rezhorde.protocol.geometry import Boxes
 from tests.support.rig import Rig
 
 

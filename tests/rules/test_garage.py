@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from protocol.arrays import PickupType
-from protocol.errors import Refused
-from protocol.game_file import load_game
+from rezhorde.protocol.arrays import PickupType
+from rezhorde.protocol.errors import Refused
+from rezhorde.protocol.game_file import load_game
 from rezhorde.simulation import play_once
 from tests.support.rig import Rig
 

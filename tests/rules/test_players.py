@@ -7,12 +7,12 @@ import msgpack
 import numpy as np
 import pytest
 
-from protocol import limits
-from protocol.arrays import AVATAR, MONSTER, EventType, Flag, unpack
-from protocol.codec import is_view
-from protocol.messages import Me, View
-from server.pacing import ViewPace
-from server.player import Identity
+from rezhorde.protocol import limits
+from rezhorde.protocol.arrays import AVATAR, MONSTER, EventType, Flag, unpack
+from rezhorde.protocol.codec import is_view
+from rezhorde.protocol.messages import Me, View
+from rezhorde.server.pacing import ViewPace
+from rezhorde.server.player import Identity
 from tests.support.rig import Rig
 
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from protocol.arrays import EventType
-from protocol.errors import Refused
+from rezhorde.protocol.arrays import EventType
+from rezhorde.protocol.errors import Refused
 from tests.support.rig import Rig
 
 

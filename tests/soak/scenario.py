@@ -4,7 +4,7 @@ import hashlib
 import random
 from collections import Counter
 
-from hud_client.session import Wish
+from rezhorde.hud_client.session import Wish
 from rezhorde.simulation import SERVER, Cluster
 from tests.soak.checks import Auditor
 from tests.soak.faults import FaultyNetwork

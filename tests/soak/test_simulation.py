@@ -6,9 +6,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from rezzer.core import RezzerCore
-from server.damage import Damage
-from server.director import Director
+from rezhorde.rezzer.core import RezzerCore
+from rezhorde.server.damage import Damage
+from rezhorde.server.director import Director
 from tests.soak.scenario import run_seed
 from tests.support.live import ROOT
 

@@ -6,9 +6,9 @@ import itertools
 import msgpack
 import pytest
 
-from protocol import limits
-from protocol.grants import Grant, Grants, hash_password, write_private
-from protocol.topics import Topics
+from rezhorde.protocol import limits
+from rezhorde.protocol.grants import Grant, Grants, hash_password, write_private
+from rezhorde.protocol.topics import Topics
 from tests.support.live import Process, eventually, free_ports, listening
 from tests.support.plain import Bare, Client, field, packet
 

@@ -32,9 +32,8 @@ def test_the_custom_game_runs_its_behaviour_and_refuses_a_rezzer_without_it(laun
         eventually(lambda: ann.me()["hp"] < 100)
 
 
-def test_a_users_own_protocol_module_gets_a_clear_error(tmp_path):
-    (tmp_path / "protocol.py").write_text("")
-    result = subprocess.run(
-        [sys.executable, "-c", "from rezhorde import Hud"], cwd=tmp_path, capture_output=True, text=True
-    )
-    assert "protocol.py hides" in result.stderr
+def test_a_users_own_modules_named_like_ours_are_harmless(tmp_path):
+    for name in ("protocol", "server", "rezzer", "hud_client"):
+        (tmp_path / f"{name}.py").write_text("OWN = True")
+    program = "from rezhorde import Hud, Pack; import protocol, server; print(protocol.OWN and server.OWN)"
+    assert subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True) == "True\n"

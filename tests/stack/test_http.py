@@ -3,7 +3,7 @@
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from protocol import limits
+from rezhorde.protocol import limits
 from tests.support.live import TOKEN, LiveStack
 from tests.support.plain import Client
 

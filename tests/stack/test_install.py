@@ -4,36 +4,72 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import zipfile
 
 import pytest
 
 from tests.support.browser import browsing
 from tests.support.live import ROOT, eventually, require
 
+PIP = [sys.executable, "-m", "pip", "-q"]
+PARTS = ("protocol", "server", "rezzer", "hud_client")
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_runs_a_game_whose_page_needs_no_other_host(source, launch, tmp_path):
-    git, copy, home = require("git"), tmp_path / "copy", tmp_path / "venv"
-    listing = subprocess.check_output([git, "ls-files", "-co", "--exclude-standard"], cwd=ROOT, text=True)
+
+@pytest.fixture
+def checkout(tmp_path):
+    copy = tmp_path / "a checkout"
+    listing = subprocess.check_output([require("git"), "ls-files", "-co", "--exclude-standard"], cwd=ROOT, text=True)
     for name in listing.splitlines():
         if (ROOT / name).is_file():
             (copy / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, copy / name)
-    pip = [sys.executable, "-m", "pip", "-q"]
-    if source == "wheel":
-        subprocess.run([*pip, "wheel", "--no-deps", "-w", tmp_path, copy], check=True)
-        (package,) = tmp_path.glob("*.whl")
-    else:
-        for step in (
-            ["init", "-q"],
-            ["add", "."],
-            ["-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-qm", "."],
-        ):
-            subprocess.run([git, *step], cwd=copy, check=True)
-        package = f"git+{copy.as_uri()}"
+    return copy
+
+
+def link_parts(checkout):
+    """As an editable install leaves them, which must not confuse a later build."""
+    for part in PARTS:
+        (checkout / "rezhorde" / part).symlink_to(f"../{part}")
+
+
+def wheel(checkout):
+    link_parts(checkout)
+    subprocess.run([*PIP, "wheel", "--no-deps", "-w", checkout.parent, checkout], check=True)
+    (package,) = checkout.parent.glob("*.whl")
+    with zipfile.ZipFile(package) as archive:
+        tops = {name.split("/")[0] for name in archive.namelist()}
+    assert {top for top in tops if not top.endswith(".dist-info")} == {"rezhorde"}
+    return [package]
+
+
+def sdist(checkout):
+    link_parts(checkout)
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "sdist", "-d", checkout.parent]
+    subprocess.run(build, cwd=checkout, check=True)
+    return list(checkout.parent.glob("*.tar.gz"))
+
+
+def git_url(checkout):
+    author = ["-c", "user.name=t", "-c", "user.email=t@example.com"]
+    for step in (["init", "-q"], ["add", "."], [*author, "commit", "-qm", "."]):
+        subprocess.run(["git", *step], cwd=checkout, check=True)
+    return [f"git+{checkout.as_uri()}"]
+
+
+def editable_without_links(checkout):
+    return ["-e", checkout]
+
+
+@pytest.mark.parametrize("source", [wheel, sdist, git_url, editable_without_links], ids=lambda source: source.__name__)
+def test_an_installed_copy_runs_a_game_whose_page_needs_no_other_host(source, checkout, launch, tmp_path):
+    home = tmp_path / "venv"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", home], check=True)
-    subprocess.run([*pip, "--python", home / "bin/python", "install", "--no-deps", package], check=True)
-    shutil.rmtree(copy)
+    subprocess.run([*PIP, "--python", home / "bin/python", "install", "--no-deps", *source(checkout)], check=True)
+    if source is editable_without_links:
+        for part in PARTS:
+            (checkout / "rezhorde" / part).unlink()
+    else:
+        shutil.rmtree(checkout)
     # The dependencies are borrowed, which saves a minute. A path added this way does not bring the checkout along.
     (site,) = home.glob("lib/*/site-packages")
     (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))

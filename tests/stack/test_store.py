@@ -7,15 +7,15 @@ from pathlib import Path
 
 import pytest
 
-from protocol import limits
-from protocol.api import Resumable
-from protocol.errors import RezhordeError
-from server.keyring import Series
-from server.logins import _KEPT, Logins
-from server.player import Identity
-from server.roster import RunRecord
-from server.scores import Scores
-from server.store import FILE_NAME, Store, StoredRun
+from rezhorde.protocol import limits
+from rezhorde.protocol.api import Resumable
+from rezhorde.protocol.errors import RezhordeError
+from rezhorde.server.keyring import Series
+from rezhorde.server.logins import _KEPT, Logins
+from rezhorde.server.player import Identity
+from rezhorde.server.roster import RunRecord
+from rezhorde.server.scores import Scores
+from rezhorde.server.store import FILE_NAME, Store, StoredRun
 
 
 @pytest.fixture

@@ -22,9 +22,10 @@ from rezhorde.process import LIFELINE
 ROOT = Path(__file__).resolve().parents[2]
 COMMAND = [sys.executable, "-P", "-m", "rezhorde"]
 TOKEN = "test-admin-token"
-# One shot kills, and the floor ends every run after a few seconds.
+# One shot kills, and the floor, which the monsters outlast, ends every run after a few seconds.
 SHORT_GAME = """extends = "field"
-gun = { damage = 1000, range_m = 100 }
+gun = { damage = 1e6, range_m = 100 }
+kinds.dummy = { health = 1e6, speed_mps = 0, damage = 0, cooldown_s = 1, weight = 1e6 }
 map.traps = [{ x = 0, y = 0, w = 400, h = 400, damage = 1000, every_s = 0.5 }]
 rules.protection_s = 3
 """

@@ -5,14 +5,14 @@ import copy
 import msgpack
 import numpy as np
 
-from protocol.arrays import EVENT, FRAME, EventType, unpack
-from protocol.game import Game
-from protocol.game_file import load_game
-from protocol.topics import Topics
-from rezzer.core import RezzerCore
-from server.arena import Arena
-from server.operator import Operator
-from server.player import Identity
+from rezhorde.protocol.arrays import EVENT, FRAME, EventType, unpack
+from rezhorde.protocol.game import Game
+from rezhorde.protocol.game_file import load_game
+from rezhorde.protocol.topics import Topics
+from rezhorde.rezzer.core import RezzerCore
+from rezhorde.server.arena import Arena
+from rezhorde.server.operator import Operator
+from rezhorde.server.player import Identity
 
 
 def game_with(base="field", **changes):
