@@ -6,11 +6,11 @@ import time
 import msgpack
 import numpy as np
 
+from rezhorde.authoring.game_file import load_game
 from rezhorde.hud_client.load.plan import Plan
 from rezhorde.process import keep_freed_memory
-from rezhorde.protocol.game import Game
-from rezhorde.protocol.game_file import load_game
-from rezhorde.protocol.topics import Topics
+from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.wire.topics import Topics
 from rezhorde.rezzer.core import RezzerCore
 from rezhorde.server.arena import Arena
 from rezhorde.server.player import Identity

@@ -5,9 +5,9 @@ import contextlib
 
 from rezhorde.hud_client.brain import Brain
 from rezhorde.hud_client.hud import Hud
-from rezhorde.protocol.api import BotTickets, Ticket
 from rezhorde.protocol.errors import RezhordeError
 from rezhorde.protocol.http import request
+from rezhorde.protocol.wire.api import BotTickets, Ticket
 
 _THINK_S = 0.1
 _REST_S = 3.0

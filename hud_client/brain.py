@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rezhorde.protocol.arrays import (
+from rezhorde.protocol.game.kinds import Kinds
+from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.space.walls import Boxes, Floor
+from rezhorde.protocol.wire.arrays import (
     AVATAR,
     MONSTER,
     PICKUP,
@@ -18,10 +21,7 @@ from rezhorde.protocol.arrays import (
     places,
     unpack,
 )
-from rezhorde.protocol.game import Game
-from rezhorde.protocol.geometry import Boxes, Floor
-from rezhorde.protocol.kinds import Kinds
-from rezhorde.protocol.messages import View
+from rezhorde.protocol.wire.messages import View
 
 _WAYS: Points = np.exp(2j * np.pi * np.arange(16) / 16)
 _STEP_M = 2.5

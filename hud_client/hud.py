@@ -10,15 +10,16 @@ from typing import Any, Literal, Self
 
 from rezhorde.hud_client.session import INPUT_EVERY_S, Session, Wish
 from rezhorde.hud_client.view import Event, View, events_of
-from rezhorde.protocol import limits, messages
-from rezhorde.protocol.aiomqtt_link import AiomqttLink
-from rezhorde.protocol.api import Ticket
-from rezhorde.protocol.codec import Decoder
+from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Malformed, RezhordeError
-from rezhorde.protocol.game import Game
+from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.http import base_url, request
-from rezhorde.protocol.link import Endpoint, LoginRefused
-from rezhorde.protocol.messages import Answer, RollCall, ShutOut, ToHud
+from rezhorde.protocol.mqtt.aiomqtt_link import AiomqttLink
+from rezhorde.protocol.mqtt.link import Endpoint, LoginRefused
+from rezhorde.protocol.wire import messages
+from rezhorde.protocol.wire.api import Ticket
+from rezhorde.protocol.wire.codec import Decoder
+from rezhorde.protocol.wire.messages import Answer, RollCall, ShutOut, ToHud
 
 _decode = Decoder[ToHud](ToHud)
 _EVENTS_KEPT = 1024

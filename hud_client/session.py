@@ -6,10 +6,10 @@ from enum import Enum, auto
 
 import numpy as np
 
-from rezhorde.protocol.arrays import EVENT, Records, unpack
-from rezhorde.protocol.codec import pack_fields
-from rezhorde.protocol.game import Rules
-from rezhorde.protocol.messages import Answer, Mate, RunState, View
+from rezhorde.protocol.game.models import Rules
+from rezhorde.protocol.wire.arrays import EVENT, Records, unpack
+from rezhorde.protocol.wire.codec import pack_fields
+from rezhorde.protocol.wire.messages import Answer, Mate, RunState, View
 
 INPUT_EVERY_S = 0.1
 _REPEAT_S = 0.5

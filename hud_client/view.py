@@ -3,8 +3,8 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from rezhorde.protocol import arrays, messages
-from rezhorde.protocol.arrays import AvatarFlag, EventType, Flag, PickupType, Records, unpack
+from rezhorde.protocol.wire import arrays, messages
+from rezhorde.protocol.wire.arrays import AvatarFlag, EventType, Flag, PickupType, Records, unpack
 
 
 class Monster(NamedTuple):

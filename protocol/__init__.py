@@ -1,1 +1,1 @@
-"""What every process agrees on: messages, topics, limits, game files, geometry and the MQTT link."""
+"""What every process agrees on: the wire, MQTT, a game's models, space, and the limits."""

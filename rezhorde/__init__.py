@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from rezhorde.hud_client.hud import Hud
     from rezhorde.hud_client.view import Avatar, Event, Monster, Pickup, View
     from rezhorde.protocol.errors import RezhordeError
-    from rezhorde.protocol.messages import Answer
+    from rezhorde.protocol.wire.messages import Answer
     from rezhorde.rezzer.behaviours import Pack
 
 __all__ = ["Answer", "Avatar", "Event", "Hud", "Monster", "Pack", "Pickup", "RezhordeError", "View"]
@@ -21,7 +21,7 @@ if not (_HERE / "protocol").is_dir():
 
 # Loaded on first use: the broker and the supervisor start a second sooner without numpy and scipy.
 _HOMES = {
-    "Answer": "rezhorde.protocol.messages",
+    "Answer": "rezhorde.protocol.wire.messages",
     "Avatar": "rezhorde.hud_client.view",
     "Event": "rezhorde.hud_client.view",
     "Hud": "rezhorde.hud_client.hud",

@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from rezhorde.protocol.errors import RezhordeError
-from rezhorde.protocol.grants import write_private
+from rezhorde.protocol.mqtt.grants import write_private
 
 ADMIN_TOKEN_FILE = "admin.token"
 REZZER_TOKEN_FILE = "rezzer.token"

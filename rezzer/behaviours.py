@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from rezhorde.protocol.arrays import Bools, Floats, Ints, Points
 from rezhorde.protocol.errors import RezhordeError
-from rezhorde.protocol.game import CHASE, Game
+from rezhorde.protocol.game.models import CHASE, Game
+from rezhorde.protocol.wire.arrays import Bools, Floats, Ints, Points
 from rezhorde.rezzer.horde import Horde
 
 log = logging.getLogger("rezhorde.rezzer")

@@ -3,13 +3,26 @@
 import numpy as np
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.arrays import BODY, FRAME, IDS, ORDER, SCANNED, Bools, Flag, Ints, Records, pack, places, unpack
-from rezhorde.protocol.codec import Decoder, pack_fields
-from rezhorde.protocol.game import Game
-from rezhorde.protocol.geometry import Floor
-from rezhorde.protocol.kinds import Kinds
-from rezhorde.protocol.messages import Manifest, Orders, RollCall, Scan, ToRezzer
-from rezhorde.protocol.table import find
+from rezhorde.protocol.game.kinds import Kinds
+from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.game.table import find
+from rezhorde.protocol.space.walls import Floor
+from rezhorde.protocol.wire.arrays import (
+    BODY,
+    FRAME,
+    IDS,
+    ORDER,
+    SCANNED,
+    Bools,
+    Flag,
+    Ints,
+    Records,
+    pack,
+    places,
+    unpack,
+)
+from rezhorde.protocol.wire.codec import Decoder, pack_fields
+from rezhorde.protocol.wire.messages import Manifest, Orders, RollCall, Scan, ToRezzer
 from rezhorde.rezzer.behaviours import Behaviour, Steering
 from rezhorde.rezzer.horde import Horde, Sight
 from rezhorde.rezzer.movement import Movement

@@ -6,8 +6,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rezhorde.protocol.arrays import Bools, Flag, Floats, Ints, Points, Records, places
-from rezhorde.protocol.table import Table
+from rezhorde.protocol.game.table import Table
+from rezhorde.protocol.wire.arrays import Bools, Flag, Floats, Ints, Points, Records, places
 
 
 class Horde(Table):

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from rezhorde.protocol.arrays import Floats, Ints, Points
-from rezhorde.protocol.geometry import Floor
-from rezhorde.protocol.kinds import Kinds
-from rezhorde.protocol.nearby import pairs
-from rezhorde.protocol.paths import Paths
-from rezhorde.protocol.table import find
+from rezhorde.protocol.game.kinds import Kinds
+from rezhorde.protocol.game.table import find
+from rezhorde.protocol.space.neighbours import pairs
+from rezhorde.protocol.space.paths import Paths
+from rezhorde.protocol.space.walls import Floor
+from rezhorde.protocol.wire.arrays import Floats, Ints, Points
 from rezhorde.rezzer.horde import Horde, Sight
 
 # Both are shares of a monster's own stride. The push is weaker than the stride, so no crowd holds one back for good.

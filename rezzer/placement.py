@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from rezhorde.protocol.arrays import Bools, Ints, Points
-from rezhorde.protocol.game import Game
-from rezhorde.protocol.geometry import Floor, pad_rects
-from rezhorde.protocol.kinds import Kinds
-from rezhorde.protocol.nearby import pairs
+from rezhorde.protocol.game.kinds import Kinds
+from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.space.neighbours import pairs
+from rezhorde.protocol.space.walls import Floor, pad_rects
+from rezhorde.protocol.wire.arrays import Bools, Ints, Points
 from rezhorde.rezzer.horde import Sight
 
 # Each round draws several spots for a monster at once: a round costs far more than a spot.

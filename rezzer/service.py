@@ -9,12 +9,12 @@ import time
 import psutil
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.api import BrokerAddress, RezzerJoin, RezzerTicket
-from rezhorde.protocol.batching_link import BatchingLink
 from rezhorde.protocol.errors import Malformed, Refused
 from rezhorde.protocol.http import Unreachable, request
-from rezhorde.protocol.link import Endpoint, LoginRefused
-from rezhorde.protocol.topics import Role, Topics, permissions
+from rezhorde.protocol.mqtt.batching_link import BatchingLink
+from rezhorde.protocol.mqtt.link import Endpoint, LoginRefused
+from rezhorde.protocol.wire.api import BrokerAddress, RezzerJoin, RezzerTicket
+from rezhorde.protocol.wire.topics import Role, Topics, permissions
 from rezhorde.rezzer.behaviours import Behaviour
 from rezhorde.rezzer.core import RezzerCore
 

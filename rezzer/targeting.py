@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from rezhorde.protocol.arrays import Bools, Flag, Ints, Points
-from rezhorde.protocol.kinds import Kinds
-from rezhorde.protocol.nearby import nearest
-from rezhorde.protocol.table import find
+from rezhorde.protocol.game.kinds import Kinds
+from rezhorde.protocol.game.table import find
+from rezhorde.protocol.space.neighbours import nearest
+from rezhorde.protocol.wire.arrays import Bools, Flag, Ints, Points
 from rezhorde.rezzer.horde import Horde, Sight
 
 

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.arrays import IDS
-from rezhorde.protocol.codec import Decoder, Outgoing, encode, is_json, json_fields
 from rezhorde.protocol.errors import Malformed
-from rezhorde.protocol.game import Game
-from rezhorde.protocol.messages import Call, Enter, Frame, FromHud, Input, Leave, Rezzed, RollCall, ShutOut, Watch
-from rezhorde.protocol.topics import Topics
+from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.wire.arrays import IDS
+from rezhorde.protocol.wire.codec import Decoder, Outgoing, encode, is_json, json_fields
+from rezhorde.protocol.wire.messages import Call, Enter, Frame, FromHud, Input, Leave, Rezzed, RollCall, ShutOut, Watch
+from rezhorde.protocol.wire.topics import Topics
 from rezhorde.server.damage import Damage
 from rezhorde.server.director import Director
 from rezhorde.server.dispatch import dispatch

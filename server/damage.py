@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rezhorde.protocol.arrays import NO_KIND, Bools, EventType, Flag, Ints
-from rezhorde.protocol.game import Blast
-from rezhorde.protocol.messages import RunState
-from rezhorde.protocol.nearby import SLACK_M
+from rezhorde.protocol.game.models import Blast
+from rezhorde.protocol.space.neighbours import SLACK_M
+from rezhorde.protocol.wire.arrays import NO_KIND, Bools, EventType, Flag, Ints
+from rezhorde.protocol.wire.messages import RunState
 from rezhorde.server.director import Director
 from rezhorde.server.guard import Guard
 from rezhorde.server.player import Player

@@ -8,10 +8,10 @@ from itertools import accumulate
 import numpy as np
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.arrays import Bools, Flag
-from rezhorde.protocol.codec import json_fields, pack_fields
-from rezhorde.protocol.kinds import TOP_PACE
-from rezhorde.protocol.messages import Reason
+from rezhorde.protocol.game.kinds import TOP_PACE
+from rezhorde.protocol.wire.arrays import Bools, Flag
+from rezhorde.protocol.wire.codec import json_fields, pack_fields
+from rezhorde.protocol.wire.messages import Reason
 from rezhorde.server.leases import Leases
 from rezhorde.server.monsters import OWNERLESS
 from rezhorde.server.player import Player

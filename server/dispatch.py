@@ -5,10 +5,10 @@ from collections import defaultdict
 import numpy as np
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.arrays import BODY, IDS, ORDER, SCANNED, Bools, Flag, Ints, Records, pack
-from rezhorde.protocol.codec import Outgoing, encode
-from rezhorde.protocol.messages import Manifest, Orders, Scan
-from rezhorde.protocol.topics import Topics
+from rezhorde.protocol.wire.arrays import BODY, IDS, ORDER, SCANNED, Bools, Flag, Ints, Records, pack
+from rezhorde.protocol.wire.codec import Outgoing, encode
+from rezhorde.protocol.wire.messages import Manifest, Orders, Scan
+from rezhorde.protocol.wire.topics import Topics
 from rezhorde.server.director import Director
 from rezhorde.server.leases import Leases
 from rezhorde.server.world import World

@@ -5,7 +5,7 @@ from collections import deque
 import numpy as np
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.arrays import EVENT, NO_KIND, EventType, Records
+from rezhorde.protocol.wire.arrays import EVENT, NO_KIND, EventType, Records
 
 
 class Events:

@@ -3,10 +3,10 @@
 import numpy as np
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.arrays import FRAME, Bools, Flag, Ints, Points, Records, places, unpack
 from rezhorde.protocol.errors import Malformed
-from rezhorde.protocol.messages import Frame
-from rezhorde.protocol.nearby import pairs
+from rezhorde.protocol.space.neighbours import pairs
+from rezhorde.protocol.wire.arrays import FRAME, Bools, Flag, Ints, Points, Records, places, unpack
+from rezhorde.protocol.wire.messages import Frame
 from rezhorde.server.damage import Damage
 from rezhorde.server.director import Director, Order
 from rezhorde.server.leases import Rezzer

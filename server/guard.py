@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rezhorde.protocol.arrays import Flag, Ints
-from rezhorde.protocol.nearby import SLACK_M
+from rezhorde.protocol.space.neighbours import SLACK_M
+from rezhorde.protocol.wire.arrays import Flag, Ints
 from rezhorde.server.world import INSTANT_S, World
 
 

@@ -4,8 +4,8 @@ import base64
 import hmac
 from enum import StrEnum
 
-from rezhorde.protocol.grants import Grant, hash_password
-from rezhorde.protocol.topics import Role
+from rezhorde.protocol.mqtt.grants import Grant, hash_password
+from rezhorde.protocol.wire.topics import Role
 
 
 class Series(StrEnum):

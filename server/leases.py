@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
-from rezhorde.protocol.messages import Frame
+from rezhorde.protocol.wire.messages import Frame
 from rezhorde.server.world import World
 
 log = logging.getLogger("rezhorde.server")

@@ -10,9 +10,9 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Container
 from pathlib import Path
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.api import Resumable
 from rezhorde.protocol.errors import Refused
-from rezhorde.protocol.grants import SUFFIX, Grants, write_private
+from rezhorde.protocol.mqtt.grants import SUFFIX, Grants, write_private
+from rezhorde.protocol.wire.api import Resumable
 from rezhorde.server.keyring import Keyring, Series, same_secret
 from rezhorde.server.player import Identity
 from rezhorde.server.store import Store, StoredLogin

@@ -4,8 +4,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rezhorde.protocol.arrays import Bools, Flag, Floats, Ints, Points
-from rezhorde.protocol.table import Table
+from rezhorde.protocol.game.table import Table
+from rezhorde.protocol.wire.arrays import Bools, Flag, Floats, Ints, Points
 
 OWNERLESS = -1
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from rezhorde.protocol.arrays import Flag
 from rezhorde.protocol.errors import Refused
-from rezhorde.protocol.game import kind_key
+from rezhorde.protocol.game.models import kind_key
+from rezhorde.protocol.wire.arrays import Flag
 from rezhorde.server.arena import Arena
 from rezhorde.server.damage import Hit
 from rezhorde.server.leases import LeaseState

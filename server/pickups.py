@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.arrays import PICKUP, EventType, PickupType, Records
-from rezhorde.protocol.game import Drop
-from rezhorde.protocol.nearby import SLACK_M
+from rezhorde.protocol.game.models import Drop
+from rezhorde.protocol.space.neighbours import SLACK_M
+from rezhorde.protocol.wire.arrays import PICKUP, EventType, PickupType, Records
 from rezhorde.server.damage import Damage
 from rezhorde.server.player import Player
 from rezhorde.server.world import World

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass, field
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.arrays import AvatarFlag
-from rezhorde.protocol.messages import Input, RunState, Summary
+from rezhorde.protocol.wire.arrays import AvatarFlag
+from rezhorde.protocol.wire.messages import Input, RunState, Summary
 from rezhorde.server.pacing import Allowance, ViewPace
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
-from rezhorde.protocol.messages import RunState, Summary
-from rezhorde.protocol.topics import Topics
+from rezhorde.protocol.wire.messages import RunState, Summary
+from rezhorde.protocol.wire.topics import Topics
 from rezhorde.server.pacing import Allowance
 from rezhorde.server.player import Identity, Player, Run
 from rezhorde.server.world import World

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.codec import Outgoing
-from rezhorde.protocol.game import Game
-from rezhorde.protocol.topics import Topics
+from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.wire.codec import Outgoing
+from rezhorde.protocol.wire.topics import Topics
 from rezhorde.server.arena import Arena
 from rezhorde.server.logins import Logins
 from rezhorde.server.roster import RunRecord

@@ -4,8 +4,8 @@ import ipaddress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rezhorde.protocol.api import BrokerAddress
-from rezhorde.protocol.game import Game
+from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.wire.api import BrokerAddress
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.arrays import EventType
-from rezhorde.protocol.nearby import pairs
+from rezhorde.protocol.space.neighbours import pairs
+from rezhorde.protocol.wire.arrays import EventType
 from rezhorde.server.damage import Damage
 from rezhorde.server.player import Player
 from rezhorde.server.world import World

@@ -1,7 +1,7 @@
 """Floor traps, which go off on a beat and hurt whatever stands on them."""
 
-from rezhorde.protocol.geometry import Boxes
-from rezhorde.protocol.nearby import SLACK_M
+from rezhorde.protocol.space.neighbours import SLACK_M
+from rezhorde.protocol.space.walls import Boxes
 from rezhorde.server.damage import Damage
 from rezhorde.server.world import World
 

@@ -8,12 +8,12 @@ import ssl
 import time
 from collections.abc import AsyncIterator, Callable
 
-from rezhorde.protocol.batching_link import BatchingLink
-from rezhorde.protocol.codec import Decoder, encode
 from rezhorde.protocol.errors import Malformed, Refused, RezhordeError
-from rezhorde.protocol.link import Endpoint
-from rezhorde.protocol.messages import Claim
-from rezhorde.protocol.topics import Role, Topics, permissions
+from rezhorde.protocol.mqtt.batching_link import BatchingLink
+from rezhorde.protocol.mqtt.link import Endpoint
+from rezhorde.protocol.wire.codec import Decoder, encode
+from rezhorde.protocol.wire.messages import Claim
+from rezhorde.protocol.wire.topics import Role, Topics, permissions
 from rezhorde.server.keyring import Keyring
 from rezhorde.server.settings import Settings
 

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.arrays import (
+from rezhorde.protocol.space.neighbours import pairs
+from rezhorde.protocol.wire.arrays import (
     AVATAR,
     MONSTER,
     VIEW_LAYOUTS,
@@ -19,9 +20,8 @@ from rezhorde.protocol.arrays import (
     pack,
     places,
 )
-from rezhorde.protocol.codec import Outgoing, json_fields, pack_fields
-from rezhorde.protocol.messages import RunState
-from rezhorde.protocol.nearby import pairs
+from rezhorde.protocol.wire.codec import Outgoing, json_fields, pack_fields
+from rezhorde.protocol.wire.messages import RunState
 from rezhorde.server.player import Player
 from rezhorde.server.world import World
 

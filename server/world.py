@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.arrays import Points
-from rezhorde.protocol.game import Game
-from rezhorde.protocol.geometry import Floor
-from rezhorde.protocol.kinds import Kinds
+from rezhorde.protocol.game.kinds import Kinds
+from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.space.walls import Floor
+from rezhorde.protocol.wire.arrays import Points
 from rezhorde.server.events import Events
 from rezhorde.server.monsters import Monsters
 from rezhorde.server.player import Player

@@ -11,13 +11,13 @@ import numpy as np
 
 from rezhorde.hud_client.load.plan import Plan
 from rezhorde.hud_client.load.tally import Tally
-from rezhorde.protocol.api import Ticket
-from rezhorde.protocol.arrays import AVATAR, IDS, MONSTER, places, unpack
-from rezhorde.protocol.batching_link import BatchingLink
-from rezhorde.protocol.codec import pack_fields
 from rezhorde.protocol.errors import RezhordeError
-from rezhorde.protocol.game import Game
-from rezhorde.protocol.link import Endpoint
+from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.mqtt.batching_link import BatchingLink
+from rezhorde.protocol.mqtt.link import Endpoint
+from rezhorde.protocol.wire.api import Ticket
+from rezhorde.protocol.wire.arrays import AVATAR, IDS, MONSTER, places, unpack
+from rezhorde.protocol.wire.codec import pack_fields
 
 CALL_TIMEOUT_S = 5.0
 _INPUTS_PER_S = 10

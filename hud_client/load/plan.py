@@ -6,9 +6,9 @@ from typing import Literal
 from pydantic import BaseModel
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.api import LoadSettings
 from rezhorde.protocol.errors import RezhordeError
-from rezhorde.protocol.game import Game, Guard, Gun, Kind, Look, Map, PlayerStats, Rules
+from rezhorde.protocol.game.models import Game, Guard, Gun, Kind, Look, Map, PlayerStats, Rules
+from rezhorde.protocol.wire.api import LoadSettings
 
 Mode = Literal["spawn", "play", "saturate"]
 

@@ -14,9 +14,9 @@ from rezhorde.hud_client.load.crowd import Crowd
 from rezhorde.hud_client.load.plan import Plan
 from rezhorde.hud_client.load.result import Calls, Monsters, Result, Usage
 from rezhorde.hud_client.load.tally import Tally
-from rezhorde.protocol.api import BrokerAddress, LoadLease
 from rezhorde.protocol.errors import RezhordeError
 from rezhorde.protocol.http import request
+from rezhorde.protocol.wire.api import BrokerAddress, LoadLease
 
 State = dict[str, Any]
 _READY_S = 30.0

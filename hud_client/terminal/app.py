@@ -19,7 +19,7 @@ from rezhorde.hud_client.hud import Hud
 from rezhorde.hud_client.terminal import chart, panels
 from rezhorde.hud_client.view import Event, View
 from rezhorde.protocol.errors import RezhordeError
-from rezhorde.protocol.geometry import Floor
+from rezhorde.protocol.space.walls import Floor
 
 _WAYS = {"w": -1j, "a": -1, "s": 1j, "d": 1, "up": -1j, "left": -1, "down": 1j, "right": 1, "x": 0}
 _WAYS |= {"q": -1 - 1j, "e": 1 - 1j, "z": -1 + 1j, "c": 1 + 1j}

@@ -5,7 +5,7 @@ from itertools import groupby
 from rich.text import Text
 
 from rezhorde.hud_client.view import Event, View
-from rezhorde.protocol.game import Game, Rect
+from rezhorde.protocol.game.models import Game, Rect
 
 _COLUMNS_PER_M = 2
 _WALLS = {"wall": ("█", "grey50"), "pillar": ("█", "grey70"), "car": ("▒", "steel_blue")}

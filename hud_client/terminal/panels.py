@@ -6,7 +6,7 @@ from rich.text import Text
 
 from rezhorde.hud_client.terminal.chart import PICKUPS
 from rezhorde.hud_client.view import Event, View
-from rezhorde.protocol.game import Game
+from rezhorde.protocol.game.models import Game
 
 
 def clock(seconds: float) -> str:

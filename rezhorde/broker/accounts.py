@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from rezhorde.protocol.grants import SUFFIX, Grants
-from rezhorde.protocol.topics import Permissions, Role, Topics, permissions
+from rezhorde.protocol.mqtt.grants import SUFFIX, Grants
+from rezhorde.protocol.wire.topics import Permissions, Role, Topics, permissions
 
 log = logging.getLogger("rezhorde.broker")
 

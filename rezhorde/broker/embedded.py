@@ -8,12 +8,13 @@ from typing import cast
 
 from rezhorde.broker.accounts import Account
 from rezhorde.broker.routes import Routes
-from rezhorde.protocol import limits, packets
-from rezhorde.protocol.codec import is_view
+from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Malformed
-from rezhorde.protocol.grants import hash_password, password_fits
-from rezhorde.protocol.packets import ConnectCode, Head
-from rezhorde.protocol.topics import Role, matches
+from rezhorde.protocol.mqtt import packets
+from rezhorde.protocol.mqtt.grants import hash_password, password_fits
+from rezhorde.protocol.mqtt.packets import ConnectCode, Head
+from rezhorde.protocol.wire.codec import is_view
+from rezhorde.protocol.wire.topics import Role, matches
 
 _SWEEP_S = 0.25
 # Each packet counts once, and once more for each KiB.

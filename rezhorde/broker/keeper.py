@@ -13,7 +13,7 @@ from rezhorde.broker.embedded import Broker, Session
 from rezhorde.broker.mosquitto import Mosquitto
 from rezhorde.ports import require_free_port
 from rezhorde.protocol.errors import RezhordeError
-from rezhorde.protocol.grants import BROKER_PID_FILE, write_private
+from rezhorde.protocol.mqtt.grants import BROKER_PID_FILE, write_private
 
 _POLL_S = 0.1
 # SIGHUP ends a Mosquitto that has not yet set its handlers.

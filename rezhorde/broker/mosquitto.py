@@ -12,7 +12,7 @@ from rezhorde.broker.accounts import Account
 from rezhorde.process import signal_on_parents_death
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import RezhordeError
-from rezhorde.protocol.grants import write_private
+from rezhorde.protocol.mqtt.grants import write_private
 
 
 def find_mosquitto() -> str:

@@ -2,7 +2,7 @@
 
 from typing import Generic, TypeVar
 
-from rezhorde.protocol.topics import matches
+from rezhorde.protocol.wire.topics import matches
 
 S = TypeVar("S")
 _ROUTES_KEPT = 32_768

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import click
 
+from rezhorde.authoring.game_file import GameFileError, file_schema, load_game
 from rezhorde.cli import options
 from rezhorde.cli.options import option
 from rezhorde.protocol.errors import RezhordeError
-from rezhorde.protocol.game_file import GameFileError, file_schema, load_game
 
 
 def _schema_text() -> str:
@@ -26,7 +26,7 @@ def init(folder: Path) -> None:
         raise click.BadParameter(f"{path} already exists, and was left as it is", param_hint="DIR")
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        path.write_bytes((files("rezhorde") / "starter.toml").read_bytes())
+        path.write_bytes((files("rezhorde.authoring") / "starter.toml").read_bytes())
         (folder / "game.schema.json").write_text(_schema_text(), encoding="utf-8")
     except OSError as error:
         raise RezhordeError(f"{folder} cannot be written: {error.strerror}") from error
@@ -44,7 +44,7 @@ def schema() -> None:
 @option("--print-game", "Print the whole game as JSON, with all that it inherits.", is_flag=True)
 def check(file: str, print_game: bool) -> None:
     """Find the mistakes in a game file and its map. Exits with 2 if there are any."""
-    from rezhorde.protocol.survey import survey
+    from rezhorde.authoring.map_check import survey
 
     try:
         game = load_game(file)
@@ -79,8 +79,8 @@ def simulate(
     from rich.console import Console
     from rich.progress import track
 
+    from rezhorde.authoring.simulation import play_once
     from rezhorde.rezzer.behaviours import load_behaviours
-    from rezhorde.simulation import play_once
 
     rules, functions = options.game_of(file or game), load_behaviours(behaviours)
     if missing := rules.behaviours() - functions.keys():

@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 
 import click
 
+from rezhorde.authoring.game_file import load_game
 from rezhorde.data_folder import ADMIN_TOKEN_FILE, read_token
 from rezhorde.protocol import limits
-from rezhorde.protocol.api import BrokerAddress
 from rezhorde.protocol.errors import RezhordeError
-from rezhorde.protocol.game import Game
-from rezhorde.protocol.game_file import load_game
-from rezhorde.protocol.topics import ARENA_PATTERN
+from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.wire.api import BrokerAddress
+from rezhorde.protocol.wire.topics import ARENA_PATTERN
 
 F = TypeVar("F", bound=Callable[..., Any])
 PORT = click.IntRange(1, 65535)

@@ -16,7 +16,7 @@ from rezhorde.cli.options import option
 from rezhorde.process import run_until_stopped, start_logging
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import RezhordeError
-from rezhorde.protocol.grants import write_private
+from rezhorde.protocol.mqtt.grants import write_private
 
 _TOKEN_WAIT_S = 30.0
 _token_file: options.Decorator = option(
@@ -42,7 +42,7 @@ def server(data: Path, **given: Any) -> None:
     game = options.game_of(given["game"], given["cap"])
     start_logging(given["log_level"])
     with data_folder.sole_use(data):
-        from rezhorde.protocol.survey import entrance_faults
+        from rezhorde.authoring.map_check import entrance_faults
         from rezhorde.server.main import serve
         from rezhorde.server.settings import Settings
 

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 from aiohttp import web
 
-from rezhorde.protocol.api import BrokerAddress
 from rezhorde.protocol.errors import Refused
+from rezhorde.protocol.wire.api import BrokerAddress
 from rezhorde.server.settings import Settings
 
 

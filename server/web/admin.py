@@ -10,10 +10,10 @@ import psutil
 from aiohttp import web
 from pydantic import Field
 
-from rezhorde.protocol.api import Text
 from rezhorde.protocol.errors import Refused
-from rezhorde.protocol.grants import BROKER_PID_FILE
-from rezhorde.protocol.messages import Count, Message, Real
+from rezhorde.protocol.mqtt.grants import BROKER_PID_FILE
+from rezhorde.protocol.wire.api import Text
+from rezhorde.protocol.wire.messages import Count, Message, Real
 from rezhorde.server.director import OrderState
 from rezhorde.server.operator import Operator
 from rezhorde.server.web.requests import SERVICE, read_body

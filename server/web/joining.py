@@ -7,8 +7,8 @@ from aiohttp import web
 from pydantic import BaseModel
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.api import BotsJoin, BotTickets, HudTopics, Join, RezzerJoin, RezzerTicket, Ticket
 from rezhorde.protocol.errors import Refused
+from rezhorde.protocol.wire.api import BotsJoin, BotTickets, HudTopics, Join, RezzerJoin, RezzerTicket, Ticket
 from rezhorde.server.keyring import Series, same_secret
 from rezhorde.server.pacing import Allowance
 from rezhorde.server.player import Identity

@@ -5,9 +5,9 @@ import math
 from aiohttp import web
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.api import LoadLease, LoadSettings
 from rezhorde.protocol.errors import Refused
-from rezhorde.protocol.messages import Message
+from rezhorde.protocol.wire.api import LoadLease, LoadSettings
+from rezhorde.protocol.wire.messages import Message
 from rezhorde.server.service import LoadTest, Service
 from rezhorde.server.web.joining import lend_bots, reply
 from rezhorde.server.web.requests import SERVICE, read_body

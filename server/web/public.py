@@ -5,7 +5,7 @@ from prometheus_client import CONTENT_TYPE_LATEST
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
-from rezhorde.protocol.geometry import BODY_RADIUS_M
+from rezhorde.protocol.space.walls import BODY_RADIUS_M
 from rezhorde.server.web.requests import SERVICE, require_token
 
 routes = web.RouteTableDef()

@@ -5,10 +5,11 @@ import re
 
 import msgpack
 
-from rezhorde.protocol import limits, messages
-from rezhorde.protocol.arrays import VIEW_LAYOUTS
-from rezhorde.protocol.codec import json_fields
-from rezhorde.protocol.game_file import file_schema
+from rezhorde.authoring.game_file import file_schema
+from rezhorde.protocol import limits
+from rezhorde.protocol.wire import messages
+from rezhorde.protocol.wire.arrays import VIEW_LAYOUTS
+from rezhorde.protocol.wire.codec import json_fields
 from tests.support.live import ROOT
 from tests.support.rig import Rig
 

@@ -4,8 +4,8 @@ from typing import get_args
 import pytest
 
 from rezhorde.cli.main import cli
-from rezhorde.protocol.arrays import EventType
-from rezhorde.protocol.messages import FromHud
+from rezhorde.protocol.wire.arrays import EventType
+from rezhorde.protocol.wire.messages import FromHud
 from tests.docs.reference import rewritten
 from tests.support.live import ROOT
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from rezhorde.broker.accounts import accounts_of
 from rezhorde.broker.embedded import Broker, Session
-from rezhorde.protocol import packets
-from rezhorde.protocol.arrays import BODY, FRAME, ORDER, VIEW_LAYOUTS, as_dicts, places, unpack
-from rezhorde.protocol.codec import Decoder
 from rezhorde.protocol.errors import Malformed
-from rezhorde.protocol.grants import Grant, Grants, hash_password
-from rezhorde.protocol.messages import ToHud, ToRezzer
-from rezhorde.protocol.topics import Topics
+from rezhorde.protocol.mqtt import packets
+from rezhorde.protocol.mqtt.grants import Grant, Grants, hash_password
+from rezhorde.protocol.wire.arrays import BODY, FRAME, ORDER, VIEW_LAYOUTS, as_dicts, places, unpack
+from rezhorde.protocol.wire.codec import Decoder
+from rezhorde.protocol.wire.messages import ToHud, ToRezzer
+from rezhorde.protocol.wire.topics import Topics
 from tests.support.rig import Rig
 
 TOPICS = Topics("a")

@@ -4,7 +4,7 @@ import msgpack
 import numpy as np
 
 from rezhorde.hud_client.session import Session, Wish
-from rezhorde.protocol.messages import Answer, View
+from rezhorde.protocol.wire.messages import Answer, View
 from tests.support.rig import Rig
 
 

@@ -6,8 +6,8 @@ import jsonschema
 import pytest
 from click.testing import CliRunner
 
+from rezhorde.authoring.game_file import load_game
 from rezhorde.cli.main import cli
-from rezhorde.protocol.game_file import load_game
 from tests.support.live import ROOT, write_game
 
 CLEAN = """extends = "garage"
@@ -116,7 +116,11 @@ def test_check_warns_of_a_gap_that_only_a_player_can_enter(tmp_path, gap_m, warn
 def test_the_built_in_starter_and_example_games_pass_check_and_the_schema(tmp_path):
     assert command("init", tmp_path).exit_code == 0 and command("init", tmp_path).exit_code == 2
     schema = json.loads((tmp_path / "game.schema.json").read_text())
-    for path in [tmp_path / "game.toml", ROOT / "examples/crypt/game.toml", *(ROOT / "protocol/games").glob("*.toml")]:
+    for path in [
+        tmp_path / "game.toml",
+        ROOT / "examples/crypt/game.toml",
+        *(ROOT / "rezhorde/authoring/games").glob("*.toml"),
+    ]:
         result = command("check", path)
         assert result.exit_code == 0 and "warning" not in result.output
         jsonschema.validate(tomllib.loads(path.read_text()), schema)

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rezhorde.protocol.game import Map
-from rezhorde.protocol.game_file import load_game
-from rezhorde.protocol.geometry import BODY_RADIUS_M, Floor
-from rezhorde.protocol.nearby import nearest, pairs
-from rezhorde.protocol.topics import matches
+from rezhorde.authoring.game_file import load_game
+from rezhorde.protocol.game.models import Map
+from rezhorde.protocol.space.neighbours import nearest, pairs
+from rezhorde.protocol.space.walls import BODY_RADIUS_M, Floor
+from rezhorde.protocol.wire.topics import matches
 
 VECTORS = json.loads(Path(__file__).with_name("movement_vectors.json").read_text())
 GARAGE = Floor(load_game("garage").map)

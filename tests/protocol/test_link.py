@@ -4,9 +4,9 @@ import asyncio
 
 import pytest
 
-from rezhorde.protocol.aiomqtt_link import AiomqttLink
-from rezhorde.protocol.batching_link import BatchingLink
-from rezhorde.protocol.link import Endpoint
+from rezhorde.protocol.mqtt.aiomqtt_link import AiomqttLink
+from rezhorde.protocol.mqtt.batching_link import BatchingLink
+from rezhorde.protocol.mqtt.link import Endpoint
 from tests.support.plain import field, packet
 
 WELCOME, GRANTED, NEWS = packet(0x20, b"\0\0"), packet(0x90, b"\0\1\0"), packet(0x30, field("a") + b"news")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from rezhorde.protocol.tiled import TiledError, read_tiled
+from rezhorde.authoring.tiled import TiledError, read_tiled
 
 MAPS = Path(__file__).with_name("tiled")
 PLAN = {

@@ -10,8 +10,8 @@ import numpy as np
 
 import rezhorde
 from rezhorde.cli.main import cli
-from rezhorde.protocol import arrays, messages
-from rezhorde.protocol.topics import Role, Topics, permissions
+from rezhorde.protocol.wire import arrays, messages
+from rezhorde.protocol.wire.topics import Role, Topics, permissions
 from tests.support.live import TOKEN, eventually
 from tests.support.plain import Client, Player
 

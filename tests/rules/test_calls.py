@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rezhorde.protocol.arrays import ORDER, unpack
-from rezhorde.protocol.geometry import Boxes
+from rezhorde.protocol.space.walls import Boxes
+from rezhorde.protocol.wire.arrays import ORDER, unpack
 from tests.support.rig import Rig
 
 

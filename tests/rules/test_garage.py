@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from rezhorde.protocol.arrays import PickupType
+from rezhorde.authoring.game_file import load_game
+from rezhorde.authoring.simulation import play_once
 from rezhorde.protocol.errors import Refused
-from rezhorde.protocol.game_file import load_game
-from rezhorde.simulation import play_once
+from rezhorde.protocol.wire.arrays import PickupType
 from tests.support.rig import Rig
 
 SMALL = {"map__width_m": 60, "map__height_m": 60}

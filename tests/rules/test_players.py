@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.arrays import AVATAR, MONSTER, EventType, Flag, unpack
-from rezhorde.protocol.codec import is_view
-from rezhorde.protocol.messages import Me, View
+from rezhorde.protocol.wire.arrays import AVATAR, MONSTER, EventType, Flag, unpack
+from rezhorde.protocol.wire.codec import is_view
+from rezhorde.protocol.wire.messages import Me, View
 from rezhorde.server.pacing import ViewPace
 from rezhorde.server.player import Identity
 from tests.support.rig import Rig

@@ -4,7 +4,7 @@ import msgpack
 import numpy as np
 import pytest
 
-from rezhorde.protocol.arrays import FRAME, Flag, unpack
+from rezhorde.protocol.wire.arrays import FRAME, Flag, unpack
 from tests.support.rig import Rig
 
 LOCKERS = ["vampire", "ripper", "wraith"]

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rezhorde.protocol.arrays import EventType
 from rezhorde.protocol.errors import Refused
+from rezhorde.protocol.wire.arrays import EventType
 from tests.support.rig import Rig
 
 

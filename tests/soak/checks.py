@@ -5,7 +5,7 @@ from collections import Counter
 import msgpack
 import numpy as np
 
-from rezhorde.protocol.arrays import EventType, Flag
+from rezhorde.protocol.wire.arrays import EventType, Flag
 
 
 class Auditor:

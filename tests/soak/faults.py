@@ -2,7 +2,7 @@
 
 import random
 
-from rezhorde.simulation import SERVER, Network
+from rezhorde.authoring.simulation import SERVER, Network
 
 
 class FaultyNetwork(Network):

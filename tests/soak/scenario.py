@@ -4,8 +4,8 @@ import hashlib
 import random
 from collections import Counter
 
+from rezhorde.authoring.simulation import SERVER, Cluster
 from rezhorde.hud_client.session import Wish
-from rezhorde.simulation import SERVER, Cluster
 from tests.soak.checks import Auditor
 from tests.soak.faults import FaultyNetwork
 from tests.support.rig import game_with

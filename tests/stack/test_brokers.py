@@ -7,8 +7,8 @@ import msgpack
 import pytest
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.grants import Grant, Grants, hash_password, write_private
-from rezhorde.protocol.topics import Topics
+from rezhorde.protocol.mqtt.grants import Grant, Grants, hash_password, write_private
+from rezhorde.protocol.wire.topics import Topics
 from tests.support.live import Process, eventually, free_ports, listening
 from tests.support.plain import Bare, Client, field, packet
 

@@ -16,7 +16,7 @@ import pytest
 import yaml
 
 from rezhorde import Hud, RezhordeError
-from rezhorde.protocol.grants import write_private
+from rezhorde.protocol.mqtt.grants import write_private
 from tests.support.browser import browsing
 from tests.support.live import COMMAND, ROOT, TOKEN, Api, Process, eventually, free_ports, listening, require, run
 from tests.support.plain import Client, Player

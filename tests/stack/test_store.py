@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.api import Resumable
 from rezhorde.protocol.errors import RezhordeError
+from rezhorde.protocol.wire.api import Resumable
 from rezhorde.server.keyring import Series
 from rezhorde.server.logins import _KEPT, Logins
 from rezhorde.server.player import Identity

@@ -5,10 +5,10 @@ import copy
 import msgpack
 import numpy as np
 
-from rezhorde.protocol.arrays import EVENT, FRAME, EventType, unpack
-from rezhorde.protocol.game import Game
-from rezhorde.protocol.game_file import load_game
-from rezhorde.protocol.topics import Topics
+from rezhorde.authoring.game_file import load_game
+from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.wire.arrays import EVENT, FRAME, EventType, unpack
+from rezhorde.protocol.wire.topics import Topics
 from rezhorde.rezzer.core import RezzerCore
 from rezhorde.server.arena import Arena
 from rezhorde.server.operator import Operator

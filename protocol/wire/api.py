@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.game import Game
-from rezhorde.protocol.messages import Message, RollCall
+from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.text import clean_name
+from rezhorde.protocol.wire.messages import Message, RollCall
 
 Encoding = Literal["msgpack", "json"]
 Text = Annotated[str, Field(max_length=256)]

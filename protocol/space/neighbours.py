@@ -7,7 +7,7 @@ Sorting the points into strips one radius high takes a third of the time of scip
 import numpy as np
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.arrays import Floats, Ints, Points
+from rezhorde.protocol.wire.arrays import Floats, Ints, Points
 
 SLACK_M = 1e-9
 _BRUTE_FORCE_PAIRS = 8192

@@ -7,8 +7,8 @@ from typing import Annotated, Any, Generic, TypeVar, get_args
 import msgpack
 from pydantic import BaseModel, Field, TypeAdapter
 
-from rezhorde.protocol.arrays import VIEW_LAYOUTS, as_dicts, unpack
 from rezhorde.protocol.errors import Malformed
+from rezhorde.protocol.wire.arrays import VIEW_LAYOUTS, as_dicts, unpack
 
 M = TypeVar("M")
 Outgoing = tuple[str, bytes]

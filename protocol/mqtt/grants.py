@@ -11,7 +11,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from rezhorde.protocol.topics import ARENA_PATTERN, Role
+from rezhorde.protocol.wire.topics import ARENA_PATTERN, Role
 
 SUFFIX = ".grants.json"
 BROKER_PID_FILE = "broker.pid"

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rezhorde.protocol.arrays import Points
-from rezhorde.protocol.game import Game, Rect, Spot
-from rezhorde.protocol.geometry import BODY_RADIUS_M, Boxes, Floor, pad_rects
-from rezhorde.protocol.nearby import nearest
-from rezhorde.protocol.paths import Grid
+from rezhorde.protocol.game.models import Game, Rect, Spot
+from rezhorde.protocol.space.neighbours import nearest
+from rezhorde.protocol.space.paths import Grid
+from rezhorde.protocol.space.walls import BODY_RADIUS_M, Boxes, Floor, pad_rects
+from rezhorde.protocol.wire.arrays import Points
 
 _SAMPLES = np.array([complex(x, y) for x in (0.1, 0.3, 0.5, 0.7, 0.9) for y in (0.1, 0.3, 0.5, 0.7, 0.9)])
 _COMPASS = np.exp(2j * np.pi * np.arange(16) / 16)

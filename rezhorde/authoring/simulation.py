@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from rezhorde.hud_client.brain import Brain
 from rezhorde.hud_client.session import INPUT_EVERY_S, Session, Wish
-from rezhorde.protocol.codec import Decoder, Outgoing
-from rezhorde.protocol.game import Game
-from rezhorde.protocol.messages import Answer, ToHud, View
-from rezhorde.protocol.topics import Topics
+from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.wire.codec import Decoder, Outgoing
+from rezhorde.protocol.wire.messages import Answer, ToHud, View
+from rezhorde.protocol.wire.topics import Topics
 from rezhorde.rezzer.behaviours import Behaviour
 from rezhorde.rezzer.core import RezzerCore
 from rezhorde.server.arena import Arena

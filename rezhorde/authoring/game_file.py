@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import RezhordeError
-from rezhorde.protocol.game import Game, kind_key
+from rezhorde.protocol.game.models import Game, kind_key
 
 _BUILT_IN = Path(__file__).with_name("games")
 BUILT_IN_GAMES = ("garage", "field")
@@ -110,7 +110,7 @@ def _respell(path: Path, kinds: Node) -> Node:
 
 
 def _tiled(game_path: Path, name: object) -> Node:
-    from rezhorde.protocol.tiled import TiledError, read_tiled
+    from rezhorde.authoring.tiled import TiledError, read_tiled
 
     if not isinstance(name, str):
         raise GameFileError(game_path, "map.tiled: should be a file name in quotes")

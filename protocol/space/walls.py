@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rezhorde.protocol.arrays import Bools, Floats, Points
-from rezhorde.protocol.game import Map, Rect
+from rezhorde.protocol.game.models import Map, Rect
+from rezhorde.protocol.wire.arrays import Bools, Floats, Points
 
 BODY_RADIUS_M = 0.45
 # A body that touches a wall is not in it, even after its place has travelled as 32-bit floats.

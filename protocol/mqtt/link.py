@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from rezhorde.protocol.api import Login
+from rezhorde.protocol.wire.api import Login
 
 log = logging.getLogger("rezhorde.link")
 

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 import zstandard
 
-from rezhorde.protocol.arrays import Bools
 from rezhorde.protocol.errors import RezhordeError
+from rezhorde.protocol.wire.arrays import Bools
 
 _ROLES = ("wall", "pillar", "car", "pad", "trap", "entrance", "office", "decor")
 _MOST_TILES = 4_000_000

@@ -7,10 +7,11 @@ from typing import cast
 
 import aiohttp
 
-from rezhorde.protocol import limits, packets
+from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Malformed
-from rezhorde.protocol.link import Endpoint, Link, LoginRefused
-from rezhorde.protocol.packets import ConnectCode, Head
+from rezhorde.protocol.mqtt import packets
+from rezhorde.protocol.mqtt.link import Endpoint, Link, LoginRefused
+from rezhorde.protocol.mqtt.packets import ConnectCode, Head
 
 _BACKLOG_BYTES = 64 << 10
 _GOODBYE_S = 0.5

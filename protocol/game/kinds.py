@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rezhorde.protocol.game import Game
+from rezhorde.protocol.game.models import Game
 
 TOP_PACE = 3.0
 

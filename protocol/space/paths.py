@@ -5,8 +5,8 @@ from collections import OrderedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from rezhorde.protocol.arrays import Floats, Ints, Points
-from rezhorde.protocol.geometry import BODY_RADIUS_M, Boxes, Floor
+from rezhorde.protocol.space.walls import BODY_RADIUS_M, Boxes, Floor
+from rezhorde.protocol.wire.arrays import Floats, Ints, Points
 
 _SHARE_FIELD_M = 4.0
 _NODES_PER_STEP = 40_000

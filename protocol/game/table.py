@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rezhorde.protocol.arrays import Bools, Ints, Records
+from rezhorde.protocol.wire.arrays import Bools, Ints, Records
 
 
 class Table:

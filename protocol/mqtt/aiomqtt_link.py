@@ -13,7 +13,7 @@ import aiomqtt
 from aiomqtt.exceptions import MqttConnectError
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.link import Endpoint, Link, LoginRefused
+from rezhorde.protocol.mqtt.link import Endpoint, Link, LoginRefused
 
 # The link reports its own state; the library would add a line for every message lost in an outage.
 _quiet = logging.getLogger("rezhorde.aiomqtt")

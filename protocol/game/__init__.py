@@ -1,0 +1,1 @@
+"""A game's models, and the columns in which both cores hold its kinds and monsters."""

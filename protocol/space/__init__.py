@@ -1,0 +1,1 @@
+"""The map as bodies meet it: walls, neighbours and ways round."""

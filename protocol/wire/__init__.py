@@ -1,0 +1,1 @@
+"""What crosses the network: messages, packed arrays, their encodings, topics and HTTP bodies."""
