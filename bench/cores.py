@@ -12,9 +12,9 @@ from rezhorde.process import keep_freed_memory
 from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.wire.topics import Topics
 from rezhorde.rezzer.core import RezzerCore
-from rezhorde.server.arena import Arena
-from rezhorde.server.player import Identity
-from rezhorde.server.world import Trial
+from rezhorde.server.core.arena import Arena
+from rezhorde.server.core.players.player import Identity
+from rezhorde.server.core.world import Trial
 
 TOPICS = Topics("bench")
 

@@ -9,7 +9,7 @@ from aiohttp import web
 from rezhorde.protocol.errors import RezhordeError
 from rezhorde.server.service import Service
 from rezhorde.server.settings import Settings
-from rezhorde.server.store import Store
+from rezhorde.server.storage.store import Store
 from rezhorde.server.web import admin, joining, load_tests, public, relay
 from rezhorde.server.web.requests import SERVICE, front_door
 

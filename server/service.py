@@ -11,15 +11,15 @@ from rezhorde.protocol import limits
 from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.wire.codec import Outgoing
 from rezhorde.protocol.wire.topics import Topics
-from rezhorde.server.arena import Arena
-from rezhorde.server.logins import Logins
-from rezhorde.server.roster import RunRecord
-from rezhorde.server.scores import Scores
+from rezhorde.server.accounts.logins import Logins
+from rezhorde.server.broker_link import BrokerLink
+from rezhorde.server.core.arena import Arena
+from rezhorde.server.core.players.roster import RunRecord
+from rezhorde.server.core.world import Trial
+from rezhorde.server.metrics import Metrics
 from rezhorde.server.settings import Settings
-from rezhorde.server.store import Store
-from rezhorde.server.uplink import Uplink
-from rezhorde.server.vitals import Vitals
-from rezhorde.server.world import Trial
+from rezhorde.server.storage.scores import Scores
+from rezhorde.server.storage.store import Store
 
 log = logging.getLogger("rezhorde.server")
 
@@ -47,13 +47,13 @@ class Service:
         self.logins = Logins(store, settings.arena)
         self.arena = self._new_arena(settings.game, Trial())
         self.scores = Scores(store, self.arena.world.epoch, self._announce_rank)
-        self.uplink = Uplink(settings, self.logins.keys, self._receive)
-        self.vitals = Vitals()
+        self.broker = BrokerLink(settings, self.logins.keys, self._receive)
+        self.metrics = Metrics()
         self.load_test: LoadTest | None = None
         self._ticked_s = time.monotonic()
 
     async def run(self) -> None:
-        jobs = (self.logins.publish_grants(self.settings.grants), self.uplink.run(), self.scores.run(), self._beat())
+        jobs = (self.logins.publish_grants(self.settings.grants), self.broker.run(), self.scores.run(), self._beat())
         tasks = [asyncio.create_task(job) for job in jobs]
         try:
             await asyncio.gather(*tasks)
@@ -98,16 +98,16 @@ class Service:
             late_s = start_s - due_s
             if self.load_test and start_s > self.load_test.lapses_s:
                 self.end_load_test()
-            if self.uplink.live:
+            if self.broker.live:
                 self._tick(due_at=time.time() - late_s, behind=tick_s < late_s < _CATCH_UP_S)
-                self.vitals.record(self.arena, time.monotonic() - start_s)
+                self.metrics.record(self.arena, time.monotonic() - start_s)
             self._collect()
             if late_s >= _CATCH_UP_S:
                 due_s = start_s
             self._ticked_s = due_s
 
     def _tick(self, due_at: float, behind: bool) -> None:
-        link, world = self.uplink.link, self.arena.world
+        link, world = self.broker.link, self.arena.world
         # In a large arena inputs arrive all the time, and cost half as much read in batches as one by one.
         streaming = world.trial.views and len(world.runners) >= _REST_FROM_PLAYERS
         link.rest_s = _REST_TICKS * world.tick_s * streaming
@@ -127,7 +127,7 @@ class Service:
 
     def _publish(self, messages: Iterable[Outgoing]) -> None:
         for topic, payload in messages:
-            self.uplink.link.publish(topic, payload)
+            self.broker.link.publish(topic, payload)
 
     def _collect(self) -> None:
         arena = self.arena

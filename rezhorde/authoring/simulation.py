@@ -14,9 +14,9 @@ from rezhorde.protocol.wire.messages import Answer, ToHud, View
 from rezhorde.protocol.wire.topics import Topics
 from rezhorde.rezzer.behaviours import Behaviour
 from rezhorde.rezzer.core import RezzerCore
-from rezhorde.server.arena import Arena
-from rezhorde.server.player import Identity
-from rezhorde.server.roster import RunRecord
+from rezhorde.server.core.arena import Arena
+from rezhorde.server.core.players.player import Identity
+from rezhorde.server.core.players.roster import RunRecord
 
 SERVER = "server"
 _decode = Decoder[ToHud](ToHud)

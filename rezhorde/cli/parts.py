@@ -139,9 +139,9 @@ def broker_files(arenas: tuple[str, ...], out: Path, spare_players: int, spare_r
     """
     from rezhorde.broker.accounts import accounts_of
     from rezhorde.broker.mosquitto import settings_text, write_logins
-    from rezhorde.server.keyring import Series
-    from rezhorde.server.logins import Logins
-    from rezhorde.server.store import Store
+    from rezhorde.server.accounts.keyring import Series
+    from rezhorde.server.accounts.logins import Logins
+    from rezhorde.server.storage.store import Store
 
     pool = {Series.PLAYER: spare_players, Series.REZZER: spare_rezzers, Series.BOT: bot_logins}
     grants = []

@@ -14,8 +14,8 @@ from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.mqtt.grants import BROKER_PID_FILE
 from rezhorde.protocol.wire.api import Text
 from rezhorde.protocol.wire.messages import Count, Message, Real
-from rezhorde.server.director import OrderState
-from rezhorde.server.operator import Operator
+from rezhorde.server.core.monsters.director import OrderState
+from rezhorde.server.core.operator import Operator
 from rezhorde.server.web.requests import SERVICE, read_body
 
 log = logging.getLogger("rezhorde.server")
@@ -65,15 +65,15 @@ def _operator(request: web.Request) -> Operator:
     return Operator(request.app[SERVICE].arena)
 
 
-def _vitals(request: web.Request) -> dict[str, Any]:
+def _usage(request: web.Request) -> dict[str, Any]:
     service = request.app[SERVICE]
     return {
         "pid": os.getpid(),
         "clock": time.time(),
         "cpu_s": time.process_time(),
         "memory_bytes": psutil.Process().memory_info().rss,
-        "ticks": service.vitals.ticks,
-        "tick_busy_s": service.vitals.busy_s,
+        "ticks": service.metrics.ticks,
+        "tick_busy_s": service.metrics.busy_s,
         "broker": _broker_usage(request),
     }
 
@@ -96,17 +96,17 @@ def _broker_usage(request: web.Request) -> dict[str, float] | None:
 
 @routes.get("/api/admin/state")
 async def state(request: web.Request) -> web.Response:
-    return web.json_response(_vitals(request) | _operator(request).state())
+    return web.json_response(_usage(request) | _operator(request).state())
 
 
 @routes.get("/api/admin/summary")
 async def summary(request: web.Request) -> web.Response:
-    return web.json_response(_vitals(request) | _operator(request).summary())
+    return web.json_response(_usage(request) | _operator(request).summary())
 
 
 @routes.get("/api/admin/history")
 async def history(request: web.Request) -> web.Response:
-    return web.json_response({"history": list(request.app[SERVICE].vitals.history)})
+    return web.json_response({"history": list(request.app[SERVICE].metrics.history)})
 
 
 @routes.post("/api/admin/rez")

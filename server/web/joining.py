@@ -9,9 +9,9 @@ from pydantic import BaseModel
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.wire.api import BotsJoin, BotTickets, HudTopics, Join, RezzerJoin, RezzerTicket, Ticket
-from rezhorde.server.keyring import Series, same_secret
-from rezhorde.server.pacing import Allowance
-from rezhorde.server.player import Identity
+from rezhorde.server.accounts.keyring import Series, same_secret
+from rezhorde.server.core.players.pacing import Allowance
+from rezhorde.server.core.players.player import Identity
 from rezhorde.server.service import Service
 from rezhorde.server.web.addresses import client_address, own_url, ways_in
 from rezhorde.server.web.requests import SERVICE, read_body, require_token
@@ -40,7 +40,7 @@ async def join_player(request: web.Request) -> web.Response:
             raise Refused(503, f"the arena is full: it holds {limits.PLAYERS} players")
         _require_broker(service)
         login = await logins.issue(
-            Series.PLAYER, join.name, as_json, service.arena.roster.players, service.uplink.probe
+            Series.PLAYER, join.name, as_json, service.arena.roster.players, service.broker.probe
         )
     identity = Identity(login, join.name, json=as_json)
     service.arena.roster.admit(identity)
@@ -61,7 +61,7 @@ async def join_rezzer(request: web.Request) -> web.Response:
         )
     _require_broker(service)
     login = logins.resumed(join, Series.REZZER) or await logins.issue(
-        Series.REZZER, "", False, service.arena.leases.rezzers, service.uplink.probe
+        Series.REZZER, "", False, service.arena.leases.rezzers, service.broker.probe
     )
     arena = service.arena
     arena.leases.admit(login, join.pid)
@@ -88,7 +88,7 @@ async def lend_bots(request: web.Request, join: BotsJoin) -> list[Ticket]:
     _require_broker(service)
     in_use = {login for login, player in service.arena.roster.players.items() if player.listening}
     in_use.update(service.load_test.bots if service.load_test else ())
-    lent = await service.logins.lend_bots(join.count, in_use, service.uplink.probe)
+    lent = await service.logins.lend_bots(join.count, in_use, service.broker.probe)
     return [_ticket(request, identity, join.url) for login in lent if (identity := service.logins.identify(login))]
 
 
@@ -106,7 +106,7 @@ def _ticket(request: web.Request, who: Identity, url: str) -> Ticket:
 
 
 def _require_broker(service: Service) -> None:
-    if not service.uplink.link.up.is_set():
+    if not service.broker.link.up.is_set():
         raise Refused(503, "the server has no link to its broker yet; try again in a moment.")
 
 

@@ -8,10 +8,10 @@ from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.wire.api import LoadLease, LoadSettings
 from rezhorde.protocol.wire.messages import Message
+from rezhorde.server.core.world import Trial
 from rezhorde.server.service import LoadTest, Service
 from rezhorde.server.web.joining import lend_bots, reply
 from rezhorde.server.web.requests import SERVICE, read_body
-from rezhorde.server.world import Trial
 
 routes = web.RouteTableDef()
 

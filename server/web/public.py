@@ -19,7 +19,7 @@ _POLICY = (
 @routes.get("/healthz")
 async def health(request: web.Request) -> web.Response:
     service = request.app[SERVICE]
-    if not service.uplink.live:
+    if not service.broker.live:
         raise Refused(503, "the broker link is down")
     if not service.arena.leases.healthy:
         raise Refused(503, "no rezzer is ready")
@@ -57,12 +57,12 @@ async def metrics(request: web.Request) -> web.Response:
     if not service.settings.public_metrics:
         require_token(request, "admin", service.settings.admin_token)
     gauges: dict[str, tuple[str, float]] = {
-        "broker_link_up": ("Whether messages get through the broker", service.uplink.live),
+        "broker_link_up": ("Whether messages get through the broker", service.broker.live),
         "unwritten_runs": ("Runs waiting for the database", len(service.scores.unwritten)),
         "lost_runs": ("Runs dropped because too many were waiting", service.scores.lost),
     }
     return web.Response(
-        body=service.vitals.metrics(service.arena, gauges), headers={"Content-Type": CONTENT_TYPE_LATEST}
+        body=service.metrics.exposition(service.arena, gauges), headers={"Content-Type": CONTENT_TYPE_LATEST}
     )
 
 

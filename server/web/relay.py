@@ -31,7 +31,7 @@ async def relay(request: web.Request) -> web.StreamResponse:
     try:
         try:
             async with asyncio.timeout(limits.CONNECT_S):
-                reader, writer = await asyncio.open_connection(broker.host, broker.port, ssl=service.uplink.tls)
+                reader, writer = await asyncio.open_connection(broker.host, broker.port, ssl=service.broker.tls)
         except OSError:
             raise Refused(503, "the broker cannot be reached") from None
         with contextlib.closing(writer), contextlib.suppress(ConnectionError):

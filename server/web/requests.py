@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
-from rezhorde.server.keyring import same_secret
+from rezhorde.server.accounts.keyring import same_secret
 from rezhorde.server.service import Service
 from rezhorde.server.web.addresses import origin_allowed
 

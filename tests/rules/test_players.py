@@ -11,8 +11,8 @@ from rezhorde.protocol import limits
 from rezhorde.protocol.wire.arrays import AVATAR, MONSTER, EventType, Flag, unpack
 from rezhorde.protocol.wire.codec import is_view
 from rezhorde.protocol.wire.messages import Me, View
-from rezhorde.server.pacing import ViewPace
-from rezhorde.server.player import Identity
+from rezhorde.server.core.players.pacing import ViewPace
+from rezhorde.server.core.players.player import Identity
 from tests.support.rig import Rig
 
 

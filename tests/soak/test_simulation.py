@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from rezhorde.rezzer.core import RezzerCore
-from rezhorde.server.damage import Damage
-from rezhorde.server.director import Director
+from rezhorde.server.core.combat.damage import Damage
+from rezhorde.server.core.monsters.director import Director
 from tests.soak.scenario import run_seed
 from tests.support.live import ROOT
 

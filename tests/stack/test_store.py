@@ -10,12 +10,12 @@ import pytest
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import RezhordeError
 from rezhorde.protocol.wire.api import Resumable
-from rezhorde.server.keyring import Series
-from rezhorde.server.logins import _KEPT, Logins
-from rezhorde.server.player import Identity
-from rezhorde.server.roster import RunRecord
-from rezhorde.server.scores import Scores
-from rezhorde.server.store import FILE_NAME, Store, StoredRun
+from rezhorde.server.accounts.keyring import Series
+from rezhorde.server.accounts.logins import _KEPT, Logins
+from rezhorde.server.core.players.player import Identity
+from rezhorde.server.core.players.roster import RunRecord
+from rezhorde.server.storage.scores import Scores
+from rezhorde.server.storage.store import FILE_NAME, Store, StoredRun
 
 
 @pytest.fixture

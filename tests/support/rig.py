@@ -10,9 +10,9 @@ from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.wire.arrays import EVENT, FRAME, EventType, unpack
 from rezhorde.protocol.wire.topics import Topics
 from rezhorde.rezzer.core import RezzerCore
-from rezhorde.server.arena import Arena
-from rezhorde.server.operator import Operator
-from rezhorde.server.player import Identity
+from rezhorde.server.core.arena import Arena
+from rezhorde.server.core.operator import Operator
+from rezhorde.server.core.players.player import Identity
 
 
 def game_with(base="field", **changes):

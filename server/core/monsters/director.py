@@ -12,10 +12,10 @@ from rezhorde.protocol.game.kinds import TOP_PACE
 from rezhorde.protocol.wire.arrays import Bools, Flag
 from rezhorde.protocol.wire.codec import json_fields, pack_fields
 from rezhorde.protocol.wire.messages import Reason
-from rezhorde.server.leases import Leases
-from rezhorde.server.monsters import OWNERLESS
-from rezhorde.server.player import Player
-from rezhorde.server.world import INSTANT_S, World
+from rezhorde.server.core.monsters.table import OWNERLESS
+from rezhorde.server.core.players.player import Player
+from rezhorde.server.core.rezzers.leases import Leases
+from rezhorde.server.core.world import INSTANT_S, World
 
 
 class OrderState(Enum):

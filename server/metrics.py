@@ -8,7 +8,7 @@ from prometheus_client import CollectorRegistry, Histogram, ProcessCollector, ge
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from rezhorde.server.arena import Arena
+from rezhorde.server.core.arena import Arena
 
 _HISTORY_S = 300
 _TICK_BUCKETS_S = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25)
@@ -23,7 +23,7 @@ _PLAIN = {
 }
 
 
-class Vitals:
+class Metrics:
     def __init__(self) -> None:
         self.history: deque[dict[str, float]] = deque(maxlen=_HISTORY_S)
         self.ticks, self.busy_s = 0, 0.0
@@ -46,7 +46,7 @@ class Vitals:
             )
             self._second, self._worst_s, self._calls = second, 0.0, calls
 
-    def metrics(self, arena: Arena, gauges: dict[str, tuple[str, float]]) -> bytes:
+    def exposition(self, arena: Arena, gauges: dict[str, tuple[str, float]]) -> bytes:
         registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         registry.register(self._tick_seconds)

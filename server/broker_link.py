@@ -14,7 +14,7 @@ from rezhorde.protocol.mqtt.link import Endpoint
 from rezhorde.protocol.wire.codec import Decoder, encode
 from rezhorde.protocol.wire.messages import Claim
 from rezhorde.protocol.wire.topics import Role, Topics, permissions
-from rezhorde.server.keyring import Keyring
+from rezhorde.server.accounts.keyring import Keyring
 from rezhorde.server.settings import Settings
 
 log = logging.getLogger("rezhorde.server")
@@ -27,7 +27,7 @@ _UNHEARD_CLAIMS = 15
 _decode_claim = Decoder[Claim](Claim)
 
 
-class Uplink:
+class BrokerLink:
     def __init__(self, settings: Settings, keys: Keyring, on_message: Callable[[str, bytes], None]) -> None:
         self._settings, self._keys, self._on_message = settings, keys, on_message
         self._topics = Topics(settings.arena)

@@ -9,11 +9,11 @@ from rezhorde.protocol.game.models import Blast
 from rezhorde.protocol.space.neighbours import SLACK_M
 from rezhorde.protocol.wire.arrays import NO_KIND, Bools, EventType, Flag, Ints
 from rezhorde.protocol.wire.messages import RunState
-from rezhorde.server.director import Director
-from rezhorde.server.guard import Guard
-from rezhorde.server.player import Player
-from rezhorde.server.roster import Roster
-from rezhorde.server.world import World
+from rezhorde.server.core.combat.guard import Guard
+from rezhorde.server.core.monsters.director import Director
+from rezhorde.server.core.players.player import Player
+from rezhorde.server.core.players.roster import Roster
+from rezhorde.server.core.world import World
 
 
 class Hit(NamedTuple):

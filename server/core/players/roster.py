@@ -9,9 +9,9 @@ from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.wire.messages import RunState, Summary
 from rezhorde.protocol.wire.topics import Topics
-from rezhorde.server.pacing import Allowance
-from rezhorde.server.player import Identity, Player, Run
-from rezhorde.server.world import World
+from rezhorde.server.core.players.pacing import Allowance
+from rezhorde.server.core.players.player import Identity, Player, Run
+from rezhorde.server.core.world import World
 
 
 @dataclass(frozen=True)

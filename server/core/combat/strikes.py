@@ -4,8 +4,8 @@ import numpy as np
 
 from rezhorde.protocol.space.neighbours import SLACK_M
 from rezhorde.protocol.wire.arrays import Flag, Ints
-from rezhorde.server.damage import Damage
-from rezhorde.server.world import INSTANT_S, World
+from rezhorde.server.core.combat.damage import Damage
+from rezhorde.server.core.world import INSTANT_S, World
 
 
 def strike(world: World, damage: Damage, rows: Ints) -> None:

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from typing import Any
 
 from rezhorde.protocol import limits
-from rezhorde.server.roster import RunRecord
-from rezhorde.server.store import Store, StoredRun
+from rezhorde.server.core.players.roster import RunRecord
+from rezhorde.server.storage.store import Store, StoredRun
 
 log = logging.getLogger("rezhorde.server")
 

@@ -7,11 +7,11 @@ from rezhorde.protocol.errors import Malformed
 from rezhorde.protocol.space.neighbours import pairs
 from rezhorde.protocol.wire.arrays import FRAME, Bools, Flag, Ints, Points, Records, places, unpack
 from rezhorde.protocol.wire.messages import Frame
-from rezhorde.server.damage import Damage
-from rezhorde.server.director import Director, Order
-from rezhorde.server.leases import Rezzer
-from rezhorde.server.strikes import strike
-from rezhorde.server.world import World
+from rezhorde.server.core.combat.damage import Damage
+from rezhorde.server.core.combat.strikes import strike
+from rezhorde.server.core.monsters.director import Director, Order
+from rezhorde.server.core.rezzers.leases import Rezzer
+from rezhorde.server.core.world import World
 
 # Crowding may push a monster a little faster than it walks.
 _SPEED_MARGIN = 1.6

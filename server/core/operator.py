@@ -7,10 +7,10 @@ import numpy as np
 from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.game.models import kind_key
 from rezhorde.protocol.wire.arrays import Flag
-from rezhorde.server.arena import Arena
-from rezhorde.server.damage import Hit
-from rezhorde.server.leases import LeaseState
-from rezhorde.server.player import Player
+from rezhorde.server.core.arena import Arena
+from rezhorde.server.core.combat.damage import Hit
+from rezhorde.server.core.players.player import Player
+from rezhorde.server.core.rezzers.leases import LeaseState
 
 
 class Operator:

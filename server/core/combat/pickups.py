@@ -9,9 +9,9 @@ from rezhorde.protocol import limits
 from rezhorde.protocol.game.models import Drop
 from rezhorde.protocol.space.neighbours import SLACK_M
 from rezhorde.protocol.wire.arrays import PICKUP, EventType, PickupType, Records
-from rezhorde.server.damage import Damage
-from rezhorde.server.player import Player
-from rezhorde.server.world import World
+from rezhorde.server.core.combat.damage import Damage
+from rezhorde.server.core.players.player import Player
+from rezhorde.server.core.world import World
 
 _REACH_M = 1.3
 _DROP_RANGE_M = (7.0, 20.0)

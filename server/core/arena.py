@@ -11,18 +11,18 @@ from rezhorde.protocol.wire.arrays import IDS
 from rezhorde.protocol.wire.codec import Decoder, Outgoing, encode, is_json, json_fields
 from rezhorde.protocol.wire.messages import Call, Enter, Frame, FromHud, Input, Leave, Rezzed, RollCall, ShutOut, Watch
 from rezhorde.protocol.wire.topics import Topics
-from rezhorde.server.damage import Damage
-from rezhorde.server.director import Director
-from rezhorde.server.dispatch import dispatch
-from rezhorde.server.frames import Frames
-from rezhorde.server.leases import Leases, LeaseState
-from rezhorde.server.pickups import Pickups
-from rezhorde.server.player import Identity
-from rezhorde.server.roster import Roster
-from rezhorde.server.shooting import shoot
-from rezhorde.server.traps import spring_traps
-from rezhorde.server.views import views
-from rezhorde.server.world import INSTANT_S, Trial, World
+from rezhorde.server.core.combat.damage import Damage
+from rezhorde.server.core.combat.pickups import Pickups
+from rezhorde.server.core.combat.shooting import shoot
+from rezhorde.server.core.combat.traps import spring_traps
+from rezhorde.server.core.monsters.director import Director
+from rezhorde.server.core.players.player import Identity
+from rezhorde.server.core.players.roster import Roster
+from rezhorde.server.core.players.views import views
+from rezhorde.server.core.rezzers.briefing import dispatch
+from rezhorde.server.core.rezzers.frames import Frames
+from rezhorde.server.core.rezzers.leases import Leases, LeaseState
+from rezhorde.server.core.world import INSTANT_S, Trial, World
 
 _decode_hud = Decoder[FromHud](FromHud)
 _decode_frame = Decoder[Frame](Frame)

@@ -12,9 +12,9 @@ from rezhorde.protocol.game.kinds import Kinds
 from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.space.walls import Floor
 from rezhorde.protocol.wire.arrays import Points
-from rezhorde.server.events import Events
-from rezhorde.server.monsters import Monsters
-from rezhorde.server.player import Player
+from rezhorde.server.core.events import Events
+from rezhorde.server.core.monsters.table import Monsters
+from rezhorde.server.core.players.player import Player
 
 # Game time is a quotient of floats; this keeps a deadline from slipping a tick on rounding.
 INSTANT_S = 1e-9

@@ -9,9 +9,9 @@ from rezhorde.protocol.wire.arrays import BODY, IDS, ORDER, SCANNED, Bools, Flag
 from rezhorde.protocol.wire.codec import Outgoing, encode
 from rezhorde.protocol.wire.messages import Manifest, Orders, Scan
 from rezhorde.protocol.wire.topics import Topics
-from rezhorde.server.director import Director
-from rezhorde.server.leases import Leases
-from rezhorde.server.world import World
+from rezhorde.server.core.monsters.director import Director
+from rezhorde.server.core.rezzers.leases import Leases
+from rezhorde.server.core.world import World
 
 
 def dispatch(world: World, topics: Topics, leases: Leases, director: Director) -> list[Outgoing]:

@@ -7,9 +7,9 @@ import numpy as np
 from rezhorde.protocol import limits
 from rezhorde.protocol.space.neighbours import pairs
 from rezhorde.protocol.wire.arrays import EventType
-from rezhorde.server.damage import Damage
-from rezhorde.server.player import Player
-from rezhorde.server.world import World
+from rezhorde.server.core.combat.damage import Damage
+from rezhorde.server.core.players.player import Player
+from rezhorde.server.core.world import World
 
 # A HUD aims at where a monster was a moment ago, so shots are a little wide, and wider far off.
 _GRACE_M = 0.2

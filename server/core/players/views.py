@@ -22,8 +22,8 @@ from rezhorde.protocol.wire.arrays import (
 )
 from rezhorde.protocol.wire.codec import Outgoing, json_fields, pack_fields
 from rezhorde.protocol.wire.messages import RunState
-from rezhorde.server.player import Player
-from rezhorde.server.world import World
+from rezhorde.server.core.players.player import Player
+from rezhorde.server.core.world import World
 
 
 def views(

@@ -7,7 +7,7 @@ from enum import StrEnum
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.wire.messages import Frame
-from rezhorde.server.world import World
+from rezhorde.server.core.world import World
 
 log = logging.getLogger("rezhorde.server")
 

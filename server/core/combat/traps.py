@@ -2,8 +2,8 @@
 
 from rezhorde.protocol.space.neighbours import SLACK_M
 from rezhorde.protocol.space.walls import Boxes
-from rezhorde.server.damage import Damage
-from rezhorde.server.world import World
+from rezhorde.server.core.combat.damage import Damage
+from rezhorde.server.core.world import World
 
 
 def spring_traps(world: World, damage: Damage) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from rezhorde.protocol import limits
 from rezhorde.protocol.wire.arrays import AvatarFlag
 from rezhorde.protocol.wire.messages import Input, RunState, Summary
-from rezhorde.server.pacing import Allowance, ViewPace
+from rezhorde.server.core.players.pacing import Allowance, ViewPace
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Everything that hurts, and what guards against it."""

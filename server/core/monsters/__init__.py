@@ -1,0 +1,1 @@
+"""The population: calls, orders and the monsters that stand."""

@@ -1,0 +1,1 @@
+"""Players: their controls, their runs, and what they see."""

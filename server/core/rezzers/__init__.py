@@ -1,0 +1,1 @@
+"""The server's side of the rezzers: leases, what they are told, and what they report."""
