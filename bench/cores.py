@@ -7,8 +7,8 @@ import msgpack
 import numpy as np
 
 from rezhorde.authoring.game_file import load_game
-from rezhorde.hud_client.load.plan import Plan
-from rezhorde.process import keep_freed_memory
+from rezhorde.hosting.process import keep_freed_memory
+from rezhorde.load.plan import Plan
 from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.wire.topics import Topics
 from rezhorde.rezzer.core import RezzerCore

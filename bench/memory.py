@@ -9,12 +9,12 @@ from pathlib import Path
 import aiohttp
 
 from rezhorde import Hud, RezhordeError
-from rezhorde.hud_client.load.plan import Plan
-from rezhorde.hud_client.load.run import LoadRun, Target
-from rezhorde.ports import free_ports
-from rezhorde.process import run_until_stopped
+from rezhorde.hosting.ports import free_ports
+from rezhorde.hosting.process import run_until_stopped
+from rezhorde.hosting.stack import Stack
+from rezhorde.load.plan import Plan
+from rezhorde.load.run import LoadRun, Target
 from rezhorde.protocol import limits
-from rezhorde.stack import Stack
 
 MINUTES = int(sys.argv[1]) if len(sys.argv) > 1 else 30
 

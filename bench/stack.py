@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from rezhorde.broker.mosquitto import find_mosquitto
-from rezhorde.hud_client.load.compare import read_result
+from rezhorde.load.compare import read_result
 from rezhorde.protocol.errors import RezhordeError
 
 RESULTS = Path("bench-results")

@@ -1,1 +1,1 @@
-"""Everything that plays: the Python SDK, the terminal and browser HUDs, bots and the load tester."""
+"""Everything that plays: the Python SDK, bots, and the terminal and browser HUDs."""

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from rezhorde.hud_client.hud import Hud
-    from rezhorde.hud_client.view import Avatar, Event, Monster, Pickup, View
+    from rezhorde.hud_client.sdk.hud import Hud
+    from rezhorde.hud_client.sdk.view import Avatar, Event, Monster, Pickup, View
     from rezhorde.protocol.errors import RezhordeError
     from rezhorde.protocol.wire.messages import Answer
     from rezhorde.rezzer.behaviours import Pack
@@ -22,14 +22,14 @@ if not (_HERE / "protocol").is_dir():
 # Loaded on first use: the broker and the supervisor start a second sooner without numpy and scipy.
 _HOMES = {
     "Answer": "rezhorde.protocol.wire.messages",
-    "Avatar": "rezhorde.hud_client.view",
-    "Event": "rezhorde.hud_client.view",
-    "Hud": "rezhorde.hud_client.hud",
-    "Monster": "rezhorde.hud_client.view",
+    "Avatar": "rezhorde.hud_client.sdk.view",
+    "Event": "rezhorde.hud_client.sdk.view",
+    "Hud": "rezhorde.hud_client.sdk.hud",
+    "Monster": "rezhorde.hud_client.sdk.view",
     "Pack": "rezhorde.rezzer.behaviours",
-    "Pickup": "rezhorde.hud_client.view",
+    "Pickup": "rezhorde.hud_client.sdk.view",
     "RezhordeError": "rezhorde.protocol.errors",
-    "View": "rezhorde.hud_client.view",
+    "View": "rezhorde.hud_client.sdk.view",
 }
 
 

@@ -15,9 +15,9 @@ from textual.containers import Horizontal, Vertical
 from textual.events import Key
 from textual.widgets import Static
 
-from rezhorde.hud_client.hud import Hud
+from rezhorde.hud_client.sdk.hud import Hud
+from rezhorde.hud_client.sdk.view import Event, View
 from rezhorde.hud_client.terminal import chart, panels
-from rezhorde.hud_client.view import Event, View
 from rezhorde.protocol.errors import RezhordeError
 from rezhorde.protocol.space.walls import Floor
 

@@ -4,7 +4,7 @@ from itertools import groupby
 
 from rich.text import Text
 
-from rezhorde.hud_client.view import Event, View
+from rezhorde.hud_client.sdk.view import Event, View
 from rezhorde.protocol.game.models import Game, Rect
 
 _COLUMNS_PER_M = 2

@@ -4,8 +4,8 @@ from typing import Any
 
 from rich.text import Text
 
+from rezhorde.hud_client.sdk.view import Event, View
 from rezhorde.hud_client.terminal.chart import PICKUPS
-from rezhorde.hud_client.view import Event, View
 from rezhorde.protocol.game.models import Game
 
 

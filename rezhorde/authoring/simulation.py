@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from rezhorde.hud_client.brain import Brain
-from rezhorde.hud_client.session import INPUT_EVERY_S, Session, Wish
+from rezhorde.hud_client.bots.brain import Brain
+from rezhorde.hud_client.sdk.session import INPUT_EVERY_S, Session, Wish
 from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.wire.codec import Decoder, Outgoing
 from rezhorde.protocol.wire.messages import Answer, ToHud, View

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from rezhorde.broker.accounts import Account
-from rezhorde.process import signal_on_parents_death
+from rezhorde.hosting.process import signal_on_parents_death
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import RezhordeError
 from rezhorde.protocol.mqtt.grants import write_private

@@ -8,7 +8,7 @@ import click
 
 from rezhorde.cli import options
 from rezhorde.cli.options import Number, option
-from rezhorde.process import raise_file_limit, run_until_stopped
+from rezhorde.hosting.process import raise_file_limit, run_until_stopped
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import RezhordeError
 
@@ -62,11 +62,11 @@ def load(**given: Any) -> None:
     for path in filter(None, (given["json"], given["html"])):
         if not os.access(path if path.exists() else path.parent, os.W_OK):
             raise click.UsageError(f"{path} cannot be written; does its folder exist?")
-    from rezhorde.hud_client.load.plan import MOST_CALLS_PER_S_EACH, Plan
-    from rezhorde.hud_client.load.report import html_report
-    from rezhorde.hud_client.load.run import Target
-    from rezhorde.hud_client.load.verdict import Thresholds
-    from rezhorde.load_test import LoadTest
+    from rezhorde.load.plan import MOST_CALLS_PER_S_EACH, Plan
+    from rezhorde.load.report import html_report
+    from rezhorde.load.run import Target
+    from rezhorde.load.runner import LoadTest
+    from rezhorde.load.verdict import Thresholds
 
     game = options.game_of(given["game"]) if given["game"] else None
     if game and given["local"]:
@@ -141,7 +141,7 @@ def compare(before: Path, after: Path, max_regression: str) -> None:
 
     Exits with 1 if a measure got too much worse or the later run failed, and with 3 if either run was invalid.
     """
-    from rezhorde.hud_client.load.compare import changes, differing_settings, read_result
+    from rezhorde.load.compare import changes, differing_settings, read_result
 
     try:
         old, new = read_result(before), read_result(after)

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import click
 
 from rezhorde.authoring.game_file import load_game
-from rezhorde.data_folder import ADMIN_TOKEN_FILE, read_token
+from rezhorde.hosting.data_folder import ADMIN_TOKEN_FILE, read_token
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import RezhordeError
 from rezhorde.protocol.game.models import Game

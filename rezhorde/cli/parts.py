@@ -10,10 +10,10 @@ from typing import Any
 
 import click
 
-from rezhorde import data_folder
 from rezhorde.cli import options
 from rezhorde.cli.options import option
-from rezhorde.process import run_until_stopped, start_logging
+from rezhorde.hosting import data_folder
+from rezhorde.hosting.process import run_until_stopped, start_logging
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import RezhordeError
 from rezhorde.protocol.mqtt.grants import write_private
@@ -118,7 +118,7 @@ def _token_at_hand(data: Path) -> str:
 @options.together(options.host, options.mqtt_port, options.broker, options.data, options.grants, options.log_level)
 def broker(host: str, mqtt_port: int, broker: str, data: Path, grants: Path | None, log_level: str) -> None:
     """Run a broker alone. It follows the logins that servers write to the grants folder."""
-    from rezhorde.broker.keeper import run_broker
+    from rezhorde.broker.main import run_broker
 
     start_logging(log_level)
     folder = grants or data / data_folder.GRANTS_FOLDER

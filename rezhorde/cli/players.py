@@ -7,7 +7,7 @@ import click
 
 from rezhorde.cli import options
 from rezhorde.cli.options import option
-from rezhorde.process import run_until_stopped, start_logging
+from rezhorde.hosting.process import run_until_stopped, start_logging
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused, RezhordeError
 from rezhorde.protocol.text import clean_name
@@ -19,7 +19,7 @@ from rezhorde.protocol.text import clean_name
 @option("--join-code", "The host's join code, if there is one.")
 def play(url: str, name: str, join_code: str | None) -> None:
     """Play in this terminal."""
-    from rezhorde.hud_client.hud import Hud
+    from rezhorde.hud_client.sdk.hud import Hud
     from rezhorde.hud_client.terminal.app import TerminalHud
 
     async def main(stop: asyncio.Event) -> None:
@@ -42,7 +42,7 @@ def play(url: str, name: str, join_code: str | None) -> None:
 def bots(url: str, count: int, admin_token: str | None, data: Path, log_level: str) -> None:
     """Add bots that dodge and shoot to a running game. Their runs are not ranked."""
     token = options.admin_token_of(admin_token, data)
-    from rezhorde.hud_client.bots import run_bots
+    from rezhorde.hud_client.bots.company import run_bots
 
     start_logging(log_level)
     run_until_stopped(lambda stop: run_bots(options.server_url(url), token, count, stop))

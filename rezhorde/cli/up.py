@@ -12,15 +12,15 @@ import click
 
 from rezhorde.cli import options
 from rezhorde.cli.options import option
-from rezhorde.data_folder import ADMIN_TOKEN_FILE
-from rezhorde.ports import lan_addresses
-from rezhorde.process import run_until_stopped
+from rezhorde.hosting.data_folder import ADMIN_TOKEN_FILE
+from rezhorde.hosting.ports import lan_addresses
+from rezhorde.hosting.process import run_until_stopped
 from rezhorde.protocol import limits
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from rezhorde.stack import Stack
+    from rezhorde.hosting.stack import Stack
 
 _STATUS_S = 1.0
 _LOGGED_STATUS_S = 10.0
@@ -44,7 +44,7 @@ def up(host: str, lan: bool, port: int, mqtt_port: int, data: Path, **given: Any
         options.require_behaviours(game, given["behaviours"])
     from rich.console import Console
 
-    from rezhorde.stack import Stack
+    from rezhorde.hosting.stack import Stack
 
     console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
     token_place = "REZHORDE_ADMIN_TOKEN" if given["admin_token"] else str(data / ADMIN_TOKEN_FILE)

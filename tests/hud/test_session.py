@@ -3,7 +3,7 @@
 import msgpack
 import numpy as np
 
-from rezhorde.hud_client.session import Session, Wish
+from rezhorde.hud_client.sdk.session import Session, Wish
 from rezhorde.protocol.wire.messages import Answer, View
 from tests.support.rig import Rig
 

@@ -5,7 +5,7 @@ import random
 from collections import Counter
 
 from rezhorde.authoring.simulation import SERVER, Cluster
-from rezhorde.hud_client.session import Wish
+from rezhorde.hud_client.sdk.session import Wish
 from tests.soak.checks import Auditor
 from tests.soak.faults import FaultyNetwork
 from tests.support.rig import game_with

@@ -9,11 +9,11 @@ import time
 import pytest
 
 from rezhorde import RezhordeError
-from rezhorde.hud_client.load.crowd import Crowd
-from rezhorde.hud_client.load.plan import Plan
-from rezhorde.hud_client.load.result import Result
-from rezhorde.hud_client.load.tally import Latencies
-from rezhorde.hud_client.load.verdict import Thresholds, find_max, judge
+from rezhorde.load.crowd import Crowd
+from rezhorde.load.plan import Plan
+from rezhorde.load.result import Result
+from rezhorde.load.tally import Latencies
+from rezhorde.load.verdict import Thresholds, find_max, judge
 from tests.support.live import ROOT, TOKEN, LiveStack, Process, eventually, require_broker, run
 from tests.support.plain import Player
 

@@ -17,7 +17,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from rezhorde.process import LIFELINE
+from rezhorde.hosting.process import LIFELINE
 
 ROOT = Path(__file__).resolve().parents[2]
 COMMAND = [sys.executable, "-P", "-m", "rezhorde"]

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 
-from rezhorde.hud_client.load.result import Moment, Percentiles
+from rezhorde.load.result import Moment, Percentiles
 
 _STEP = math.log(1.01)
 _FLOOR_MS = 0.01

@@ -8,8 +8,8 @@ from collections import deque
 from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Any, Literal, Self
 
-from rezhorde.hud_client.session import INPUT_EVERY_S, Session, Wish
-from rezhorde.hud_client.view import Event, View, events_of
+from rezhorde.hud_client.sdk.session import INPUT_EVERY_S, Session, Wish
+from rezhorde.hud_client.sdk.view import Event, View, events_of
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Malformed, RezhordeError
 from rezhorde.protocol.game.models import Game

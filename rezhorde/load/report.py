@@ -2,7 +2,7 @@
 
 from html import escape
 
-from rezhorde.hud_client.load.result import Percentiles, Result, Usage
+from rezhorde.load.result import Percentiles, Result, Usage
 
 _WIDTH, _HEIGHT, _LEFT, _BOTTOM, _TOP = 860, 220, 56, 26, 10
 _STYLE = """

@@ -12,14 +12,14 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 from rich.table import Table
 
-from rezhorde.hud_client.load.plan import Plan
-from rezhorde.hud_client.load.report import summary_rows
-from rezhorde.hud_client.load.result import Result
-from rezhorde.hud_client.load.run import LoadRun, Target
-from rezhorde.hud_client.load.tally import Tally
-from rezhorde.hud_client.load.verdict import Thresholds, find_max, judge
-from rezhorde.ports import free_ports
-from rezhorde.stack import Stack
+from rezhorde.hosting.ports import free_ports
+from rezhorde.hosting.stack import Stack
+from rezhorde.load.plan import Plan
+from rezhorde.load.report import summary_rows
+from rezhorde.load.result import Result
+from rezhorde.load.run import LoadRun, Target
+from rezhorde.load.tally import Tally
+from rezhorde.load.verdict import Thresholds, find_max, judge
 
 _COLORS = {"passed": "green", "failed": "red", "invalid": "yellow"}
 

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from rezhorde.hud_client.load.plan import Plan
+from rezhorde.load.plan import Plan
 
 
 class Percentiles(BaseModel):

@@ -9,8 +9,8 @@ from typing import Any
 import msgpack
 import numpy as np
 
-from rezhorde.hud_client.load.plan import Plan
-from rezhorde.hud_client.load.tally import Tally
+from rezhorde.load.plan import Plan
+from rezhorde.load.tally import Tally
 from rezhorde.protocol.errors import RezhordeError
 from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.mqtt.batching_link import BatchingLink

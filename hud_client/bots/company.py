@@ -3,8 +3,8 @@
 import asyncio
 import contextlib
 
-from rezhorde.hud_client.brain import Brain
-from rezhorde.hud_client.hud import Hud
+from rezhorde.hud_client.bots.brain import Brain
+from rezhorde.hud_client.sdk.hud import Hud
 from rezhorde.protocol.errors import RezhordeError
 from rezhorde.protocol.http import request
 from rezhorde.protocol.wire.api import BotTickets, Ticket

@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from rezhorde.process import LIFELINE
+from rezhorde.hosting.process import LIFELINE
 
 _STOP_S = 4.0
 _STEADY_S = 10.0

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from rezhorde.broker.mosquitto import find_mosquitto
-from rezhorde.data_folder import ADMIN_TOKEN_FILE, REZZER_TOKEN_FILE, kept_token, sole_use
-from rezhorde.ports import require_free_port
+from rezhorde.hosting.data_folder import ADMIN_TOKEN_FILE, REZZER_TOKEN_FILE, kept_token, sole_use
+from rezhorde.hosting.ports import require_free_port
+from rezhorde.hosting.supervisor import Child
 from rezhorde.protocol.errors import Refused, RezhordeError
-from rezhorde.supervisor import Child
 
 _START_S = 60.0
 
@@ -62,7 +62,7 @@ class Stack:
         """Enters once every rezzer is ready, or `stop` is set."""
         self._prepare()
         groups: list[list[Child]] = []
-        keeper = None
+        supervision = None
         try:
             self._start_server(groups)
             # The rezzers load while the server listens for a rival, and do not slow its own loading.
@@ -71,11 +71,11 @@ class Stack:
             await self._await(self._ready, groups, stop)
             if self.bots:
                 groups.append([self._child("bots", "bots", "--url", self.url, "--count", str(self.bots))])
-            keeper = asyncio.create_task(_keep_alive(groups))
+            supervision = asyncio.create_task(_keep_alive(groups))
             yield
         finally:
-            if keeper:
-                keeper.cancel()
+            if supervision:
+                supervision.cancel()
             for group in reversed(groups):
                 for child in group:
                     child.ask_to_stop()

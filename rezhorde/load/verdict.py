@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
 
-from rezhorde.hud_client.load.result import Result
+from rezhorde.load.result import Result
 from rezhorde.protocol.errors import RezhordeError
 
 _BUSY = 0.85

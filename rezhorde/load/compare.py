@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from rezhorde.hud_client.load.result import Result
+from rezhorde.load.result import Result
 from rezhorde.protocol.errors import RezhordeError
 
 

@@ -10,10 +10,10 @@ from typing import Any
 
 import psutil
 
-from rezhorde.hud_client.load.crowd import Crowd
-from rezhorde.hud_client.load.plan import Plan
-from rezhorde.hud_client.load.result import Calls, Monsters, Result, Usage
-from rezhorde.hud_client.load.tally import Tally
+from rezhorde.load.crowd import Crowd
+from rezhorde.load.plan import Plan
+from rezhorde.load.result import Calls, Monsters, Result, Usage
+from rezhorde.load.tally import Tally
 from rezhorde.protocol.errors import RezhordeError
 from rezhorde.protocol.http import request
 from rezhorde.protocol.wire.api import BrokerAddress, LoadLease

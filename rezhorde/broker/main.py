@@ -11,7 +11,7 @@ import psutil
 from rezhorde.broker.accounts import Account, GrantsFolder
 from rezhorde.broker.embedded import Broker, Session
 from rezhorde.broker.mosquitto import Mosquitto
-from rezhorde.ports import require_free_port
+from rezhorde.hosting.ports import require_free_port
 from rezhorde.protocol.errors import RezhordeError
 from rezhorde.protocol.mqtt.grants import BROKER_PID_FILE, write_private
 

@@ -1,0 +1,1 @@
+"""Bots that play as a person would."""

@@ -1,0 +1,1 @@
+"""The Python SDK: one player's connection, session and views."""

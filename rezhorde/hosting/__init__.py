@@ -1,0 +1,1 @@
+"""Running a stack: processes, their supervision, ports and the data folder."""
