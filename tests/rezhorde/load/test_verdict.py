@@ -1,0 +1,76 @@
+"""Judging, searching and comparing, on a stored result."""
+
+import json
+import time
+
+import pytest
+
+from rezhorde import RezhordeError
+from rezhorde.load.crowd import Crowd
+from rezhorde.load.plan import Plan
+from rezhorde.load.result import Result
+from rezhorde.load.tally import Latencies
+from rezhorde.load.verdict import Thresholds, find_max, judge
+from tests.support.live import ROOT, run
+
+SPAWNED = json.loads((ROOT / "tests/released/f311b8c/load-result.json").read_text())
+
+
+def test_compare_gates_regressions_and_warns_of_other_settings(tmp_path):
+    def compare(change):
+        before = Result.model_validate(SPAWNED | {"invalid": None, "answer_ms": {"p50": 10, "p99": 100, "max": 200}})
+        after = before.model_copy(deep=True)
+        change(after)
+        for name, result in (("a", before), ("b", after)):
+            (tmp_path / name).write_text(result.model_dump_json())
+        return run("compare", tmp_path / "a", tmp_path / "b", "--max-regression", "10%")
+
+    assert compare(lambda r: setattr(r.answer_ms, "p99", 109)).returncode == 0
+    worse = compare(lambda r: setattr(r.answer_ms, "p99", 111))
+    assert worse.returncode == 1 and worse.stdout.count("regression") == 1
+    assert "settings differ: players" in compare(lambda r: setattr(r.plan, "players", 99)).stderr
+    assert compare(lambda r: setattr(r, "invalid", "late")).returncode == 3
+    (tmp_path / "b").write_text("{}")
+    assert "not the JSON of a load test" in run("compare", tmp_path / "a", tmp_path / "b").stderr
+
+
+@pytest.mark.parametrize("start", [100, 20_000])
+async def test_the_search_closes_in_on_the_highest_passing_rate(start):
+    async def attempt(rate):
+        result = Result.model_validate(SPAWNED | {"plan": Plan.sized("spawn", rate=rate)})
+        result.generator_lag_ms.p99, result.answer_ms.p99, result.cpu.server = 1, rate / 100, rate / 2600
+        return judge(result, Thresholds(answer_ms=25), False)
+
+    best = await find_max(start, 50_000, attempt)
+    assert 2500 / 1.1 <= best.plan.rate <= 2500 and "the server" in best.bottleneck
+    assert (await find_max(100, 600, attempt)).plan.rate == 400
+
+    async def short_of_files(rate):
+        if rate > 300:
+            raise RezhordeError("too few files")
+        return await attempt(rate)
+
+    best = await find_max(100, 600, short_of_files)
+    assert best.plan.rate == 200 and "too few files" in best.bottleneck
+
+
+def test_a_dead_arena_does_not_pass():
+    result = Result.model_validate(SPAWNED | {"plan": Plan.sized("play")})
+    result.calls.refused = {"no_rezzer": 9, "full": 5}
+    assert judge(result, Thresholds(), False).failures == ["9 calls got no_rezzer", "no views arrived"]
+
+
+async def test_views_that_never_came_count_in_the_view_age():
+    plan = Plan.sized("play")
+    crowd = Crowd(plan, plan.settings("", False).game, [], clock_offset_s=0)
+    crowd.tally.start_s, now_s = 0, time.monotonic()
+    crowd.saw({"due_at": now_s, "monsters": b"", "avatars": b""}, previous={"due_at": now_s - 2.1})
+    assert crowd.tally.view_age.close_second() >= 2000 and crowd.tally.views == 1
+
+
+def test_percentiles_are_within_one_percent_and_never_low():
+    latencies = Latencies()
+    for ms in range(1, 1001):
+        latencies.add(ms / 1000)
+    summary = latencies.summary()
+    assert 500 <= summary.p50 <= 505 and 990 <= summary.p99 <= 1000 and summary.max == 1000
