@@ -5,7 +5,7 @@ import { build } from "esbuild";
 const outdir = process.argv[2];
 cpSync("pages", outdir, { recursive: true });
 await build({
-  entryPoints: { hud: "src/main.ts", scores: "src/scores.ts", admin: "src/admin/main.ts" },
+  entryPoints: { hud: "src/play/main.ts", scores: "src/scores.ts", admin: "src/admin/main.ts" },
   outdir,
   bundle: true,
   minify: true,

@@ -1,6 +1,6 @@
 """Walls: what they contain, what they hide, and the one rule by which bodies move along them.
 
-The browser predicts with the same rule (`hud_client/web/src/movement.ts`); shared vectors hold both to it.
+The browser predicts with the same rule (`hud_client/web/src/lib/movement.ts`); shared vectors hold both to it.
 """
 
 from collections.abc import Sequence

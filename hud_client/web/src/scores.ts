@@ -1,6 +1,7 @@
 /** The high-score page. It refreshes itself, so that it can stay up on a screen all evening. */
-import { api, reasonOf } from "./api";
+
 import { byId, clock, make, setText, tableRow } from "./dom";
+import { api, reasonOf } from "./lib/api";
 
 interface Table {
   game: string;

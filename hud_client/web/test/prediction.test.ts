@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import vectors from "../../../tests/protocol/movement_vectors.json";
-import { distance, type Point } from "../src/game";
-import { move } from "../src/movement";
-import { Prediction } from "../src/prediction";
+import { distance, type Point } from "../src/lib/game";
+import { move } from "../src/lib/movement";
+import { Prediction } from "../src/lib/prediction";
 
 const point = ([x = 0, y = 0]: number[]): Point => ({ x, y });
 

@@ -1,7 +1,7 @@
 /** The console's map and charts. */
 import { penOf } from "../dom";
-import { type Game, type Point, solidsOf } from "../game";
-import { box, label, line, oval, ring, shape } from "../strokes";
+import { type Game, type Point, solidsOf } from "../lib/game";
+import { box, label, line, oval, ring, shape } from "../pen";
 import { rezzerColor, type State } from "./state";
 
 const MAP_PIXELS = 1600;

@@ -1,7 +1,8 @@
 /** The operator's console. The page holds nothing by itself: all that it shows needs the admin token. */
-import { api, Refusal, reasonOf } from "../api";
+
 import { byId, make, remembered, setText, tableRow } from "../dom";
-import { distance, type Game } from "../game";
+import { api, Refusal, reasonOf } from "../lib/api";
+import { distance, type Game } from "../lib/game";
 import { drawArena, drawChart, placeClicked } from "./drawing";
 import { rezzerColor, type Second, type State } from "./state";
 

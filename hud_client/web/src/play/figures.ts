@@ -1,10 +1,10 @@
 /** Monsters and players in the scene, with the marks that show their state. */
-import type { Pen } from "./dom";
-import type { Kind, Point } from "./game";
+import type { Pen } from "../dom";
+import type { Kind, Point } from "../lib/game";
+import type { Shown } from "../lib/timeline";
+import { type Avatar, AvatarFlag, Flag, type Monster } from "../lib/wire";
+import { box, glow, label, oval, ring, shape, TAU } from "../pen";
 import { drawMonster, drawSurvivor } from "./sprites";
-import { box, glow, label, oval, ring, shape, TAU } from "./strokes";
-import type { Shown } from "./timeline";
-import { type Avatar, AvatarFlag, Flag, type Monster } from "./wire";
 
 // Figures are drawn larger than their bodies, to be legible on a phone.
 const ENLARGED = 1.55;

@@ -1,10 +1,10 @@
 /** The whole map, small. */
-import type { Pen } from "./dom";
+import type { Pen } from "../dom";
+import { type Game, solidsOf } from "../lib/game";
+import { Flag, type Mate, type Placed, type View } from "../lib/wire";
+import { box, oval } from "../pen";
 import { MY_COLOR, mateColor } from "./figures";
-import { type Game, solidsOf } from "./game";
 import { PICKUPS } from "./sprites";
-import { box, oval } from "./strokes";
-import { Flag, type Mate, type Placed, type View } from "./wire";
 
 export function drawMinimap(pen: Pen, { map }: Game, view: View, team: Mate[]): void {
   const { width, height } = pen.canvas;

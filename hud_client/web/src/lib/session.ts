@@ -1,7 +1,8 @@
 /** The player's side of the protocol: it repeats what it wants until a view shows it done. */
+
+import type { Intent } from "../play/controls";
 import { api } from "./api";
 import { Connection, type Ticket } from "./connection";
-import type { Intent } from "./controls";
 import { distance, type Game, solidsOf } from "./game";
 import { Prediction } from "./prediction";
 import { Timeline } from "./timeline";

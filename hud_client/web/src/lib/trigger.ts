@@ -1,5 +1,5 @@
 /** Shows the player's own shots at once, instead of a round trip later. The server still decides what they hit. */
-import type { Intent } from "./controls";
+import type { Intent } from "../play/controls";
 import { bearing, distance, type Game, kindOf, type Point, solidsOf, turn } from "./game";
 import { reach } from "./movement";
 import type { Me, Monster } from "./wire";

@@ -1,7 +1,7 @@
 /** The darkness: failing ceiling lamps and the player's torch, which walls shade. Drawn small, then stretched. */
-import { make, type Pen, penOf } from "./dom";
-import { distance, overlaps, type Plan, type Point, type Rect, solidsOf } from "./game";
-import { box, glow, scatter, shape } from "./strokes";
+import { make, type Pen, penOf } from "../dom";
+import { distance, overlaps, type Plan, type Point, type Rect, solidsOf } from "../lib/game";
+import { box, glow, scatter, shape } from "../pen";
 
 const PIXELS_ACROSS = 360;
 const LAMP_EVERY_M = 20;

@@ -1,6 +1,6 @@
 /** Keyboard and mouse, or two sticks that appear under the thumbs. */
-import { bearing, distance, type Point, type Rect, turn } from "./game";
-import { reach } from "./movement";
+import { bearing, distance, type Point, type Rect, turn } from "../lib/game";
+import { reach } from "../lib/movement";
 
 export const STICK_PX = 52;
 const DEAD_ZONE = 0.2;

@@ -1,11 +1,11 @@
 /** The page's own elements over the scene: gauges, the team, and the card between runs. */
-import { byId, clock, make, type Pen, penOf, setText } from "./dom";
+import { byId, clock, make, type Pen, penOf, setText } from "../dom";
+import type { Game, Kind } from "../lib/game";
+import type { Session } from "../lib/session";
+import type { Mate, Summary, View } from "../lib/wire";
 import { mateColor } from "./figures";
-import type { Game, Kind } from "./game";
 import { drawMinimap } from "./minimap";
-import type { Session } from "./session";
 import { drawMonster, drawPickup, PICKUPS } from "./sprites";
-import type { Mate, Summary, View } from "./wire";
 
 const MOST_PIPS = 12;
 const MOST_MATES = 8;

@@ -1,16 +1,17 @@
 /** The browser HUD: joins, then ties the session, the controls and the scene together on every frame. */
-import { api, Refusal, reasonOf } from "./api";
-import { join, savedTicket } from "./connection";
+
+import { byId, remembered, setText } from "../dom";
+import { api, Refusal, reasonOf } from "../lib/api";
+import { join, savedTicket } from "../lib/connection";
+import { type Game, solidsOf } from "../lib/game";
+import { now, Session } from "../lib/session";
+import { Trigger } from "../lib/trigger";
+import { Flag } from "../lib/wire";
 import { assistedAim, Controls } from "./controls";
-import { byId, remembered, setText } from "./dom";
 import { Effects } from "./effects";
-import { type Game, solidsOf } from "./game";
 import { Panels } from "./panels";
 import { Scene } from "./scene";
-import { now, Session } from "./session";
 import { Sound } from "./sound";
-import { Trigger } from "./trigger";
-import { Flag } from "./wire";
 
 const canvas = byId<HTMLCanvasElement>("scene");
 const [nameField, codeField] = [byId<HTMLInputElement>("name"), byId<HTMLInputElement>("code")];

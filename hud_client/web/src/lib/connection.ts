@@ -1,8 +1,8 @@
 /** The MQTT connection, and the login that lets a reloaded page be the same player. */
 import { decode, encode } from "@msgpack/msgpack";
 import mqtt, { type MqttClient } from "mqtt";
+import { remembered } from "../dom";
 import { api } from "./api";
-import { remembered } from "./dom";
 import { unpackView, type View } from "./wire";
 
 // A broker that has just restarted may refuse a good login once or twice.

@@ -1,5 +1,5 @@
 /** Every sound, synthesised: a pitch that slides, with some noise, and dies away. */
-import { remembered } from "./dom";
+import { remembered } from "../dom";
 
 type Recipe = [wave: OscillatorType, fromHz: number, toHz: number, seconds: number, tone: number, noise: number];
 const RECIPES = {

@@ -1,15 +1,16 @@
 /** Draws one frame of the garage. */
+
+import { type Pen, penOf } from "../dom";
+import { bearing, distance, type Game, kindOf, overlaps, type Point, type Rect } from "../lib/game";
+import type { Moment } from "../lib/timeline";
+import { Flag, type View } from "../lib/wire";
+import { box, label, oval, ring } from "../pen";
 import { type Controls, STICK_PX } from "./controls";
-import { type Pen, penOf } from "./dom";
 import type { Effects } from "./effects";
 import { LOCK_COLOR, monsterFigure, playerFigure, pointer, posed } from "./figures";
-import { bearing, distance, type Game, kindOf, overlaps, type Point, type Rect } from "./game";
 import { Light } from "./light";
 import { drawFixtures, drawFloor, drawSolids } from "./scenery";
 import { drawPickup } from "./sprites";
-import { box, label, oval, ring } from "./strokes";
-import type { Moment } from "./timeline";
-import { Flag, type View } from "./wire";
 
 // Every screen shows the same area of floor, whatever its shape.
 const SEEN_M2 = 1400;

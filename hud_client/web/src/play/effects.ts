@@ -1,10 +1,10 @@
 /** Turns events into brief sights and sounds. */
-import type { Pen } from "./dom";
-import { distance, type Game, kindOf, type Point } from "./game";
+import type { Pen } from "../dom";
+import { distance, type Game, kindOf, type Point } from "../lib/game";
+import { EventType, type GameEvent } from "../lib/wire";
+import { glow, label, line, oval, ring, scatter, TAU } from "../pen";
 import type { Sound, SoundName } from "./sound";
 import { PICKUPS } from "./sprites";
-import { glow, label, line, oval, ring, scatter, TAU } from "./strokes";
-import { EventType, type GameEvent } from "./wire";
 
 const MOST_EFFECTS = 400;
 const MOST_STAINS = 120;
