@@ -22,7 +22,7 @@ from rezhorde.protocol.wire.arrays import (
     unpack,
 )
 from rezhorde.protocol.wire.codec import Decoder, pack_fields
-from rezhorde.protocol.wire.messages import Manifest, Orders, RollCall, Scan, ToRezzer
+from rezhorde.protocol.wire.messages import Orders, RollCall, Scan, Sleepers, ToRezzer
 from rezhorde.rezzer.behaviours import Behaviour, Steering
 from rezhorde.rezzer.horde import Horde, Sight
 from rezhorde.rezzer.movement import Movement
@@ -56,7 +56,7 @@ class RezzerCore:
         self.draining = False
         self.unknown = False
         """Set by a scan from a server that does not know this rezzer: the shell must join again."""
-        self._tick = self._orders_tick = self._manifest_tick = -1
+        self._tick = self._orders_tick = self._sleepers_tick = -1
         self._now_s = 0.0
         self._roll_tick = roll_call.tick if roll_call else -1
         self._rolled = frozenset(roll_call.players if roll_call else ())
@@ -76,8 +76,8 @@ class RezzerCore:
                 self._scan = message
             case Orders() if message.tick > self._orders_tick:
                 self._orders, self._orders_tick = message, message.tick
-            case Manifest() if message.tick > self._manifest_tick:
-                self._sleepers, self._manifest_tick = unpack(message.sleepers, BODY), message.tick
+            case Sleepers() if message.tick > self._sleepers_tick:
+                self._sleepers, self._sleepers_tick = unpack(message.sleepers, BODY), message.tick
             case RollCall() if message.tick > self._roll_tick:
                 self._rolled, self._roll_tick = frozenset(message.players), message.tick
                 self.horde.waking[:] = False

@@ -51,7 +51,7 @@ class RezzerService:
     async def _work(self) -> None:
         while True:
             ticket, core, link = await self._join()
-            await self._step_while_known(core, link, Topics(ticket.arena).frame(ticket.player))
+            await self._step_while_known(core, link, Topics(ticket.arena).frame(ticket.login))
 
     async def _step_while_known(self, core: RezzerCore, link: BatchingLink, topic: str) -> None:
         memory_bytes, measured_s, stepped_s = 0, 0.0, time.monotonic()
@@ -73,16 +73,16 @@ class RezzerService:
         self._ticket = ticket
         if self._broker:
             ticket.mqtt, ticket.transport = self._broker, "tcp"
-        if not self._core or (self._core.epoch, self._core.login) != (ticket.epoch, ticket.player):
+        if not self._core or (self._core.epoch, self._core.login) != (ticket.epoch, ticket.login):
             self._core = RezzerCore(
-                ticket.game, ticket.player, ticket.epoch, ticket.roll_call, seed=self._seed, behaviours=self._behaviours
+                ticket.game, ticket.login, ticket.epoch, ticket.roll_call, seed=self._seed, behaviours=self._behaviours
             )
-            log.info("joined the game %s as %s", ticket.game.name, ticket.player)
+            log.info("joined the game %s as %s", ticket.game.name, ticket.login)
         self._core.unknown = False
         if not self._link or not old or _way_in(old) != _way_in(ticket):
             if self._link_task:
                 self._link_task.cancel()
-            filters = permissions(Topics(ticket.arena), Role.REZZER, ticket.player).read
+            filters = permissions(Topics(ticket.arena), Role.REZZER, ticket.login).read
             self._link = BatchingLink(Endpoint.of(ticket), filters, self._on_message)
             self._link_task = asyncio.create_task(self._link.run())
         self._link.problem = None
@@ -93,7 +93,7 @@ class RezzerService:
             protocol=limits.PROTOCOL_VERSION, url=self._url, pid=os.getpid(), behaviours=sorted(self._behaviours)
         )
         if self._ticket:
-            join.player, join.password = self._ticket.player, self._ticket.password
+            join.login, join.password = self._ticket.login, self._ticket.password
         failures = 0
         while True:
             try:
@@ -128,4 +128,4 @@ class RezzerService:
 
 
 def _way_in(ticket: RezzerTicket) -> tuple[object, ...]:
-    return ticket.player, ticket.arena, ticket.transport, ticket.mqtt, ticket.ws_url
+    return ticket.login, ticket.arena, ticket.transport, ticket.mqtt, ticket.ws_url

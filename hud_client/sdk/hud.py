@@ -70,7 +70,7 @@ class Hud:
     @property
     def player(self) -> str:
         """This player's login."""
-        return self._ticket.player if self._ticket else ""
+        return self._ticket.login if self._ticket else ""
 
     @property
     def connected(self) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from rezhorde.protocol.wire.api import Login
+from rezhorde.protocol.wire.api import Credentials
 
 log = logging.getLogger("rezhorde.link")
 
@@ -31,14 +31,14 @@ class Endpoint:
     ws_url: str | None = None
 
     @classmethod
-    def of(cls, login: Login, transport: str | None = None) -> "Endpoint":
-        if (transport or login.transport) == "tcp":
-            tls = ssl.create_default_context() if login.mqtt.tls else None
-            return cls(login.mqtt.host, login.mqtt.port, login.player, login.password, tls)
-        url = urlsplit(login.ws_url)
+    def of(cls, ticket: Credentials, transport: str | None = None) -> "Endpoint":
+        if (transport or ticket.transport) == "tcp":
+            tls = ssl.create_default_context() if ticket.mqtt.tls else None
+            return cls(ticket.mqtt.host, ticket.mqtt.port, ticket.login, ticket.password, tls)
+        url = urlsplit(ticket.ws_url)
         tls = ssl.create_default_context() if url.scheme == "wss" else None
         port = url.port or (443 if tls else 80)
-        return cls(url.hostname or "", port, login.player, login.password, tls, login.ws_url)
+        return cls(url.hostname or "", port, ticket.login, ticket.password, tls, ticket.ws_url)
 
 
 class Link(ABC):

@@ -14,10 +14,14 @@ Encoding = Literal["msgpack", "json"]
 Text = Annotated[str, Field(max_length=256)]
 
 
-class Resumable(Message):
+# On the wire a login is called `player`, even a rezzer's.
+_AS_PLAYER = Field(validation_alias="player", serialization_alias="player")
+
+
+class Resumable(Message, validate_by_name=True, serialize_by_alias=True):
     """A join that may show a login from before, to keep it."""
 
-    player: Text | None = None
+    login: Annotated[Text | None, _AS_PLAYER] = None
     password: Text | None = None
 
 
@@ -41,9 +45,11 @@ class BrokerAddress(Message):
         return cls(host=parts.hostname, port=parts.port or (8883 if tls else 1883), tls=tls)
 
 
-class Login(Message):
+class Credentials(Message, validate_by_name=True, serialize_by_alias=True):
+    """A login, and the ways to the broker."""
+
     protocol: int = limits.PROTOCOL_VERSION
-    player: str
+    login: Annotated[str, _AS_PLAYER]
     password: str = Field(repr=False)
     mqtt: BrokerAddress
     ws_url: str
@@ -57,7 +63,7 @@ class HudTopics(Message):
     roll_call: str
 
 
-class Ticket(Login):
+class Ticket(Credentials):
     name: str
     topics: HudTopics
 
@@ -70,7 +76,7 @@ class RezzerJoin(Resumable):
     behaviours: Annotated[list[Text], Field(max_length=256, default_factory=list)]
 
 
-class RezzerTicket(Login):
+class RezzerTicket(Credentials):
     arena: str
     epoch: int
     game: Game

@@ -237,7 +237,9 @@ class Scan(Stamped):
     """BODY rows of the monsters that are not asleep, in id order."""
 
 
-class Manifest(Stamped):
+class Sleepers(Stamped):
+    """Where the sleeping monsters lie, so that nothing is rezzed on top of one."""
+
     t: Literal["manifest"] = "manifest"
     sleepers: bytes
     """BODY rows of the monsters that scans leave out."""
@@ -275,4 +277,4 @@ class Claim(Message):
 
 FromHud = Enter | Leave | Call | Input | Watch
 ToHud = Answer | View | RollCall | ShutOut | Rezzed
-ToRezzer = Scan | Manifest | Orders | RollCall
+ToRezzer = Scan | Sleepers | Orders | RollCall

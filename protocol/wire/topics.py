@@ -18,7 +18,7 @@ class Topics:
         self.roll_call = self.prefix + "roll_call"
         self.roll_call_json = self.prefix + "roll_call_json"
         self.scan = self.prefix + "scan"
-        self.manifest = self.prefix + "manifest"
+        self.sleepers = self.prefix + "manifest"
         self.claim = self.prefix + "claim"
 
     def send(self, login: str) -> str:
@@ -52,11 +52,11 @@ def permissions(topics: Topics, role: Role, login: str) -> Permissions:
             return Permissions(read=(topics.receive(login), *roll_calls), write=(topics.send(login),))
         case Role.REZZER:
             return Permissions(
-                read=(topics.orders(login), topics.scan, topics.manifest, topics.roll_call),
+                read=(topics.orders(login), topics.scan, topics.sleepers, topics.roll_call),
                 write=(topics.frame(login),),
             )
         case Role.SERVER:
-            broadcasts = (topics.scan, topics.manifest, topics.claim, *roll_calls)
+            broadcasts = (topics.scan, topics.sleepers, topics.claim, *roll_calls)
             return Permissions(
                 read=(topics.send("+"), topics.frame("+"), topics.claim),
                 write=(topics.receive("+"), topics.orders("+"), *broadcasts),

@@ -16,13 +16,13 @@ _COMPASS = np.exp(2j * np.pi * np.arange(16) / 16)
 
 
 @dataclass
-class Survey:
+class Findings:
     errors: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
 def entrance_faults(game: Game) -> list[str]:
-    """The cheap part of a survey: the faults with which no run could begin."""
+    """The cheap part of the check: the faults with which no run could begin."""
     floor, plan = Floor(game.map), game.map
     return [
         f"map.entrances[{number}]: {_where(spot)} is in a wall or off the map"
@@ -31,8 +31,8 @@ def entrance_faults(game: Game) -> list[str]:
     ]
 
 
-def survey(game: Game) -> Survey:
-    plan, floor, found = game.map, Floor(game.map), Survey(entrance_faults(game))
+def check_map(game: Game) -> Findings:
+    plan, floor, found = game.map, Floor(game.map), Findings(entrance_faults(game))
     if found.errors:
         return found
     grid = Grid(floor) if floor.solids else None
@@ -40,7 +40,7 @@ def survey(game: Game) -> Survey:
         across, down = np.linspace(0, plan.width_m, 200), np.linspace(0, plan.height_m, 200)
         walkable, reached = (across[:, None] + 1j * down).ravel(), None
     elif not grid.free.any():
-        return Survey(["map.walls: they leave no room to stand"])
+        return Findings(["map.walls: they leave no room to stand"])
     else:
         starts = [grid.anchor(complex(spot.x, spot.y)) for spot in plan.entrances] or [grid.in_largest_area()]
         reached = np.isfinite(grid.field(*starts))
@@ -96,7 +96,7 @@ def _shut_pads(walkable: Points, spots: Points, clearance_m: float) -> Iterator[
 
 
 def _unserved(walkable: Points, spots: Points, sense_m: float) -> Iterator[str]:
-    # One spot in each few metres stands for the rest, which keeps a map full of pads quick to survey.
+    # One spot in each few metres stands for the rest, which keeps a map full of pads quick to check.
     spots = spots[np.unique((spots * 8 / sense_m).round(), return_index=True)[1]]
     gap_m = np.concatenate([nearest(part, spots, sense_m)[1] for part in np.array_split(walkable, 64)])
     if (unserved := np.isinf(gap_m)).any():

@@ -44,11 +44,11 @@ def schema() -> None:
 @option("--print-game", "Print the whole game as JSON, with all that it inherits.", is_flag=True)
 def check(file: str, print_game: bool) -> None:
     """Find the mistakes in a game file and its map. Exits with 2 if there are any."""
-    from rezhorde.authoring.map_check import survey
+    from rezhorde.authoring.map_check import check_map
 
     try:
         game = load_game(file)
-        found = survey(game)
+        found = check_map(game)
         for warning in found.warnings:
             click.echo(f"{file}: warning: {warning}", err=True)
         if found.errors:

@@ -53,7 +53,7 @@ class Logins:
 
     def resumed(self, join: Resumable, series: Series) -> str | None:
         """The login that a join shows, if it is still good."""
-        row = self._stored.get(join.player or "")
+        row = self._stored.get(join.login or "")
         if row is None or row.role != series or not same_secret(join.password, self.keys.password(row.login)):
             return None
         if row.login in self._banned:

@@ -19,7 +19,7 @@ from rezhorde.server.core.monsters.director import Director
 from rezhorde.server.core.players.player import Identity
 from rezhorde.server.core.players.roster import Roster
 from rezhorde.server.core.players.views import views
-from rezhorde.server.core.rezzers.briefing import dispatch
+from rezhorde.server.core.rezzers.briefing import brief_rezzers
 from rezhorde.server.core.rezzers.frames import Frames
 from rezhorde.server.core.rezzers.leases import Leases, LeaseState
 from rezhorde.server.core.world import INSTANT_S, Trial, World
@@ -86,7 +86,7 @@ class Arena:
                 out += self._call_the_roll()
         world.monsters.sweep()
         world.events.close_tick()
-        return out + dispatch(world, self.topics, self.leases, self.director)
+        return out + brief_rezzers(world, self.topics, self.leases, self.director)
 
     def views(self, due_at: float = 0.0) -> Iterator[Outgoing]:
         world = self.world
@@ -115,7 +115,7 @@ class Arena:
         player.heard_s, player.listening = world.now_s, True
         match message:
             case Input():
-                player.pace.acknowledge(message.ack)
+                player.view_throttle.acknowledge(message.ack)
                 if not world.paused:
                     player.controls.apply(message, world.now_s, into_tick_s)
             case Call():

@@ -67,7 +67,7 @@ async def join_rezzer(request: web.Request) -> web.Response:
     arena.leases.admit(login, join.pid)
     return reply(
         RezzerTicket(
-            player=login,
+            login=login,
             password=logins.keys.password(login),
             arena=settings.arena,
             epoch=arena.world.epoch,
@@ -97,7 +97,7 @@ def _ticket(request: web.Request, who: Identity, url: str) -> Ticket:
     topics = service.topics
     roll_call = topics.roll_call_json if who.json else topics.roll_call
     return Ticket(
-        player=who.login,
+        login=who.login,
         password=service.logins.keys.password(who.login),
         name=who.name,
         topics=HudTopics(send=topics.send(who.login), receive=topics.receive(who.login), roll_call=roll_call),

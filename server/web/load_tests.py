@@ -29,8 +29,8 @@ async def start(request: web.Request) -> web.Response:
     _require_vacant(service, wanted.force)
     bots = await lend_bots(request, wanted)
     _require_vacant(service, wanted.force)
-    trial = Trial(wanted.invulnerable, wanted.views, wanted.lifetime_s or math.inf, observer=bots[0].player)
-    service.start_load_test(wanted.game, trial, [bot.player for bot in bots])
+    trial = Trial(wanted.invulnerable, wanted.views, wanted.lifetime_s or math.inf, observer=bots[0].login)
+    service.start_load_test(wanted.game, trial, [bot.login for bot in bots])
     return reply(LoadLease(bots=bots, epoch=service.arena.world.epoch))
 
 

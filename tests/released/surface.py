@@ -83,7 +83,7 @@ def _message(model):
 def declared():
     """What can be read from the code without running it."""
     topics = Topics("ARENA")
-    models = "Enter Leave Call Input Watch Answer RollCall View Me Mate Summary Scan Manifest Orders Frame"
+    models = "Enter Leave Call Input Watch Answer RollCall View Me Mate Summary Scan Orders Frame"
     described = {
         "commands": {
             name: {parameter.opts[0]: _parameter(parameter) for parameter in command.params}
@@ -102,6 +102,7 @@ def declared():
         },
         "messages": {name: _message(getattr(messages, name)) for name in models.split()},
     }
+    described["messages"]["Manifest"] = _message(messages.Sleepers)
     return json.loads(json.dumps(described))
 
 

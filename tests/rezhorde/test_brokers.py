@@ -63,7 +63,7 @@ def settle(sender, topic, receiver):
 def test_a_player_reads_only_its_own_topic_and_the_roll_call(connect, filters):
     server, rez, bob = connect("server"), connect("rez"), connect("bob")
     ann = connect("ann").subscribe(*filters, A.scan, A.receive("bob"), A.send("bob"), A.frame("rez"))
-    for topic in (A.scan, A.manifest, A.claim, A.orders("rez"), A.receive("bob"), A.roll_call, A.receive("ann")):
+    for topic in (A.scan, A.sleepers, A.claim, A.orders("rez"), A.receive("bob"), A.roll_call, A.receive("ann")):
         server.publish(topic, b"x")
     rez.publish(A.frame("rez"), b"x"), bob.publish(A.send("bob"), b"x")
     assert {topic for topic, _ in settle(server, A.receive("ann"), ann)} == {A.roll_call, A.receive("ann")}

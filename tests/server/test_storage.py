@@ -99,7 +99,7 @@ def test_a_format_1_file_opens_whole(tmp_path):
         db.executescript(Path(__file__).with_name("format_1.sql").read_text(encoding="utf-8"))
     with contextlib.closing(Store(tmp_path)) as store:
         logins = Logins(store, "main")
-        assert logins.resumed(Resumable(player="0badcafep0", password="JNT308xfVB8XdyX7MM5sHyKA"), Series.PLAYER)
+        assert logins.resumed(Resumable(login="0badcafep0", password="JNT308xfVB8XdyX7MM5sHyKA"), Series.PLAYER)
         assert logins.identify("0badcafep0").name == "Zoë"
         assert store.scores("garage", 0) == [{"name": "Zoë", "survived_s": 181.5, "kills": 64, "ended_at": 1798000000}]
 

@@ -69,7 +69,7 @@ class Rig:
         for login, core in self.rezzers.items():
             if login in self.stalled:
                 continue
-            mine = (self.topics.scan, self.topics.manifest, self.topics.roll_call, self.topics.orders(login))
+            mine = (self.topics.scan, self.topics.sleepers, self.topics.roll_call, self.topics.orders(login))
             for topic, payload in self.sent:
                 if topic in mine and not self.lose(topic):
                     core.receive(payload)

@@ -28,7 +28,7 @@ class Allowance:
 
 
 @dataclass(slots=True)
-class ViewPace:
+class ViewThrottle:
     """Holds views back while a HUD's acks lag, then spaces them out, so that what it reads is fresh."""
 
     ack: int | None = None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from rezhorde.protocol import limits
 from rezhorde.protocol.wire.arrays import AvatarFlag
 from rezhorde.protocol.wire.messages import Input, RunState, Summary
-from rezhorde.server.core.players.pacing import Allowance, ViewPace
+from rezhorde.server.core.players.pacing import Allowance, ViewThrottle
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ class Run:
             | self.charmed * AvatarFlag.CHARMED
         )
 
-    def pace(self, now_s: float) -> float:
+    def speed_share(self, now_s: float) -> float:
         return 1 - self.slow_share if now_s < self.slowed_until_s else 1.0
 
 
@@ -104,7 +104,7 @@ class Player:
     run: Run = field(default_factory=Run)
     summary: Summary | None = None
     controls: Controls = field(default_factory=Controls)
-    pace: ViewPace = field(default_factory=ViewPace)
+    view_throttle: ViewThrottle = field(default_factory=ViewThrottle)
     watching: int | None = None
     team_due_tick: int = 0
     granted_s: float = -math.inf

@@ -116,7 +116,7 @@ class Roster:
             travel = player.controls.close_tick(world.tick_s)
             if travel and player.active:
                 movers.append(player)
-                steps.append(travel * player.run.pace(world.now_s))
+                steps.append(travel * player.run.speed_share(world.now_s))
         if movers:
             at = world.floor.move(np.array([p.at for p in movers]), np.array(steps) * world.game.player.speed_mps)
             for player, place in zip(movers, at.tolist(), strict=True):

@@ -31,7 +31,9 @@ def views(
 ) -> Iterator[Outgoing]:
     """Lays out `protocol.messages.View` by hand: building the model for each player would double the cost."""
     hz, every_ticks, radius_m = world.game.tick_hz, world.rules.view_every_ticks, world.rules.view_radius_m
-    viewers = [player for player in players if player.listening and player.pace.due(world.tick, hz, every_ticks)]
+    viewers = [
+        player for player in players if player.listening and player.view_throttle.due(world.tick, hz, every_ticks)
+    ]
     if not viewers:
         return
     centres = _centres(world, viewers)
@@ -88,7 +90,7 @@ def _me(player: Player, centre: complex, now_s: float, top_speed_mps: float) -> 
         "reload_s": 0.0 if run.ammo else max(0.0, run.loaded_s - now_s),
         "kills": run.kills,
         "run_s": player.summary.survived_s if player.summary else now_s - run.started_s if run.number else 0.0,
-        "speed_mps": top_speed_mps * run.pace(now_s),
+        "speed_mps": top_speed_mps * run.speed_share(now_s),
         "flags": run.flags(now_s),
         "seq": controls.seq,
         "held_s": controls.held_s,

@@ -7,21 +7,21 @@ import numpy as np
 from rezhorde.protocol import limits
 from rezhorde.protocol.wire.arrays import BODY, IDS, ORDER, SCANNED, Bools, Flag, Ints, Records, pack
 from rezhorde.protocol.wire.codec import Outgoing, encode
-from rezhorde.protocol.wire.messages import Manifest, Orders, Scan
+from rezhorde.protocol.wire.messages import Orders, Scan, Sleepers
 from rezhorde.protocol.wire.topics import Topics
 from rezhorde.server.core.monsters.director import Director
 from rezhorde.server.core.rezzers.leases import Leases
 from rezhorde.server.core.world import World
 
 
-def dispatch(world: World, topics: Topics, leases: Leases, director: Director) -> list[Outgoing]:
+def brief_rezzers(world: World, topics: Topics, leases: Leases, director: Director) -> list[Outgoing]:
     """The scan comes last: it is the rezzers' cue to act on the rest."""
     monsters = world.monsters
     out = _orders(world, topics, leases, director)
     present, asleep = monsters.present(), monsters.flags & Flag.ASLEEP != 0
-    if world.tick % round(limits.MANIFEST_S * world.game.tick_hz) == 0:
-        manifest = Manifest(epoch=world.epoch, tick=world.tick, sleepers=_bodies(world, present & asleep))
-        out.append((topics.manifest, encode(manifest)))
+    if world.tick % round(limits.SLEEPERS_EVERY_S * world.game.tick_hz) == 0:
+        manifest = Sleepers(epoch=world.epoch, tick=world.tick, sleepers=_bodies(world, present & asleep))
+        out.append((topics.sleepers, encode(manifest)))
     scan = Scan(
         epoch=world.epoch,
         tick=world.tick,

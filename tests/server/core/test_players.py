@@ -11,7 +11,7 @@ from rezhorde.protocol import limits
 from rezhorde.protocol.wire.arrays import AVATAR, MONSTER, EventType, Flag, unpack
 from rezhorde.protocol.wire.codec import is_view
 from rezhorde.protocol.wire.messages import Me, View
-from rezhorde.server.core.players.pacing import ViewPace
+from rezhorde.server.core.players.pacing import ViewThrottle
 from rezhorde.server.core.players.player import Identity
 from tests.support.rig import Rig
 
@@ -180,7 +180,7 @@ def test_someone_outside_a_run_can_watch_a_friend():
 
 @pytest.mark.parametrize(("read_every", "least_views", "most_age"), [(1, 1190, 3), (5, 100, 30), (10, 50, 40)])
 def test_a_slow_reader_gets_fewer_fresh_views(read_every, least_views, most_age):
-    pace, queue, ages = ViewPace(), [], []
+    pace, queue, ages = ViewThrottle(), [], []
     for tick in range(1, 1201):
         if pace.due(tick, 20, 1):
             queue.append(tick)
