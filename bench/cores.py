@@ -9,37 +9,37 @@ import numpy as np
 from rezhorde.authoring.game_file import load_game
 from rezhorde.hosting.process import keep_freed_memory
 from rezhorde.load.plan import Plan
-from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.game.models import Bots, Game
 from rezhorde.protocol.wire.topics import Topics
 from rezhorde.rezzer.core import RezzerCore
+from rezhorde.server.core import commands
 from rezhorde.server.core.arena import Arena
-from rezhorde.server.core.players.player import Identity
-from rezhorde.server.core.world import Trial
+from rezhorde.server.core.identity import Identity
 
 TOPICS = Topics("bench")
 
 
 def median_ms(game: Game, players: np.ndarray, monsters: np.ndarray, fight: bool = False) -> tuple[float, float, int]:
     """The server's tick and one rezzer's step, each with its decoding and encoding, and how many monsters slept."""
-    game = game.model_copy(update={"cap": len(monsters)})
-    arena = Arena(game, TOPICS, lambda name: Identity(name, name, bot=True), epoch=1, seed=1, trial=Trial(True))
+    game = game.model_copy(update={"cap": len(monsters), "bots": Bots(invulnerable=True)})
+    arena = Arena(game, TOPICS, epoch=1, seed=1)
     rezzer = RezzerCore(game, "r", 1, seed=1)
-    arena.leases.admit("r", 0)
-    logins = [TOPICS.send(f"p{number}") for number in range(len(players))]
-    for topic in logins:
-        arena.receive(topic, msgpack.packb({"t": "enter"}))
-    for player, at in zip(arena.world.runners.values(), players.tolist(), strict=True):
-        player.at = at
+    arena.apply(commands.AdmitRezzer("r", pid=0))
+    logins = [f"p{number}" for number in range(len(players))]
+    for login, at in zip(logins, players.tolist(), strict=True):
+        arena.apply(commands.AdmitPlayer(Identity(login, login, bot=True)))
+        arena.from_hud(login, msgpack.packb({"t": "enter"}))
+        arena.apply(commands.Teleport(login, at.real, at.imag))
     server_s, rezzer_s = [], []
     for tick in range(12 * game.tick_hz):
         if tick == 1:
             for at in monsters.tolist():
-                arena.director.order(0, at)
+                arena.apply(commands.Rez(next(iter(game.kinds)), at.real, at.imag))
         turn = np.exp(0.05j * tick) * fight
         held = {"t": "input", "seq": tick, "move": [turn.real, turn.imag], "taps": tick // 5 * fight}
         payload, start_s = msgpack.packb(held), time.perf_counter()
-        for topic in logins:
-            arena.receive(topic, payload)
+        for login in logins:
+            arena.from_hud(login, payload)
         sent, _ = arena.tick(), list(arena.views())
         ticked_s = time.perf_counter()
         for topic, message in sent:
@@ -47,8 +47,9 @@ def median_ms(game: Game, players: np.ndarray, monsters: np.ndarray, fight: bool
                 rezzer.receive(message)
         frame = rezzer.step() or b""
         stepped_s = time.perf_counter()
-        arena.receive(TOPICS.frame("r"), frame)
-        if arena.world.now_s > game.rules.roll_call_s + 1:
+        arena.from_rezzer("r", frame)
+        arena.take_events()
+        if arena.report.uptime_s > game.rules.roll_call_s + 1:
             server_s.append(ticked_s - start_s + time.perf_counter() - stepped_s)
             rezzer_s.append(stepped_s - ticked_s)
     return statistics.median(server_s) * 1000, statistics.median(rezzer_s) * 1000, int(rezzer.horde.asleep.sum())

@@ -38,8 +38,16 @@ FLOOD_MESSAGES = 2000
 FLOOD_BAN_S = 60.0
 ANSWERS_KEPT = 32
 
+# How our HUDs repeat what may have been lost.
+WISH_REPEAT_S = 0.5
+CALL_REPEAT_S = 1.0
+CALL_TRIES = 4
+
 INPUT_HOLD_S = 0.5
 TAP_HOLD_S = 0.3
+# A hand is not exact, so shots are a little wide, and wider far off.
+SHOT_GRACE_M = 0.2
+SHOT_GRACE_PER_M = 0.015
 LEASE_S = 2.0
 FORGET_PLAYER_S = 60.0
 FORGET_REZZER_S = 60.0

@@ -8,7 +8,7 @@ from prometheus_client import CollectorRegistry, Histogram, ProcessCollector, ge
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from rezhorde.server.core.arena import Arena
+from rezhorde.server.core.report import Report
 
 _HISTORY_S = 300
 _TICK_BUCKETS_S = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25)
@@ -19,38 +19,43 @@ _PLAIN = {
     "runs": "Runs begun",
     "leases_ended": "Times that a rezzer's monsters were handed on",
     "cut_off": "Players cut off for flooding",
-    "ticks_without_views": "Ticks whose views were shed",
 }
 
 
 class Metrics:
     def __init__(self) -> None:
         self.history: deque[dict[str, float]] = deque(maxlen=_HISTORY_S)
-        self.ticks, self.busy_s = 0, 0.0
+        self.ticks = 0
+        self.ticks_without_views = 0
+        self.busy_s = 0.0
         self._tick_seconds = Histogram("rezhorde_tick_seconds", "Work per tick", buckets=_TICK_BUCKETS_S, registry=None)
         self._second = int(time.monotonic())
         self._worst_s, self._calls = 0.0, 0
 
-    def record(self, arena: Arena, busy_s: float) -> None:
+    def record(self, report: Report, busy_s: float) -> None:
         self._tick_seconds.observe(busy_s)
-        self.ticks, self.busy_s, self._worst_s = self.ticks + 1, self.busy_s + busy_s, max(self._worst_s, busy_s)
+        self.ticks += 1
+        self.busy_s += busy_s
+        self._worst_s = max(self._worst_s, busy_s)
         if (second := int(time.monotonic())) != self._second:
-            calls = sum(count for name, count in arena.world.counts.items() if name.startswith("calls."))
+            calls = sum(count for name, count in report.counts.items() if name.startswith("calls."))
             self.history.append(
                 {
                     "at": time.time(),
-                    "population": arena.director.population,
+                    "population": report.population,
                     "calls_per_s": max(0, calls - self._calls) / (second - self._second),
                     "tick_ms": self._worst_s * 1000,
                 }
             )
-            self._second, self._worst_s, self._calls = second, 0.0, calls
+            self._second = second
+            self._worst_s = 0.0
+            self._calls = calls
 
-    def exposition(self, arena: Arena, gauges: dict[str, tuple[str, float]]) -> bytes:
+    def exposition(self, report: Report, gauges: dict[str, tuple[str, float]]) -> bytes:
         registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         registry.register(self._tick_seconds)
-        registry.register(_Snapshot(lambda: _families(arena, gauges)))
+        registry.register(_Snapshot(lambda: _families(report, gauges, self.ticks_without_views)))
         return generate_latest(registry)
 
 
@@ -62,16 +67,17 @@ class _Snapshot(Collector):
         return self._families()
 
 
-def _families(arena: Arena, gauges: dict[str, tuple[str, float]]) -> Iterator[Metric]:
-    world, counts = arena.world, arena.world.counts
+def _families(report: Report, gauges: dict[str, tuple[str, float]], shed: int) -> Iterator[Metric]:
+    counts = report.counts
     gauges = gauges | {
-        "population": ("Monsters, ordered ones included", arena.director.population),
-        "cap": ("The population cap", world.game.cap),
-        "active_players": ("Players in a run", len(world.runners)),
-        "healthy_rezzers": ("Rezzers that are given monsters", len(arena.leases.healthy)),
+        "population": ("Monsters, ordered ones included", report.population),
+        "cap": ("The population cap", report.game.cap),
+        "active_players": ("Players in a run", report.active),
+        "healthy_rezzers": ("Rezzers that are given monsters", report.healthy_rezzers),
     }
     for name, (meaning, value) in gauges.items():
         yield GaugeMetricFamily(f"rezhorde_{name}", meaning, value)
+    yield CounterMetricFamily("rezhorde_ticks_without_views", "Ticks whose views were shed", shed)
     for name, meaning in _PLAIN.items():
         yield CounterMetricFamily(f"rezhorde_{name}", meaning, counts[name])
     for name, meaning, label in (("calls", "Calls answered", "result"), ("dropped", "Messages dropped", "reason")):

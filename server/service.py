@@ -7,16 +7,20 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import numpy as np
+
 from rezhorde.protocol import limits
 from rezhorde.protocol.game.models import Game
-from rezhorde.protocol.wire.codec import Outgoing
+from rezhorde.protocol.wire.arrays import IDS
+from rezhorde.protocol.wire.codec import Outgoing, encode
+from rezhorde.protocol.wire.messages import Rezzed
 from rezhorde.protocol.wire.topics import Topics
 from rezhorde.server.accounts.logins import Logins
 from rezhorde.server.broker_link import BrokerLink
+from rezhorde.server.core import commands, events
 from rezhorde.server.core.arena import Arena
-from rezhorde.server.core.players.roster import RunRecord
-from rezhorde.server.core.world import Trial
 from rezhorde.server.metrics import Metrics
+from rezhorde.server.reception import Reception
 from rezhorde.server.settings import Settings
 from rezhorde.server.storage.scores import Scores
 from rezhorde.server.storage.store import Store
@@ -43,10 +47,12 @@ class LoadTest:
 
 class Service:
     def __init__(self, settings: Settings, store: Store) -> None:
-        self.settings, self.topics = settings, Topics(settings.arena)
+        self.settings = settings
+        self.topics = Topics(settings.arena)
         self.logins = Logins(store, settings.arena)
-        self.arena = self._new_arena(settings.game, Trial())
-        self.scores = Scores(store, self.arena.world.epoch, self._announce_rank)
+        self.arena = self._new_arena(settings.game)
+        self._reception = Reception(self.topics, self.logins.identify)
+        self.scores = Scores(store, self.arena.report.epoch, self._announce_rank)
         self.broker = BrokerLink(settings, self.logins.keys, self._receive)
         self.metrics = Metrics()
         self.load_test: LoadTest | None = None
@@ -61,37 +67,38 @@ class Service:
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
-            self.arena.end_runs("a restart")
-            self._collect()
+            self.arena.apply(commands.EndRuns("a restart"))
+            self._act_on_events()
             if not await self.scores.flush():
                 log.error("%d runs could not be written before stopping", len(self.scores.unwritten))
 
-    def start_load_test(self, game: Game, trial: Trial, bots: list[str]) -> None:
+    def start_load_test(self, game: Game, bots: list[str]) -> None:
         log.info("a load test takes over the arena")
-        self.load_test = LoadTest(bots, self.arena.world.paused)
+        self.load_test = LoadTest(bots, self.arena.report.paused)
         self.load_test.renew()
-        self._change_game(game, trial)
+        self._change_game(game)
 
     def end_load_test(self) -> None:
         if self.load_test:
             log.info("the load test is over; back to %s", self.settings.game.name)
             self.logins.return_bots(self.load_test.bots)
-            self._change_game(self.settings.game, Trial())
-            self.arena.world.paused, self.load_test = self.load_test.was_paused, None
+            self._change_game(self.settings.game)
+            self.arena.apply(commands.Pause(self.load_test.was_paused))
+            self.load_test = None
 
-    def _new_arena(self, game: Game, trial: Trial) -> Arena:
+    def _new_arena(self, game: Game) -> Arena:
         epoch = secrets.randbits(48)
-        return Arena(game, self.topics, self.logins.identify, epoch=epoch, seed=self.settings.seed, trial=trial)
+        return Arena(game, self.topics, epoch=epoch, seed=self.settings.seed)
 
-    def _change_game(self, game: Game, trial: Trial) -> None:
-        self.arena.end_runs("the operator")
-        self._collect()
-        self.arena = self._new_arena(game, trial)
+    def _change_game(self, game: Game) -> None:
+        self.arena.apply(commands.EndRuns("the operator"))
+        self._act_on_events()
+        self.arena = self._new_arena(game)
 
     async def _beat(self) -> None:
         due_s = time.monotonic()
         while True:
-            tick_s = self.arena.world.tick_s
+            tick_s = 1 / self.arena.report.game.tick_hz
             due_s += tick_s
             await asyncio.sleep(max(0.0, due_s - time.monotonic()))
             start_s = time.monotonic()
@@ -100,20 +107,20 @@ class Service:
                 self.end_load_test()
             if self.broker.live:
                 self._tick(due_at=time.time() - late_s, behind=tick_s < late_s < _CATCH_UP_S)
-                self.metrics.record(self.arena, time.monotonic() - start_s)
-            self._collect()
+                self.metrics.record(self.arena.report, time.monotonic() - start_s)
+            self._act_on_events()
             if late_s >= _CATCH_UP_S:
                 due_s = start_s
             self._ticked_s = due_s
 
     def _tick(self, due_at: float, behind: bool) -> None:
-        link, world = self.broker.link, self.arena.world
+        link, report = self.broker.link, self.arena.report
         # In a large arena inputs arrive all the time, and cost half as much read in batches as one by one.
-        streaming = world.trial.views and len(world.runners) >= _REST_FROM_PLAYERS
-        link.rest_s = _REST_TICKS * world.tick_s * streaming
+        streaming = report.game.bots.views and report.active >= _REST_FROM_PLAYERS
+        link.rest_s = _REST_TICKS / report.game.tick_hz if streaming else 0.0
         self._publish(self.arena.tick())
         if behind or link.queued_bytes() > _SHED_VIEWS_BYTES:
-            world.counts["ticks_without_views"] += 1
+            self.metrics.ticks_without_views += 1
         else:
             for number, (topic, payload) in enumerate(self.arena.views(due_at), 1):
                 link.publish(topic, payload)
@@ -122,26 +129,32 @@ class Service:
                     link.flush()
 
     def _receive(self, topic: str, payload: bytes) -> None:
-        if replies := self.arena.receive(topic, payload, time.monotonic() - self._ticked_s):
+        if replies := self._reception.receive(self.arena, topic, payload, time.monotonic() - self._ticked_s):
             self._publish(replies)
+        self._act_on_events()
 
     def _publish(self, messages: Iterable[Outgoing]) -> None:
         for topic, payload in messages:
             self.broker.link.publish(topic, payload)
 
-    def _collect(self) -> None:
-        arena = self.arena
-        for login in arena.flooders:
-            log.warning("%s floods the server and is cut off for %.0f s", login, limits.FLOOD_BAN_S)
-            arena.roster.dismiss(login, "the operator")
-            arena.world.counts["cut_off"] += 1
-            self.logins.ban(login)
-        arena.flooders.clear()
-        for record in arena.roster.records:
-            self.scores.add(record)
-            if record.cause and not record.who.bot and record.survived_s >= 1:
-                log.info("%r lasted %.0f s, ended by %s", record.who.name, record.survived_s, record.cause)
-        arena.roster.records.clear()
+    def _act_on_events(self) -> None:
+        for event in self.arena.take_events():
+            match event:
+                case events.RunRecord():
+                    self._keep_run(event)
+                case events.LeaseChanged(rezzer, state):
+                    log.info("rezzer %s is %s", rezzer, state)
+                case events.Flooded(login):
+                    log.warning("%s floods the server and is cut off for %.0f s", login, limits.FLOOD_BAN_S)
+                    self.logins.ban(login)
+                case events.MonstersRezzed(rezzer, monsters) if self.load_test:
+                    notice = Rezzed(rezzer=rezzer, ids=np.array(monsters, IDS).tobytes())
+                    self.broker.link.publish(self.topics.receive(self.load_test.bots[0]), encode(notice))
 
-    def _announce_rank(self, record: RunRecord, rank: int, rank_today: int) -> None:
-        self.arena.roster.announce_rank(record, rank, rank_today)
+    def _keep_run(self, record: events.RunRecord) -> None:
+        self.scores.add(record)
+        if record.cause and not record.who.bot and record.survived_s >= 1:
+            log.info("%r lasted %.0f s, ended by %s", record.who.name, record.survived_s, record.cause)
+
+    def _announce_rank(self, record: events.RunRecord, rank: int, rank_today: int) -> None:
+        self.arena.apply(commands.AnnounceRank(record.who.login, record.epoch, record.run, rank, rank_today))

@@ -9,13 +9,15 @@ TOP_PACE = 3.0
 
 class Kinds:
     def __init__(self, game: Game) -> None:
-        self.names, self.titles = list(game.kinds), game.titles()
+        self.names = list(game.kinds)
+        self.titles = game.titles()
         self.rows = rows = list(game.kinds.values())
         self.health = np.array([kind.health for kind in rows], np.float64)
         self.speed_mps = np.array([kind.speed_mps for kind in rows], np.float64)
         self.radius_m = np.array([kind.radius_m for kind in rows], np.float64)
         self.reach_m = np.array([kind.reach_m for kind in rows], np.float64)
         self.guard_radius_m = np.array([kind.guard.radius_m if kind.guard else 0 for kind in rows], np.float64)
+        self.guard_share = np.array([kind.guard.share if kind.guard else 0 for kind in rows], np.float64)
         self.strikes = np.array([bool(kind.damage or kind.slow) for kind in rows], np.bool_)
         self.locks = np.array([kind.targeting == "lock" for kind in rows], np.bool_)
         self.crosses_walls = np.array([kind.crosses_walls for kind in rows], np.bool_)

@@ -61,6 +61,10 @@ class Rules(Section):
     """How long a player takes no damage after entering."""
     reset_s: Seconds = 0.0
     """The arena is cleared when empty for this long after a run; 0 for never."""
+    monster_lifetime_s: Seconds = 0.0
+    """Monsters vanish this long after they are rezzed; 0 for never."""
+    ranked: bool = True
+    """Whether runs count for the high scores."""
     ranked_call_share: Share = 0.7
     """A run is ranked only if its HUD made this share of the calls due."""
 
@@ -68,6 +72,15 @@ class Rules(Section):
 class PlayerStats(Section):
     health: Health = 100.0
     speed_mps: Speed = 6.0
+
+
+class Bots(Section):
+    """How the server treats the bots that it lends logins to."""
+
+    invulnerable: bool = False
+    """Whether they take no damage."""
+    views: bool = True
+    """Whether they get views."""
 
 
 class Gun(Section):
@@ -235,6 +248,7 @@ class Game(Section):
     """The most monsters at once, ordered ones included."""
     rules: Rules = Field(default_factory=Rules)
     player: PlayerStats = Field(default_factory=PlayerStats)
+    bots: Bots = Field(default_factory=Bots)
     gun: Gun = Field(default_factory=Gun)
     ramp: Ramp = Field(default_factory=Ramp)
     pickups: Pickups = Field(default_factory=Pickups)

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.game.models import Bots, Game
 from rezhorde.protocol.text import clean_name
 from rezhorde.protocol.wire.messages import Message, RollCall
 
@@ -100,6 +100,12 @@ class LoadSettings(BotsJoin):
     views: bool = True
     lifetime_s: Annotated[float, Field(gt=0, le=3600)] | None = None
     force: bool = False
+
+    def game_to_run(self) -> Game:
+        """The game with these settings folded in. Its runs are not ranked."""
+        rules = self.game.rules.model_copy(update={"ranked": False, "monster_lifetime_s": self.lifetime_s or 0.0})
+        bots = Bots(invulnerable=self.invulnerable, views=self.views)
+        return self.game.model_copy(update={"rules": rules, "bots": bots})
 
 
 class LoadLease(BotTickets):

@@ -14,9 +14,11 @@ from rezhorde.protocol.wire.messages import Answer, ToHud, View
 from rezhorde.protocol.wire.topics import Topics
 from rezhorde.rezzer.behaviours import Behaviour
 from rezhorde.rezzer.core import RezzerCore
+from rezhorde.server.core import commands
 from rezhorde.server.core.arena import Arena
-from rezhorde.server.core.players.player import Identity
-from rezhorde.server.core.players.roster import RunRecord
+from rezhorde.server.core.events import Event, RunRecord
+from rezhorde.server.core.identity import Identity
+from rezhorde.server.reception import Reception
 
 SERVER = "server"
 _decode = Decoder[ToHud](ToHud)
@@ -50,6 +52,8 @@ class Cluster:
         self.now_s = 0.0
         self.rezzers: dict[str, RezzerCore] = {}
         self.bots: dict[str, Bot] = {}
+        self.events: list[Event] = []
+        """What happened in the last step."""
         self.finished: list[RunRecord] = []
         self._mail: defaultdict[str, list[tuple[float, int, str, bytes]]] = defaultdict(list)
         self._posted = self._epoch = self._joined = 0
@@ -59,7 +63,8 @@ class Cluster:
         """Start a server, in place of any earlier one."""
         self._epoch += 1
         self._mail.pop(SERVER, None)
-        self.arena = Arena(self.game, self.topics, _bot, epoch=self._epoch, seed=self._seed())
+        self.arena = Arena(self.game, self.topics, epoch=self._epoch, seed=self._seed())
+        self.reception = Reception(self.topics, _bot)
 
     def add_rezzer(self) -> str:
         self._joined += 1
@@ -82,14 +87,14 @@ class Cluster:
         if self._running(SERVER):
             self._read_server_mail()
             self._broadcast([*self.arena.tick(), *self.arena.views()])
-            self.finished += [record for record in self.arena.roster.records if record.cause]
-            self.arena.roster.records.clear()
         for login in filter(self._running, list(self.rezzers)):
             self._step_rezzer(login)
         for login in filter(self._running, self.bots):
             self._step_bot(login, self.bots[login])
         if self._running(SERVER):
             self._read_server_mail()
+        self.events = self.arena.take_events()
+        self.finished += [event for event in self.events if isinstance(event, RunRecord) and event.cause]
 
     def _running(self, process: str) -> bool:
         return self.network.running(process, self.now_s)
@@ -99,10 +104,10 @@ class Cluster:
 
     def _join(self, login: str) -> None:
         arena, core = self.arena, self.rezzers.get(login)
-        arena.leases.admit(login, 0)
+        arena.apply(commands.AdmitRezzer(login, pid=0))
         if core is None or core.epoch != self._epoch:
             core = self.rezzers[login] = RezzerCore(
-                self.game, login, self._epoch, arena.roll_call, seed=self._seed(), behaviours=self._behaviours
+                self.game, login, self._epoch, arena.report.roll_call, seed=self._seed(), behaviours=self._behaviours
             )
         core.unknown = False
 
@@ -133,7 +138,7 @@ class Cluster:
 
     def _read_server_mail(self) -> None:
         for topic, payload in self._due(SERVER):
-            self._broadcast(self.arena.receive(topic, payload))
+            self._broadcast(self.reception.receive(self.arena, topic, payload))
 
     def _broadcast(self, messages: list[Outgoing]) -> None:
         for topic, payload in messages:
@@ -167,6 +172,6 @@ def play_once(
         cluster.add_bot(stands_still)
     while len(cluster.finished) < players:
         if cluster.now_s > most_s:
-            cluster.arena.end_runs("the time limit")
+            cluster.arena.apply(commands.EndRuns("the time limit"))
         cluster.step()
     return cluster.finished

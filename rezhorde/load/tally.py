@@ -13,25 +13,25 @@ class Latencies:
     """A histogram with buckets 1% wide. A percentile is its bucket's upper edge, so it never flatters."""
 
     def __init__(self) -> None:
-        self._buckets: Counter[int] = Counter()
-        self._worst_ms = 0.0
+        self.buckets: Counter[int] = Counter()
+        self.worst_ms = 0.0
 
     def add(self, seconds: float) -> None:
         ms = max(seconds * 1000, _FLOOR_MS)
-        self._buckets[math.ceil(math.log(ms) / _STEP)] += 1
-        if ms > self._worst_ms:
-            self._worst_ms = ms
+        self.buckets[math.ceil(math.log(ms) / _STEP)] += 1
+        if ms > self.worst_ms:
+            self.worst_ms = ms
 
     def merge(self, other: "Latencies") -> None:
-        self._buckets += other._buckets
-        self._worst_ms = max(self._worst_ms, other._worst_ms)
+        self.buckets += other.buckets
+        self.worst_ms = max(self.worst_ms, other.worst_ms)
 
     def percentile(self, share: float) -> float | None:
-        left = math.ceil(self._buckets.total() * share)
-        for bucket, count in sorted(self._buckets.items()):
+        left = math.ceil(self.buckets.total() * share)
+        for bucket, count in sorted(self.buckets.items()):
             left -= count
             if left <= 0:
-                return round(min(math.exp(bucket * _STEP), self._worst_ms), 2)
+                return round(min(math.exp(bucket * _STEP), self.worst_ms), 2)
         return None
 
     def summary(self) -> Percentiles:

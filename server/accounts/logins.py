@@ -14,7 +14,7 @@ from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.mqtt.grants import SUFFIX, Grants, write_private
 from rezhorde.protocol.wire.api import Resumable
 from rezhorde.server.accounts.keyring import Keyring, Series, same_secret
-from rezhorde.server.core.players.player import Identity
+from rezhorde.server.core.identity import Identity
 from rezhorde.server.storage.store import Store, StoredLogin
 
 log = logging.getLogger("rezhorde.server")

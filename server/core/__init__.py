@@ -1,1 +1,5 @@
-"""The rules."""
+"""The server's rules. They do no I/O and read no clock.
+
+Messages, ticks and commands go in through `arena.Arena`; messages and events come out. Code outside this
+package uses only `arena`, `commands`, `denials`, `events`, `identity` and `report`.
+"""

@@ -1,39 +1,118 @@
-"""The recent events that views repeat."""
+"""Everything that the core tells of what happened.
 
-from collections import deque
+`player` is a player's number and `monster` an id; either is 0 for none. `kind` is a kind's number.
+"""
 
-import numpy as np
+from typing import NamedTuple
 
-from rezhorde.protocol import limits
-from rezhorde.protocol.wire.arrays import EVENT, NO_KIND, EventType, Records
+from rezhorde.protocol.wire.arrays import PickupType
+from rezhorde.server.core.identity import Identity
 
 
-class Events:
-    def __init__(self, repeat_ticks: int) -> None:
-        self._last_id = 0
-        self._open: list[tuple[float, ...]] = []
-        self._ticks: deque[Records] = deque(maxlen=repeat_ticks)
+class ShotFired(NamedTuple):
+    player: int
+    start: complex
+    end: complex
 
-    def add(
-        self,
-        what: EventType,
-        at: complex,
-        other: complex = 0j,
-        *,
-        amount: float = 0.0,
-        amount2: float = 0.0,
-        player: int = 0,
-        monster: int = 0,
-        kind: int = NO_KIND,
-    ) -> None:
-        if len(self._open) < limits.EVENTS_KEPT:
-            self._last_id = (self._last_id + 1) & limits.LAST_ID
-            place = (at.real, at.imag, other.real, other.imag)
-            self._open.append((self._last_id, *place, amount, amount2, player, monster, int(what), kind))
 
-    def close_tick(self) -> None:
-        self._ticks.append(np.array(self._open, EVENT))
-        self._open.clear()
+class MonsterHit(NamedTuple):
+    monster: int
+    kind: int
+    at: complex
+    damage: float
+    """What the monster itself took."""
+    player: int
+    warden: int = 0
+    warden_at: complex = 0j
+    warden_damage: float = 0.0
 
-    def recent(self) -> Records:
-        return np.frombuffer(b"".join(rows.tobytes() for rows in self._ticks), EVENT)
+
+class MonsterKilled(NamedTuple):
+    monster: int
+    kind: int
+    at: complex
+    player: int
+
+
+class ThrallRaised(NamedTuple):
+    monster: int
+    kind: int
+    at: complex
+    player: int
+
+
+class PlayerHurt(NamedTuple):
+    player: int
+    at: complex
+    damage: float
+    source: complex
+    monster: int
+    kind: int
+
+
+class PlayerDied(NamedTuple):
+    player: int
+    at: complex
+    kind: int
+
+
+class BlastWentOff(NamedTuple):
+    at: complex
+    radius_m: float
+
+
+class StunBurst(NamedTuple):
+    player: int
+    at: complex
+    radius_m: float
+
+
+class PickupTaken(NamedTuple):
+    player: int
+    at: complex
+    type: PickupType
+
+
+class MonstersRezzed(NamedTuple):
+    rezzer: str
+    monsters: list[int]
+
+
+class RunRecord(NamedTuple):
+    """A run so far. A later record of the same epoch and run replaces an earlier one."""
+
+    epoch: int
+    run: int
+    game: str
+    who: Identity
+    survived_s: float
+    kills: int
+    ranked: bool
+    cause: str | None
+    """What ended the run; None in a checkpoint."""
+
+
+class LeaseChanged(NamedTuple):
+    rezzer: str
+    state: str
+
+
+class Flooded(NamedTuple):
+    """A player sent far too much, and has been dismissed."""
+
+    login: str
+
+
+# What players can see happen.
+Visible = (
+    ShotFired
+    | MonsterHit
+    | MonsterKilled
+    | ThrallRaised
+    | PlayerHurt
+    | PlayerDied
+    | BlastWentOff
+    | StunBurst
+    | PickupTaken
+)
+Event = Visible | MonstersRezzed | RunRecord | LeaseChanged | Flooded

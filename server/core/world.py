@@ -1,9 +1,8 @@
-"""The state that the server's rules share: the game, the clock, the random source and who is where."""
+"""What all of the server's rules share: the game, the clock, who is where, and the events to be told."""
 
 import math
 import random
 from collections import Counter
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,30 +11,22 @@ from rezhorde.protocol.game.kinds import Kinds
 from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.space.walls import Floor
 from rezhorde.protocol.wire.arrays import Points
-from rezhorde.server.core.events import Events
+from rezhorde.server.core.events import Event
 from rezhorde.server.core.monsters.table import Monsters
 from rezhorde.server.core.players.player import Player
+from rezhorde.server.core.players.sightings import Sightings
 
 # Game time is a quotient of floats; this keeps a deadline from slipping a tick on rounding.
 INSTANT_S = 1e-9
 
 
-@dataclass(frozen=True)
-class Trial:
-    """What a load test bends. The defaults are the ordinary game."""
-
-    invulnerable: bool = False
-    views: bool = True
-    """Whether bots get views. People always do."""
-    lifetime_s: float = math.inf
-    observer: str | None = None
-
-
 class World:
-    def __init__(self, game: Game, epoch: int, seed: int | None, trial: Trial) -> None:
-        self.game, self.rules, self.epoch, self.trial = game, game.rules, epoch, trial
-        self.kinds, self.floor = Kinds(game), Floor(game.map)
-        self.random = random.Random(seed)
+    def __init__(self, game: Game, epoch: int, seed: int | None) -> None:
+        self.game = game
+        self.rules = game.rules
+        self.kinds = Kinds(game)
+        self.floor = Floor(game.map)
+        self.epoch = epoch
         self.tick_s = 1 / game.tick_hz
         self.tick = 0
         """Counts on through a pause, when game time stands still."""
@@ -43,9 +34,27 @@ class World:
         self.paused = False
         self.monsters = Monsters()
         self.runners: dict[int, Player] = {}
-        """The active players by run number, ascending."""
-        self.events = Events(math.ceil(limits.EVENT_REPEAT_S * game.tick_hz) + self.rules.view_every_ticks - 1)
+        """The active players by run number, ascending. The roster adds and removes them."""
+        repeat_ticks = math.ceil(limits.EVENT_REPEAT_S * game.tick_hz) + game.rules.view_every_ticks - 1
+        self.sightings = Sightings(repeat_ticks)
+        self.untold: list[Event] = []
         self.counts: Counter[str] = Counter()
+        self._game_ticks = 0
+        self._seed = seed
+
+    def stream(self, purpose: str) -> random.Random:
+        """A random source for one purpose, so that a draw for one never shifts another's."""
+        return random.Random(None if self._seed is None else f"{self._seed} {purpose}")
+
+    def emit(self, event: Event) -> None:
+        self.untold.append(event)
+        self.sightings.note(event)
+
+    def advance(self) -> None:
+        self.tick += 1
+        if not self.paused:
+            self._game_ticks += 1
+            self.now_s = self._game_ticks / self.game.tick_hz
 
     @property
     def uptime_s(self) -> float:
@@ -62,11 +71,9 @@ class World:
     def avatar_places(self) -> Points:
         return np.array([player.at for player in self.runners.values()], np.complex128)
 
-    def random_place(self) -> complex:
-        return complex(self.random.uniform(0, self.floor.width_m), self.random.uniform(0, self.floor.height_m))
-
-    def free_places(self, count: int) -> list[complex]:
+    def free_places(self, count: int, draw: random.Random) -> list[complex]:
         """Up to `count` places drawn from the whole map, none in a wall."""
-        drawn = np.array([self.random_place() for _ in range(count * 2 + 64)])
+        width_m, height_m = self.floor.width_m, self.floor.height_m
+        drawn = np.array([complex(draw.uniform(0, width_m), draw.uniform(0, height_m)) for _ in range(count * 2 + 64)])
         free: list[complex] = drawn[self.floor.free(drawn)][:count].tolist()
         return free

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from rezhorde.protocol import limits
-from rezhorde.server.core.players.roster import RunRecord
+from rezhorde.server.core.events import RunRecord
 from rezhorde.server.storage.store import Store, StoredRun
 
 log = logging.getLogger("rezhorde.server")
@@ -37,7 +37,7 @@ class Scores:
         if len(self.unwritten) >= room and key not in self.unwritten:
             self.lost += record.cause is not None
             return
-        told = {name: value for name, value in vars(record).items() if name != "who"}
+        told = {name: value for name, value in record._asdict().items() if name != "who"}
         self.unwritten[key] = record, StoredRun(login=who.login, name=who.name, ended_at=time.time(), **told)
         self._waiting.set()
 

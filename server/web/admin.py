@@ -4,65 +4,28 @@ import asyncio
 import logging
 import os
 import time
-from typing import Annotated, Any
+from typing import Any
 
 import psutil
 from aiohttp import web
-from pydantic import Field
 
 from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.mqtt.grants import BROKER_PID_FILE
-from rezhorde.protocol.wire.api import Text
-from rezhorde.protocol.wire.messages import Count, Message, Real
-from rezhorde.server.core.monsters.director import OrderState
-from rezhorde.server.core.operator import Operator
+from rezhorde.server.core import commands
 from rezhorde.server.web.requests import SERVICE, read_body
 
 log = logging.getLogger("rezhorde.server")
 routes = web.RouteTableDef()
 
 
-class Place(Message):
-    x: Real
-    y: Real
-
-
-class Rez(Place):
-    kind: Text
-
-
-class Teleport(Place):
-    player: Text
-
-
-class Hit(Message):
-    monster: Count
-    damage: Annotated[float, Field(gt=0, le=1e9)]
-
-
-class Stun(Message):
-    monster: Count
-    seconds: Annotated[float, Field(ge=0, le=1e6)]
-
-
-class Switch(Message):
-    on: bool = True
-
-
-class Suspend(Switch):
-    monster: Count
-
-
-class Drain(Switch):
-    rezzer: Text
-
-
-class Kick(Message):
-    player: Text
-
-
-def _operator(request: web.Request) -> Operator:
-    return Operator(request.app[SERVICE].arena)
+# Each of these routes reads its body as the command, and replies with nothing.
+_PLAIN_COMMANDS: dict[str, type[commands.Command[None]]] = {
+    "clear": commands.Clear,
+    "drain": commands.Drain,
+    "stun": commands.Stun,
+    "suspend": commands.Suspend,
+    "teleport": commands.Teleport,
+}
 
 
 def _usage(request: web.Request) -> dict[str, Any]:
@@ -96,12 +59,12 @@ def _broker_usage(request: web.Request) -> dict[str, float] | None:
 
 @routes.get("/api/admin/state")
 async def state(request: web.Request) -> web.Response:
-    return web.json_response(_usage(request) | _operator(request).state())
+    return web.json_response(_usage(request) | request.app[SERVICE].arena.report.state())
 
 
 @routes.get("/api/admin/summary")
 async def summary(request: web.Request) -> web.Response:
-    return web.json_response(_usage(request) | _operator(request).summary())
+    return web.json_response(_usage(request) | request.app[SERVICE].arena.report.summary())
 
 
 @routes.get("/api/admin/history")
@@ -109,73 +72,48 @@ async def history(request: web.Request) -> web.Response:
     return web.json_response({"history": list(request.app[SERVICE].metrics.history)})
 
 
+@routes.post(f"/api/admin/{{name:{'|'.join(_PLAIN_COMMANDS)}}}")
+async def plain_command(request: web.Request) -> web.Response:
+    command = await read_body(request, _PLAIN_COMMANDS[request.match_info["name"]])
+    request.app[SERVICE].arena.apply(command)
+    return web.json_response({})
+
+
 @routes.post("/api/admin/rez")
 async def rez(request: web.Request) -> web.Response:
-    body = await read_body(request, Rez)
+    command = await read_body(request, commands.Rez)
     arena = request.app[SERVICE].arena
-    monster = Operator(arena).rez(body.kind, complex(body.x, body.y))
-    deadline_s = time.monotonic() + arena.world.rules.order_timeout_s
-    while arena.director.state_of(monster) is OrderState.PENDING and time.monotonic() < deadline_s:
+    monster = arena.apply(command)
+    deadline_s = time.monotonic() + arena.report.game.rules.order_timeout_s
+    while arena.report.is_ordered(monster) and time.monotonic() < deadline_s:
         await asyncio.sleep(0.005)
-    if arena.director.state_of(monster) is not OrderState.STANDING:
-        arena.director.cancel(monster)
+    if not arena.report.is_standing(monster):
+        arena.apply(commands.CancelOrder(monster))
         raise Refused(503, "no rezzer rezzed the monster in time")
     return web.json_response({"id": monster})
 
 
 @routes.post("/api/admin/hit")
 async def hit(request: web.Request) -> web.Response:
-    body = await read_body(request, Hit)
-    return web.json_response({"hits": [part._asdict() for part in _operator(request).hit(body.monster, body.damage)]})
-
-
-@routes.post("/api/admin/stun")
-async def stun(request: web.Request) -> web.Response:
-    body = await read_body(request, Stun)
-    _operator(request).stun(body.monster, body.seconds)
-    return web.json_response({})
-
-
-@routes.post("/api/admin/suspend")
-async def suspend(request: web.Request) -> web.Response:
-    body = await read_body(request, Suspend)
-    _operator(request).suspend(body.monster, body.on)
-    return web.json_response({})
-
-
-@routes.post("/api/admin/teleport")
-async def teleport(request: web.Request) -> web.Response:
-    body = await read_body(request, Teleport)
-    _operator(request).teleport(body.player, complex(body.x, body.y))
-    return web.json_response({})
-
-
-@routes.post("/api/admin/clear")
-async def clear(request: web.Request) -> web.Response:
-    request.app[SERVICE].arena.director.clear()
-    return web.json_response({})
+    command = await read_body(request, commands.Hit)
+    wounds = request.app[SERVICE].arena.apply(command)
+    return web.json_response({"hits": [wound._asdict() for wound in wounds]})
 
 
 @routes.post("/api/admin/pause")
 async def pause(request: web.Request) -> web.Response:
-    body = await read_body(request, Switch)
-    request.app[SERVICE].arena.world.paused = body.on
-    log.info("the operator %s the game", "paused" if body.on else "resumed")
+    command = await read_body(request, commands.Pause)
+    request.app[SERVICE].arena.apply(command)
+    log.info("the operator %s the game", "paused" if command.on else "resumed")
     return web.json_response({})
 
 
 @routes.post("/api/admin/kick")
 async def kick(request: web.Request) -> web.Response:
-    body, service = await read_body(request, Kick), request.app[SERVICE]
-    name = _operator(request).player(body.player).identity.name
-    await service.logins.revoke(body.player)
-    service.arena.roster.dismiss(body.player, "the operator")
+    command = await read_body(request, commands.Dismiss)
+    service = request.app[SERVICE]
+    name = service.arena.report.identity(command.player).name
+    await service.logins.revoke(command.player)
+    service.arena.apply(command)
     log.info("the operator kicked %r", name)
-    return web.json_response({})
-
-
-@routes.post("/api/admin/drain")
-async def drain(request: web.Request) -> web.Response:
-    body = await read_body(request, Drain)
-    _operator(request).drain(body.rezzer, body.on)
     return web.json_response({})

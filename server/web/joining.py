@@ -10,8 +10,9 @@ from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.wire.api import BotsJoin, BotTickets, HudTopics, Join, RezzerJoin, RezzerTicket, Ticket
 from rezhorde.server.accounts.keyring import Series, same_secret
-from rezhorde.server.core.players.pacing import Allowance
-from rezhorde.server.core.players.player import Identity
+from rezhorde.server.allowance import Allowance
+from rezhorde.server.core.commands import AdmitPlayer, AdmitRezzer
+from rezhorde.server.core.identity import Identity
 from rezhorde.server.service import Service
 from rezhorde.server.web.addresses import client_address, own_url, ways_in
 from rezhorde.server.web.requests import SERVICE, read_body, require_token
@@ -36,14 +37,14 @@ async def join_player(request: web.Request) -> web.Response:
     else:
         if settings.join_code and not same_secret((join.code or "").strip(), settings.join_code.strip()):
             raise Refused(403, "that join code is wrong" if join.code else "this game needs a join code")
-        if len(service.arena.roster.players) >= limits.PLAYERS:
+        if len(service.arena.report.players) >= limits.PLAYERS:
             raise Refused(503, f"the arena is full: it holds {limits.PLAYERS} players")
         _require_broker(service)
         login = await logins.issue(
-            Series.PLAYER, join.name, as_json, service.arena.roster.players, service.broker.probe
+            Series.PLAYER, join.name, as_json, service.arena.report.players, service.broker.probe
         )
     identity = Identity(login, join.name, json=as_json)
-    service.arena.roster.admit(identity)
+    service.arena.apply(AdmitPlayer(identity))
     return reply(_ticket(request, identity, url))
 
 
@@ -61,18 +62,18 @@ async def join_rezzer(request: web.Request) -> web.Response:
         )
     _require_broker(service)
     login = logins.resumed(join, Series.REZZER) or await logins.issue(
-        Series.REZZER, "", False, service.arena.leases.rezzers, service.broker.probe
+        Series.REZZER, "", False, service.arena.report.rezzers, service.broker.probe
     )
     arena = service.arena
-    arena.leases.admit(login, join.pid)
+    arena.apply(AdmitRezzer(login, join.pid))
     return reply(
         RezzerTicket(
             login=login,
             password=logins.keys.password(login),
             arena=settings.arena,
-            epoch=arena.world.epoch,
-            game=arena.world.game,
-            roll_call=arena.roll_call,
+            epoch=arena.report.epoch,
+            game=arena.report.game,
+            roll_call=arena.report.roll_call,
             **ways_in(join.url, request, settings),
         )
     )
@@ -86,7 +87,7 @@ async def join_bots(request: web.Request) -> web.Response:
 async def lend_bots(request: web.Request, join: BotsJoin) -> list[Ticket]:
     service = request.app[SERVICE]
     _require_broker(service)
-    in_use = {login for login, player in service.arena.roster.players.items() if player.listening}
+    in_use = {who.login for who in service.arena.report.listeners()}
     in_use.update(service.load_test.bots if service.load_test else ())
     lent = await service.logins.lend_bots(join.count, in_use, service.broker.probe)
     return [_ticket(request, identity, join.url) for login in lent if (identity := service.logins.identify(login))]

@@ -1,14 +1,12 @@
 """The routes through which a load tester borrows the arena."""
 
-import math
-
 from aiohttp import web
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.wire.api import LoadLease, LoadSettings
 from rezhorde.protocol.wire.messages import Message
-from rezhorde.server.core.world import Trial
+from rezhorde.server.core.commands import Fill
 from rezhorde.server.service import LoadTest, Service
 from rezhorde.server.web.joining import lend_bots, reply
 from rezhorde.server.web.requests import SERVICE, read_body
@@ -29,9 +27,8 @@ async def start(request: web.Request) -> web.Response:
     _require_vacant(service, wanted.force)
     bots = await lend_bots(request, wanted)
     _require_vacant(service, wanted.force)
-    trial = Trial(wanted.invulnerable, wanted.views, wanted.lifetime_s or math.inf, observer=bots[0].login)
-    service.start_load_test(wanted.game, trial, [bot.login for bot in bots])
-    return reply(LoadLease(bots=bots, epoch=service.arena.world.epoch))
+    service.start_load_test(wanted.game_to_run(), [bot.login for bot in bots])
+    return reply(LoadLease(bots=bots, epoch=service.arena.report.epoch))
 
 
 @routes.post("/api/admin/load/renew")
@@ -43,7 +40,7 @@ async def renew(request: web.Request) -> web.Response:
 @routes.post("/api/admin/load/fill")
 async def fill(request: web.Request) -> web.Response:
     (await _held(request)).renew()
-    request.app[SERVICE].arena.director.fill()
+    request.app[SERVICE].arena.apply(Fill())
     return web.json_response({})
 
 
@@ -56,7 +53,7 @@ async def stop(request: web.Request) -> web.Response:
 
 async def _held(request: web.Request) -> LoadTest:
     service, holder = request.app[SERVICE], await read_body(request, Holder)
-    if service.load_test is None or holder.epoch != service.arena.world.epoch:
+    if service.load_test is None or holder.epoch != service.arena.report.epoch:
         raise Refused(409, "the load settings have lapsed, or the server has restarted")
     return service.load_test
 
@@ -64,6 +61,6 @@ async def _held(request: web.Request) -> LoadTest:
 def _require_vacant(service: Service, force: bool) -> None:
     if service.load_test:
         raise Refused(409, f"another load test holds the arena; if it died, wait {limits.LOAD_LEASE_S:.0f} s")
-    people = sum(p.listening and not p.identity.bot for p in service.arena.roster.players.values())
+    people = sum(not who.bot for who in service.arena.report.listeners())
     if people and not force:
         raise Refused(409, f"people are in this arena ({people}); a load test ends their runs. Add --force to go on")

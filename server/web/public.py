@@ -21,7 +21,7 @@ async def health(request: web.Request) -> web.Response:
     service = request.app[SERVICE]
     if not service.broker.live:
         raise Refused(503, "the broker link is down")
-    if not service.arena.leases.healthy:
+    if not service.arena.report.healthy_rezzers:
         raise Refused(503, "no rezzer is ready")
     return web.json_response({"ok": True})
 
@@ -29,13 +29,13 @@ async def health(request: web.Request) -> web.Response:
 @routes.get("/api/game")
 async def game(request: web.Request) -> web.Response:
     service = request.app[SERVICE]
-    world = service.arena.world
+    report = service.arena.report
     return web.json_response(
-        world.game.model_dump(mode="json")
+        report.game.model_dump(mode="json")
         | {
             "protocol": limits.PROTOCOL_VERSION,
-            "epoch": world.epoch,
-            "kind_names": world.kinds.names,
+            "epoch": report.epoch,
+            "kind_names": list(report.game.kinds),
             "body_radius_m": BODY_RADIUS_M,
             "needs_code": bool(service.settings.join_code),
         }
@@ -62,7 +62,7 @@ async def metrics(request: web.Request) -> web.Response:
         "lost_runs": ("Runs dropped because too many were waiting", service.scores.lost),
     }
     return web.Response(
-        body=service.metrics.exposition(service.arena, gauges), headers={"Content-Type": CONTENT_TYPE_LATEST}
+        body=service.metrics.exposition(service.arena.report, gauges), headers={"Content-Type": CONTENT_TYPE_LATEST}
     )
 
 

@@ -1,21 +1,26 @@
 """What every route shares: bodies, tokens, origins and the shape of an error."""
 
 import asyncio
+import functools
 import sqlite3
-from typing import TypeVar
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
-from pydantic import BaseModel, ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
 from rezhorde.server.accounts.keyring import same_secret
+from rezhorde.server.core import denials
 from rezhorde.server.service import Service
 from rezhorde.server.web.addresses import origin_allowed
 
 SERVICE = web.AppKey("service", Service)
-B = TypeVar("B", bound=BaseModel)
+B = TypeVar("B")
+_STATUSES = {denials.Invalid: 400, denials.NotFound: 404, denials.Conflict: 409, denials.Unavailable: 503}
+_adapter: Callable[[type], TypeAdapter[Any]] = functools.cache(TypeAdapter)
 
 
 async def read_body(request: web.Request, model: type[B], most_bytes: int = limits.HTTP_BODY_BYTES) -> B:
@@ -31,11 +36,12 @@ async def read_body(request: web.Request, model: type[B], most_bytes: int = limi
     if len(data) > most_bytes:
         raise Refused(413, f"the body is larger than {most_bytes} bytes")
     try:
-        return model.model_validate_json(data or b"{}")
+        body: B = _adapter(model).validate_json(data or b"{}")
     except ValidationError as error:
         detail = error.errors()[0]
         cause = detail["msg"].removeprefix("Value error, ").replace("Field required", "is missing")
         raise Refused(400, f"{'.'.join(map(str, detail['loc'])) or 'the body'}: {cause}") from None
+    return body
 
 
 def require_token(request: web.Request, name: str, *tokens: str) -> None:
@@ -62,6 +68,8 @@ async def front_door(request: web.Request, handler: Handler) -> web.StreamRespon
             response = await handler(request)
     except Refused as refusal:
         response = web.json_response({"error": str(refusal)}, status=refusal.status)
+    except denials.Denied as denial:
+        response = web.json_response({"error": str(denial)}, status=_STATUSES[type(denial)])
     except sqlite3.Error as error:
         response = web.json_response({"error": f"the database cannot be read: {error}"}, status=503)
     except web.HTTPClientError as error:

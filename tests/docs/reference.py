@@ -77,7 +77,7 @@ def _scene():
     for name in ("watch", "leave", "enter"):
         rig.send("0badcafep0", **SENT[name])
     assert not any(name.startswith("dropped") for name in rig.world.counts), "a documented message was dropped"
-    return SENT | {"view": view, "answer": answer, "roll_call": rig.arena.roll_call.model_dump()}
+    return SENT | {"view": view, "answer": answer, "roll_call": rig.report.roll_call.model_dump()}
 
 
 def sample(name):

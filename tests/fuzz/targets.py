@@ -104,7 +104,7 @@ def _sound(rig):
         _DECODERS[0](payload)
     world = rig.world
     assert world.floor.covers(world.monsters.at).all() and world.floor.free(world.avatar_places()).all()
-    assert (np.diff(world.monsters.id) > 0).all() and rig.arena.director.population <= world.game.cap
+    assert (np.diff(world.monsters.id) > 0).all() and rig.parts.director.population <= world.game.cap
 
 
 def packed_arrays(data):
@@ -124,8 +124,8 @@ def messages(data):
         with contextlib.suppress(Malformed):
             decode(data)
     rig = _rig()
-    rig.arena.receive(rig.topics.send("ann"), data)
-    rig.arena.receive(rig.topics.frame("r0"), data)
+    rig.receive(rig.topics.send("ann"), data)
+    rig.receive(rig.topics.frame("r0"), data)
     _sound(rig)
 
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from rezhorde.protocol.wire.arrays import FRAME, Flag, unpack
+from rezhorde.server.core.commands import Stun
 from tests.support.rig import Rig
 
 LOCKERS = ["vampire", "ripper", "wraith"]
@@ -68,7 +69,7 @@ def test_lockers_keep_their_first_target_and_the_rest_take_the_nearest(kind):
     monster = rig.rez(kind, 100, 100)
     rig.roll_call()
     assert rig.monster(monster)["target"] == "ann"
-    rig.operator.teleport("ann", 390 + 100j)
+    rig.teleport("ann", 390 + 100j)
     rig.run(1)
     assert rig.monster(monster)["target"] == ("ann" if kind in LOCKERS else "bob")
     assert (rig.at(monster).imag == pytest.approx(100)) == (kind in LOCKERS)
@@ -117,7 +118,7 @@ def test_a_strike_lands_only_when_every_condition_holds(fault):
     if fault == "other rezzer":
         (sender,) = set(rig.rezzers) - {sender}
     elif fault == "stunned":
-        rig.operator.stun(monster, 1)
+        rig.apply(Stun(monster, 1))
     elif fault == "run over":
         rig.send("ann", t="leave"), rig.enter("ann", 100, 100)
     rig.forge_frame(sender, (monster, x, 100, run, 0, Flag.STRIKING), **({"lease": 99} if fault == "old lease" else {}))
@@ -151,12 +152,12 @@ def test_a_monster_without_a_target_walks_home_and_sleeps_there():
     assert not rig.monster(monster)["asleep"]
     rig.roll_call()
     rig.run(2)
-    rig.operator.teleport("ann", 300 + 300j)
+    rig.teleport("ann", 300 + 300j)
     rig.run(1)
     assert 100 < rig.at(monster).real < 105 and not rig.monster(monster)["asleep"]
     rig.run(1.5)
     assert rig.at(monster) == pytest.approx(100 + 100j) and rig.monster(monster)["asleep"]
-    rig.operator.teleport("ann", 130 + 100j)
+    rig.teleport("ann", 130 + 100j)
     rig.run(1)
     assert rig.monster(monster)["target"] == "ann"
 

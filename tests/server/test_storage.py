@@ -12,8 +12,8 @@ from rezhorde.protocol.errors import RezhordeError
 from rezhorde.protocol.wire.api import Resumable
 from rezhorde.server.accounts.keyring import Series
 from rezhorde.server.accounts.logins import _KEPT, Logins
-from rezhorde.server.core.players.player import Identity
-from rezhorde.server.core.players.roster import RunRecord
+from rezhorde.server.core.events import RunRecord
+from rezhorde.server.core.identity import Identity
 from rezhorde.server.storage.scores import Scores
 from rezhorde.server.storage.store import FILE_NAME, Store, StoredRun
 

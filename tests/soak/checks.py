@@ -5,21 +5,23 @@ from collections import Counter
 import msgpack
 import numpy as np
 
-from rezhorde.protocol.wire.arrays import EventType, Flag
+from rezhorde.protocol.wire.arrays import Flag
+from rezhorde.server.core.events import MonsterKilled
 
 
 class Auditor:
     """Watches one server's life from the outside, keeping books of its own."""
 
     def __init__(self, cluster):
-        self.cluster, self.arena, self.world = cluster, cluster.arena, cluster.arena.world
+        self.cluster, self.arena = cluster, cluster.arena
+        self.parts, self.world = cluster.arena._parts, cluster.arena._parts.world
         self.standing, self.gone, self.killed, self.granted = set(), set(), set(), {}
         self.credited = 0
         self.roll_call, self.rolled_over = None, set()
         self.wrong_ticks = Counter()
-        self._spy(self.arena.damage, "_split", self._split)
-        self._spy(self.arena, "receive", self._receive)
-        self._spy(self.world.events, "add", self._event)
+        self._spy(self.parts.damage, "_split", self._split)
+        self._spy(cluster.reception, "receive", self._receive)
+        self._spy(self.world, "emit", self._event)
 
     @staticmethod
     def _spy(owner, name, wrapper):
@@ -33,48 +35,48 @@ class Auditor:
         assert abs(lost - amount) < 1e-6, f"a hit of {amount} took {lost} health"
         return parts
 
-    def _receive(self, receive, topic, payload):
-        channel, login = self.arena.topics.split(topic)
+    def _receive(self, receive, arena, topic, payload):
+        channel, login = self.cluster.topics.split(topic)
         if channel == "send":
-            replies = receive(topic, payload)
+            replies = receive(arena, topic, payload)
             for _, reply in replies:
                 answer = msgpack.unpackb(reply)
                 for monster in answer["monsters"]:
                     assert self.granted.setdefault(monster, (login, answer["seq"])) == (login, answer["seq"])
             return replies
-        monsters, rezzer, frame = self.world.monsters, self.arena.leases.rezzers.get(login), msgpack.unpackb(payload)
+        monsters, rezzer, frame = self.world.monsters, self.parts.leases.rezzers.get(login), msgpack.unpackb(payload)
         current = rezzer and (frame["epoch"], frame["lease"]) == (self.world.epoch, rezzer.lease)
         others = monsters.owner != (rezzer.number if current else -2)
         ids, places = monsters.id[others], monsters.at[others]
-        replies = receive(topic, payload)
+        replies = receive(arena, topic, payload)
         assert (monsters.at[monsters.find(ids)[0]] == places).all(), f"{login} moved a monster that it does not own"
         return replies
 
-    def _event(self, add, what, *args, **fields):
-        if what is EventType.KILL:
-            monster, monsters = int(fields["monster"]), self.world.monsters
+    def _event(self, emit, event):
+        if isinstance(event, MonsterKilled):
+            monster, monsters = event.monster, self.world.monsters
             assert monster not in self.killed, f"monster {monster} was killed twice"
             self.killed.add(monster)
-            by_runner = fields["player"] in {player.number for player in self.world.runners.values()}
+            by_runner = event.player in {player.number for player in self.world.runners.values()}
             self.credited += by_runner and not monsters.master[monsters.id.searchsorted(monster)]
-        add(what, *args, **fields)
+        emit(event)
 
     def check_tick(self):
         world, monsters, counts = self.world, self.world.monsters, self.world.counts
-        standing, pending = set(monsters.id[monsters.alive].tolist()), self.arena.director.pending
+        standing, pending = set(monsters.id[monsters.alive].tolist()), self.parts.director.pending
         assert len(standing) + len(pending) <= world.game.cap, "the cap is exceeded"
         assert counts["ordered"] == counts["rezzed"] + counts["expired"] + counts["cancelled"] + len(pending), (
             "a slot leaked"
         )
         assert counts["rezzed"] == len(standing) + len(self.killed) + counts["removed"], "a monster is unaccounted for"
         assert (np.diff(monsters.id) > 0).all() and not standing & self.gone, "a monster is doubled or came back"
-        if self.arena.roll_call is not self.roll_call:
-            self.roll_call, self.rolled_over = self.arena.roll_call, self.standing
+        if self.arena.report.roll_call is not self.roll_call:
+            self.roll_call, self.rolled_over = self.arena.report.roll_call, self.standing
         self.gone |= self.standing - standing
         self.standing = standing
         held = Counter(monster for core in self._leaseholders() for monster in core.horde.id.tolist())
         assert max(held.values(), default=1) == 1, "two rezzers hold one monster under current leases"
-        finished = [r for r in self.cluster.finished + self.arena.roster.records if r.epoch == world.epoch and r.cause]
+        finished = [r for r in self.cluster.finished if r.epoch == world.epoch]
         runs = sorted([record.run for record in finished] + list(world.runners))
         assert runs == list(range(1, counts["runs"] + 1)), "a run is lost or recorded twice"
         kills = sum(record.kills for record in finished) + sum(player.run.kills for player in world.runners.values())
@@ -88,20 +90,20 @@ class Auditor:
         assert not lasting, sorted(lasting)
 
     def _leaseholders(self):
-        leases = {rezzer.login: rezzer.lease for rezzer in self.arena.leases.healthy}
+        leases = {rezzer.login: rezzer.lease for rezzer in self.parts.leases.healthy}
         cores = self.cluster.rezzers.values()
         return [core for core in cores if (core.epoch, core.lease) == (self.world.epoch, leases.get(core.login, -1))]
 
     def _disagreements(self):
-        world, m, arena = self.world, self.world.monsters, self.arena
-        if not len(self._leaseholders()) == len(self.cluster.rezzers) == len(arena.leases.healthy):
+        world, m, parts = self.world, self.world.monsters, self.parts
+        if not len(self._leaseholders()) == len(self.cluster.rezzers) == len(parts.leases.healthy):
             yield "a rezzer is out"
         held = {}
         for core in self._leaseholders():
-            number = arena.leases.rezzers[core.login].number
+            number = parts.leases.rezzers[core.login].number
             held |= {i: (number, at) for i, at in zip(core.horde.id.tolist(), core.horde.at.tolist(), strict=True)}
-        yield from (f"monster {i} is a ghost" for i in held.keys() - self.standing - arena.director.pending.keys())
-        rolled = [p.at for p in world.runners.values() if p.identity.login in arena.roll_call.players]
+        yield from (f"monster {i} is a ghost" for i in held.keys() - self.standing - parts.director.pending.keys())
+        rolled = [p.at for p in world.runners.values() if p.identity.login in self.arena.report.roll_call.players]
         for row in np.flatnonzero(m.alive).tolist():
             number, at = held.get(m.id[row], (None, np.inf))
             if number != m.owner[row] or abs(at - m.at[row]) > 0.01 or not m.confirmed[row]:
@@ -111,7 +113,7 @@ class Auditor:
             if in_range and not m.target[row] and not excused:
                 yield f"monster {m.id[row]} stands idle"
         for login, bot in self.cluster.bots.items():
-            player, view = arena.roster.players.get(login), bot.session.view
+            player, view = parts.roster.players.get(login), bot.session.view
             if not player or not view or (view.epoch, view.tick) != (world.epoch, world.tick):
                 yield f"{login} gets no views"
             elif not player.active:

@@ -69,7 +69,7 @@ def run_seed(seed):
             auditor.check_tick()
             if cluster.now_s >= converged_s - 1.4:
                 auditor.check_converged()
-            world = cluster.arena.world
+            world = auditor.world
             for column in (world.monsters.id, world.monsters.at, world.monsters.hp, world.avatar_places()):
                 state.update(column.tobytes())
     except Exception as error:

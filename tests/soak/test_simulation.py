@@ -50,7 +50,7 @@ def _a_new_lease_keeps_old_monsters(patch):
 
 
 def _nobody_adopts(patch):
-    patch.setattr(Director, "reassign", lambda self: None)
+    patch.setattr(Director, "follow_leases", lambda self: None)
 
 
 @pytest.mark.parametrize(

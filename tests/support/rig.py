@@ -10,9 +10,10 @@ from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.wire.arrays import EVENT, FRAME, EventType, unpack
 from rezhorde.protocol.wire.topics import Topics
 from rezhorde.rezzer.core import RezzerCore
+from rezhorde.server.core import commands
 from rezhorde.server.core.arena import Arena
-from rezhorde.server.core.operator import Operator
-from rezhorde.server.core.players.player import Identity
+from rezhorde.server.core.identity import Identity
+from rezhorde.server.reception import Reception
 
 
 def game_with(base="field", **changes):
@@ -30,8 +31,10 @@ def game_with(base="field", **changes):
 class Rig:
     def __init__(self, base="field", rezzers=1, seed=1, behaviours=None, **changes):
         self.game, self.topics, self.behaviours = game_with(base, **changes), Topics("test"), behaviours
-        self.arena = Arena(self.game, self.topics, lambda login: Identity(login, login), epoch=1, seed=seed)
-        self.world, self.operator = self.arena.world, Operator(self.arena)
+        self.arena = Arena(self.game, self.topics, epoch=1, seed=seed)
+        self.reception = Reception(self.topics, lambda login: Identity(login, login))
+        self.apply, self.report = self.arena.apply, self.arena.report
+        self.parts, self.world = self.arena._parts, self.arena._parts.world
         self.rezzers, self.stalled, self.talking, self.held = {}, set(), set(), {}
         self.lose = lambda topic: False
         self.sent, self.frames, self.seq = [], {}, 0
@@ -41,21 +44,34 @@ class Rig:
 
     def add_rezzer(self):
         login = f"r{len(self.rezzers)}"
-        self.arena.leases.admit(login, 0)
-        roll_call, seed = self.arena.roll_call, len(self.rezzers)
+        self.apply(commands.AdmitRezzer(login, 0))
+        roll_call, seed = self.report.roll_call, len(self.rezzers)
         self.rezzers[login] = RezzerCore(self.game, login, 1, roll_call, seed=seed, behaviours=self.behaviours)
         return login
 
+    def receive(self, topic, payload, into_tick_s=0.0):
+        return self.reception.receive(self.arena, topic, payload, into_tick_s)
+
+    def told(self, what):
+        """Every event of one type so far."""
+        return [event for event in self.world.untold if isinstance(event, what)]
+
+    def teleport(self, login, at):
+        self.apply(commands.Teleport(login, at.real, at.imag))
+
+    def order(self, kind, at):
+        return self.apply(commands.Rez(kind, at.real, at.imag))
+
     def send(self, login, **fields):
-        replies = self.arena.receive(self.topics.send(login), msgpack.packb(fields))
+        replies = self.receive(self.topics.send(login), msgpack.packb(fields))
         return [msgpack.unpackb(payload) for _, payload in replies]
 
     def enter(self, login, x=None, y=None):
         self.send(login, t="enter")
         self.talking.add(login)
         if x is not None:
-            self.operator.teleport(login, complex(x, y))
-        return self.arena.roster.players[login]
+            self.teleport(login, complex(x, y))
+        return self.parts.roster.players[login]
 
     def call(self, login, seq=None):
         self.seq += 1
@@ -76,7 +92,7 @@ class Rig:
             if frame := core.step():
                 self.frames[login] = frame
                 if not self.lose(self.topics.frame(login)):
-                    self.arena.receive(self.topics.frame(login), frame)
+                    self.receive(self.topics.frame(login), frame)
 
     def run(self, seconds):
         for _ in range(round(seconds * self.game.tick_hz)):
@@ -84,17 +100,17 @@ class Rig:
 
     def roll_call(self):
         """Run until the next roll call has been acted on."""
-        last = self.arena.roll_call
-        while self.arena.roll_call is last:
+        last = self.report.roll_call
+        while self.report.roll_call is last:
             self.tick()
 
     def rez(self, kind, x, y):
-        monster = self.operator.rez(kind, complex(x, y))
+        monster = self.order(kind, complex(x, y))
         self.tick()
         return monster
 
     def monsters(self):
-        return {monster["id"]: monster for monster in self.operator.state()["monsters"]}
+        return {monster["id"]: monster for monster in self.report.state()["monsters"]}
 
     def monster(self, monster):
         return self.monsters()[monster]
@@ -103,7 +119,7 @@ class Rig:
         return complex(self.world.monsters.at[self.world.monsters.row_of(monster)])
 
     def hit(self, monster, damage):
-        return [tuple(part) for part in self.operator.hit(monster, damage)]
+        return [tuple(part) for part in self.apply(commands.Hit(monster, damage))]
 
     def view(self, login):
         self.tick()
@@ -116,6 +132,6 @@ class Rig:
     def forge_frame(self, login, *rows, **fields):
         """A frame as a faulty rezzer might send it; each row is (id, x, y, target, revision, flags)."""
         self.arena.tick()
-        frame = {"t": "frame", "epoch": 1, "tick": self.world.tick, "lease": self.arena.leases.rezzers[login].lease}
+        frame = {"t": "frame", "epoch": 1, "tick": self.world.tick, "lease": self.parts.leases.rezzers[login].lease}
         frame |= {"monsters": np.array(list(rows), FRAME).tobytes(), **fields}
-        self.arena.receive(self.topics.frame(login), msgpack.packb(frame))
+        self.receive(self.topics.frame(login), msgpack.packb(frame))

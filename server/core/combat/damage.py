@@ -1,24 +1,20 @@
-"""The one path by which monsters are hurt, and the one by which players are."""
+"""The one path by which monsters are hurt, and the one by which players are. It owns all health."""
 
 from collections import deque
-from typing import NamedTuple
 
 import numpy as np
 
-from rezhorde.protocol.game.models import Blast
+from rezhorde.protocol.game.models import Blast, Slow
 from rezhorde.protocol.space.neighbours import SLACK_M
-from rezhorde.protocol.wire.arrays import NO_KIND, Bools, EventType, Flag, Ints
+from rezhorde.protocol.wire.arrays import NO_KIND, Bools, Flag, Ints
 from rezhorde.protocol.wire.messages import RunState
+from rezhorde.server.core import events
 from rezhorde.server.core.combat.guard import Guard
+from rezhorde.server.core.commands import Wound
 from rezhorde.server.core.monsters.director import Director
 from rezhorde.server.core.players.player import Player
 from rezhorde.server.core.players.roster import Roster
 from rezhorde.server.core.world import World
-
-
-class Hit(NamedTuple):
-    monster: int
-    damage: float
 
 
 class Damage:
@@ -27,7 +23,7 @@ class Damage:
         self._guard = Guard(world)
         self._blasts: deque[tuple[complex, Blast, Player | None]] = deque()
 
-    def hit(self, row: int, amount: float, attacker: Player | None = None) -> list[Hit]:
+    def hit(self, row: int, amount: float, attacker: Player | None = None) -> list[Wound]:
         """Hit a monster, then set off any death blasts. Returns the parts of this one hit."""
         parts = self._split(row, amount, attacker)
         while self._blasts:
@@ -51,39 +47,42 @@ class Damage:
         world, run = self._world, player.run
         if not player.active or not world.reached(run.protected_until_s):
             return False
-        world.events.add(
-            EventType.STRIKE, player.at, source, amount=amount, player=player.number, monster=monster, kind=kind
-        )
-        if not (world.trial.invulnerable and player.identity.bot):
+        world.emit(events.PlayerHurt(player.number, player.at, amount, source, monster, kind))
+        if not (player.identity.bot and world.game.bots.invulnerable):
             run.hp = max(0.0, run.hp - amount)
         if run.hp <= 0:
-            world.events.add(EventType.DEATH, player.at, player=player.number, kind=kind)
+            world.emit(events.PlayerDied(player.number, player.at, kind))
             self._roster.end_run(player, cause, RunState.DEAD)
         return True
 
-    def _split(self, row: int, amount: float, attacker: Player | None) -> list[Hit]:
-        world, monsters = self._world, self._world.monsters
-        warden = self._guard.warden_of(row)
-        guard = None if warden is None else world.kinds.rows[monsters.kind[warden]].guard
-        taken = amount * guard.share if guard else 0.0
-        world.counts["hits"] += 1
-        world.events.add(
-            EventType.HIT if warden is None else EventType.GUARD,
-            monsters.at[row],
-            0j if warden is None else monsters.at[warden],
-            amount=amount - taken,
-            amount2=taken,
-            player=attacker.number if attacker else 0,
-            monster=monsters.id[row],
-            kind=monsters.kind[row],
-        )
-        parts = [self._wound(row, amount - taken, attacker)]
-        if warden is not None:
-            world.counts["guarded_hits"] += 1
-            parts.append(self._wound(warden, taken, attacker))
-        return parts
+    def heal_player(self, player: Player, amount: float) -> None:
+        player.run.hp = min(self._world.game.player.health, player.run.hp + amount)
 
-    def _wound(self, row: int, amount: float, attacker: Player | None) -> Hit:
+    def heal_monster(self, row: int, amount: float) -> None:
+        monsters = self._world.monsters
+        monsters.hp[row] = min(monsters.full_hp[row], monsters.hp[row] + amount)
+
+    def slow_player(self, player: Player, slow: Slow) -> None:
+        player.run.slow_share = slow.share
+        player.run.slowed_until_s = self._world.now_s + slow.seconds
+
+    def _split(self, row: int, amount: float, attacker: Player | None) -> list[Wound]:
+        """Share a hit with the monster's warden, if it has one."""
+        world, monsters = self._world, self._world.monsters
+        world.counts["hits"] += 1
+        by = attacker.number if attacker else 0
+        hit = events.MonsterHit(int(monsters.id[row]), int(monsters.kind[row]), complex(monsters.at[row]), amount, by)
+        warden = self._guard.warden_of(row)
+        if warden is None:
+            world.emit(hit)
+            return [self._wound(row, amount, attacker)]
+        taken = amount * float(world.kinds.guard_share[monsters.kind[warden]])
+        world.counts["guarded_hits"] += 1
+        warden_id, warden_at = int(monsters.id[warden]), complex(monsters.at[warden])
+        world.emit(hit._replace(damage=amount - taken, warden=warden_id, warden_at=warden_at, warden_damage=taken))
+        return [self._wound(row, amount - taken, attacker), self._wound(warden, taken, attacker)]
+
+    def _wound(self, row: int, amount: float, attacker: Player | None) -> Wound:
         world, monsters = self._world, self._world.monsters
         monsters.hp[row] -= amount
         monsters.flags[row] &= ~Flag.ASLEEP
@@ -91,7 +90,7 @@ class Damage:
         monsters.revise(row)
         if monsters.hp[row] <= 0:
             self._kill(row, attacker)
-        return Hit(int(monsters.id[row]), amount)
+        return Wound(int(monsters.id[row]), amount)
 
     def _kill(self, row: int, attacker: Player | None) -> None:
         world, monsters = self._world, self._world.monsters
@@ -99,20 +98,20 @@ class Damage:
         monsters.alive[row] = False
         world.counts["killed"] += 1
         by = attacker.number if attacker else 0
-        world.events.add(EventType.KILL, at, player=by, monster=monsters.id[row], kind=kind)
+        world.emit(events.MonsterKilled(int(monsters.id[row]), kind, at, by))
         if attacker and attacker.active and not monsters.flags[row] & Flag.THRALL:
             attacker.run.kills += 1
             if attacker.run.charmed and self._director.free > 0:
                 attacker.run.charmed = False
                 seconds = world.game.pickups.charm.seconds
                 thrall = self._director.order(kind, at, master=attacker.run.number, lifetime_s=seconds)
-                world.events.add(EventType.RAISE, at, player=by, monster=thrall, kind=kind)
+                world.emit(events.ThrallRaised(thrall, kind, at, by))
         if blast := world.kinds.rows[kind].blast:
             self._blasts.append((at, blast, attacker))
 
     def _blast(self, at: complex, blast: Blast, attacker: Player | None) -> None:
         world, monsters = self._world, self._world.monsters
-        world.events.add(EventType.BLAST, at, amount=blast.radius_m)
+        world.emit(events.BlastWentOff(at, blast.radius_m))
         reach_m = blast.radius_m + SLACK_M
         for row in np.flatnonzero(monsters.present() & (np.abs(monsters.at - at) <= reach_m)).tolist():
             if monsters.alive[row]:

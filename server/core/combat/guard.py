@@ -38,7 +38,7 @@ class Guard:
         if not len(near):
             return near
         # A thrall and a monster are no allies; a suspended warden matches neither side.
-        allied = monsters.flags[near] & (Flag.THRALL | Flag.SUSPENDED) == monsters.flags[row] & Flag.THRALL
+        allied = (monsters.flags[near] & (Flag.THRALL | Flag.SUSPENDED)) == (monsters.flags[row] & Flag.THRALL)
         covering: Ints = near[allied & monsters.alive[near] & (near != row)]
         return covering
 

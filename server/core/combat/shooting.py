@@ -6,14 +6,10 @@ import numpy as np
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.space.neighbours import pairs
-from rezhorde.protocol.wire.arrays import EventType
 from rezhorde.server.core.combat.damage import Damage
+from rezhorde.server.core.events import ShotFired
 from rezhorde.server.core.players.player import Player
 from rezhorde.server.core.world import World
-
-# A HUD aims at where a monster was a moment ago, so shots are a little wide, and wider far off.
-_GRACE_M = 0.2
-_GRACE_PER_M = 0.015
 
 
 def shoot(world: World, damage: Damage) -> None:
@@ -30,11 +26,11 @@ def shoot(world: World, damage: Damage) -> None:
     # Turned so that the shot runs along the real axis.
     offset = (monsters.at[rows] - muzzles[shot]) * aims[shot].conj()
     kind = monsters.kind[rows]
-    width_m = world.kinds.radius_m[kind] + _GRACE_M
+    width_m = world.kinds.radius_m[kind] + limits.SHOT_GRACE_M
     # What can strike from inside a wall can be shot there.
     depth_m = ranges_m[shot] + world.kinds.crosses_walls[kind] * world.kinds.reach_m[kind]
-    met = (np.abs(offset.imag) <= width_m + _GRACE_PER_M * offset.real) & (offset.real <= depth_m)
-    met &= offset.real >= -_GRACE_M
+    met = (np.abs(offset.imag) <= width_m + limits.SHOT_GRACE_PER_M * offset.real) & (offset.real <= depth_m)
+    met &= offset.real >= -limits.SHOT_GRACE_M
     in_line: list[list[tuple[float, int]]] = [[] for _ in shooters]
     for number, along_m, row in zip(shot[met].tolist(), offset.real[met].tolist(), rows[met].tolist(), strict=True):
         in_line[number].append((along_m, row))
@@ -42,7 +38,7 @@ def shoot(world: World, damage: Damage) -> None:
         shooters, muzzles.tolist(), aims.tolist(), ranges_m.tolist(), in_line, strict=True
     ):
         along_m, row = min((entry for entry in line if monsters.alive[entry[1]]), default=(range_m, -1))
-        world.events.add(EventType.SHOT, muzzle, muzzle + aim * along_m, player=player.number)
+        world.emit(ShotFired(player.number, muzzle, muzzle + aim * along_m))
         if row >= 0:
             damage.hit(row, gun.damage, player)
 

@@ -48,9 +48,9 @@ def _land(world: World, damage: Damage, row: int) -> None:
     else:
         player, at = world.runners.get(target), complex(monsters.at[row])
         title = world.kinds.titles[number]
-        if not player or not damage.hurt_player(player, kind.damage, title, at, monsters.id[row], number):
+        if not player or not damage.hurt_player(player, kind.damage, title, at, int(monsters.id[row]), number):
             return
         if kind.slow:
-            player.run.slow_share, player.run.slowed_until_s = kind.slow.share, world.now_s + kind.slow.seconds
+            damage.slow_player(player, kind.slow)
     if kind.heal_share and monsters.alive[row]:
-        monsters.hp[row] = min(monsters.full_hp[row], monsters.hp[row] + kind.damage * kind.heal_share)
+        damage.heal_monster(row, kind.damage * kind.heal_share)

@@ -1,6 +1,6 @@
 """The server's table of standing monsters."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
@@ -8,6 +8,12 @@ from rezhorde.protocol.game.table import Table
 from rezhorde.protocol.wire.arrays import Bools, Flag, Floats, Ints, Points
 
 OWNERLESS = -1
+Revision = TypeVar("Revision", int, Ints)
+
+
+def next_revision(revision: Revision) -> Revision:
+    """Revisions are 16 bits on the wire."""
+    return (revision + 1) & 0xFFFF
 
 
 class Monsters(Table):
@@ -72,16 +78,20 @@ class Monsters(Table):
 
     def present(self) -> Bools:
         """Alive and in the world."""
-        present: Bools = self.alive & (self.flags & Flag.SUSPENDED == 0)
+        present: Bools = self.alive & ((self.flags & Flag.SUSPENDED) == 0)
         return present
 
     def hostile(self) -> Bools:
-        hostile: Bools = self.alive & (self.flags & (Flag.SUSPENDED | Flag.THRALL) == 0)
+        hostile: Bools = self.alive & ((self.flags & (Flag.SUSPENDED | Flag.THRALL)) == 0)
         return hostile
 
     def revise(self, rows: Ints | int) -> None:
-        self.revision[rows] = (self.revision[rows] + 1) & 0xFFFF
+        self.revision[rows] = next_revision(self.revision[rows])
         self.confirmed[rows] = False
+
+    def suspend(self, row: int, on: bool) -> None:
+        self.flags[row] = self.flags[row] | Flag.SUSPENDED if on else self.flags[row] & ~Flag.SUSPENDED
+        self.revise(row)
 
     def sweep(self) -> None:
         if not self.alive.all():

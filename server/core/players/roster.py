@@ -1,42 +1,35 @@
 """Who is here, and the life of a run: entering, moving, ending, and its record."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
 import numpy as np
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.wire.messages import RunState, Summary
 from rezhorde.protocol.wire.topics import Topics
-from rezhorde.server.core.players.pacing import Allowance
-from rezhorde.server.core.players.player import Identity, Player, Run
+from rezhorde.server.allowance import Allowance
+from rezhorde.server.core.commands import AnnounceRank
+from rezhorde.server.core.denials import NotFound, Unavailable
+from rezhorde.server.core.events import RunRecord
+from rezhorde.server.core.identity import Identity
+from rezhorde.server.core.players.player import Player, Run
 from rezhorde.server.core.world import World
 
 
-@dataclass(frozen=True)
-class RunRecord:
-    """A run so far. A later record of the same epoch and run replaces an earlier one."""
-
-    epoch: int
-    run: int
-    game: str
-    who: Identity
-    survived_s: float
-    kills: int
-    ranked: bool
-    cause: str | None
-    """What ended the run; None in a checkpoint."""
-
-
 class Roster:
-    def __init__(self, world: World, topics: Topics, identify: Callable[[str], Identity | None]) -> None:
-        self._world, self._topics, self._identify = world, topics, identify
+    def __init__(self, world: World, topics: Topics) -> None:
+        self._world = world
+        self._topics = topics
+        self._entrances = world.stream("entrances")
+        self._seats = world.stream("seats")
         self.players: dict[str, Player] = {}
-        self.records: list[RunRecord] = []
-        self.emptied_s: float | None = None
+        self._emptied_s: float | None = None
         """When the last run ended, while no other has begun."""
-        self._last_number = self._last_run = 0
+        self._last_number = 0
+        self._last_run = 0
+
+    def find(self, login: str) -> Player:
+        if login not in self.players:
+            raise NotFound(f"there is no player {login!r}")
+        return self.players[login]
 
     def admit(self, identity: Identity) -> Player:
         world = self._world
@@ -44,7 +37,7 @@ class Roster:
             player.identity = identity
             return player
         if len(self.players) >= limits.PLAYERS:
-            raise Refused(503, f"the arena is full: it holds {limits.PLAYERS} players")
+            raise Unavailable(f"the arena is full: it holds {limits.PLAYERS} players")
         self._last_number += 1
         allowance = Allowance(limits.HUD_MESSAGES_PER_S, limits.HUD_MESSAGE_BURST, world.uptime_s)
         topic = self._topics.receive(identity.login)
@@ -52,14 +45,12 @@ class Roster:
         self.players[identity.login] = player
         return player
 
-    def recall(self, login: str) -> Player | None:
-        """Re-admit a stored login, after a restart or a long silence."""
-        identity = self._identify(login)
-        return self.admit(identity) if identity and len(self.players) < limits.PLAYERS else None
+    def dismiss(self, player: Player) -> None:
+        del self.players[player.identity.login]
+        self.end_run(player, "the operator")
 
-    def dismiss(self, login: str, cause: str) -> None:
-        if player := self.players.pop(login, None):
-            self.end_run(player, cause)
+    def teleport(self, player: Player, at: complex) -> None:
+        player.at = at
 
     def enter(self, player: Player) -> None:
         if player.active:
@@ -73,10 +64,13 @@ class Roster:
             ammo=world.game.gun.rounds,
             protected_until_s=world.now_s + world.rules.protection_s,
         )
-        player.state, player.at, player.summary, player.watching = RunState.ACTIVE, self._entrance(), None, None
+        player.state = RunState.ACTIVE
+        player.at = self._entrance()
+        player.summary = None
+        player.watching = None
         world.runners[player.run.number] = player
         world.counts["runs"] += 1
-        self.emptied_s = None
+        self._emptied_s = None
 
     def end_run(self, player: Player, cause: str, state: RunState = RunState.WAITING) -> None:
         if not player.active:
@@ -88,12 +82,25 @@ class Roster:
             player.at = self._seat()
         del self._world.runners[player.run.number]
         if not self._world.runners:
-            self.emptied_s = self._world.now_s
+            self._emptied_s = self._world.now_s
 
-    def announce_rank(self, record: RunRecord, rank: int, rank_today: int) -> None:
-        player = self.players.get(record.who.login)
-        if player and player.summary and (record.epoch, record.run) == (self._world.epoch, player.run.number):
-            player.summary.rank, player.summary.rank_today = rank, rank_today
+    def end_runs(self, cause: str) -> None:
+        for player in list(self._world.runners.values()):
+            self.end_run(player, cause)
+
+    def announce_rank(self, news: AnnounceRank) -> None:
+        player = self.players.get(news.player)
+        if player and player.summary and (news.epoch, news.run) == (self._world.epoch, player.run.number):
+            player.summary.rank = news.rank
+            player.summary.rank_today = news.rank_today
+
+    def reset_due(self) -> bool:
+        """True once, when the arena has been empty for long enough after a run."""
+        reset_s = self._world.rules.reset_s
+        if not reset_s or self._emptied_s is None or not self._world.reached(self._emptied_s + reset_s):
+            return False
+        self._emptied_s = None
+        return True
 
     def tick(self) -> None:
         world = self._world
@@ -127,24 +134,23 @@ class Roster:
         survived_s = round(world.now_s - run.started_s, 3)
         # Jitter may delay the last call, which must not cost a short run its rank.
         calls_due = max(0.0, survived_s / world.rules.call_interval_s - world.rules.call_jitter) // 1
-        # No table is kept for a load test's game.
-        rankable = not player.identity.bot and world.trial.observer is None
+        rankable = world.rules.ranked and not player.identity.bot
         ranked = rankable and run.calls >= calls_due * world.rules.ranked_call_share
         record = RunRecord(
             world.epoch, run.number, world.game.name, player.identity, survived_s, run.kills, ranked, cause
         )
-        self.records.append(record)
+        world.emit(record)
         return record
 
     def _entrance(self) -> complex:
         world = self._world
         if world.game.map.entrances:
-            spot = world.random.choice(world.game.map.entrances)
+            spot = self._entrances.choice(world.game.map.entrances)
             return complex(spot.x, spot.y)
-        return next(iter(world.free_places(1)), 0j)
+        return next(iter(world.free_places(1, self._entrances)), 0j)
 
     def _seat(self) -> complex:
-        office, draw = self._world.game.map.office, self._world.random.uniform
+        office, draw = self._world.game.map.office, self._seats.uniform
         if office is None:
             return complex(self._world.floor.width_m, self._world.floor.height_m) / 2
         return complex(office.x + office.w * draw(0.15, 0.85), office.y + office.h * draw(0.4, 0.8))

@@ -23,14 +23,14 @@ from rezhorde.protocol.wire.arrays import (
 from rezhorde.protocol.wire.codec import Outgoing, json_fields, pack_fields
 from rezhorde.protocol.wire.messages import RunState
 from rezhorde.server.core.players.player import Player
-from rezhorde.server.core.world import World
+from rezhorde.server.core.world import INSTANT_S, World
 
 
-def views(
-    world: World, players: list[Player], pickups: Records, due_at: float, roll_call_in_s: float, population: int
-) -> Iterator[Outgoing]:
+def views(world: World, players: list[Player], pickups: Records, due_at: float, population: int) -> Iterator[Outgoing]:
     """Lays out `protocol.messages.View` by hand: building the model for each player would double the cost."""
     hz, every_ticks, radius_m = world.game.tick_hz, world.rules.view_every_ticks, world.rules.view_radius_m
+    if not world.game.bots.views:
+        players = [player for player in players if not player.identity.bot]
     viewers = [
         player for player in players if player.listening and player.view_throttle.due(world.tick, hz, every_ticks)
     ]
@@ -38,7 +38,7 @@ def views(
         return
     centres = _centres(world, viewers)
     eyes = np.array(centres)
-    avatars, events = _avatars(world, players), world.events.recent()
+    avatars, events = _avatars(world, players), world.sightings.recent()
     sights = zip(
         viewers,
         centres,
@@ -54,7 +54,7 @@ def views(
         "tick": world.tick,
         "time_s": world.now_s,
         "due_at": due_at,
-        "roll_call_in_s": roll_call_in_s,
+        "roll_call_in_s": world.rules.roll_call_s - (world.now_s + INSTANT_S) % world.rules.roll_call_s,
         "population": population,
         "paused": world.paused,
     } | dict.fromkeys(("me", *VIEW_LAYOUTS))

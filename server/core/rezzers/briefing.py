@@ -1,77 +1,120 @@
-"""What the server tells rezzers on each tick: orders, the scan, and the manifest."""
-
-from collections import defaultdict
+"""What the server tells rezzers on each tick: the roll call, orders, the sleepers, and the scan."""
 
 import numpy as np
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.wire.arrays import BODY, IDS, ORDER, SCANNED, Bools, Flag, Ints, Records, pack
-from rezhorde.protocol.wire.codec import Outgoing, encode
-from rezhorde.protocol.wire.messages import Orders, Scan, Sleepers
+from rezhorde.protocol.wire.codec import Outgoing, encode, json_fields
+from rezhorde.protocol.wire.messages import Orders, RollCall, Scan, Sleepers
 from rezhorde.protocol.wire.topics import Topics
 from rezhorde.server.core.monsters.director import Director
 from rezhorde.server.core.rezzers.leases import Leases
 from rezhorde.server.core.world import World
 
-
-def brief_rezzers(world: World, topics: Topics, leases: Leases, director: Director) -> list[Outgoing]:
-    """The scan comes last: it is the rezzers' cue to act on the rest."""
-    monsters = world.monsters
-    out = _orders(world, topics, leases, director)
-    present, asleep = monsters.present(), monsters.flags & Flag.ASLEEP != 0
-    if world.tick % round(limits.SLEEPERS_EVERY_S * world.game.tick_hz) == 0:
-        manifest = Sleepers(epoch=world.epoch, tick=world.tick, sleepers=_bodies(world, present & asleep))
-        out.append((topics.sleepers, encode(manifest)))
-    scan = Scan(
-        epoch=world.epoch,
-        tick=world.tick,
-        time_s=world.now_s,
-        leases={rezzer.login: rezzer.lease for rezzer in leases.rezzers.values()},
-        players=[player.identity.login for player in world.runners.values()],
-        avatars=pack(SCANNED, world.avatar_places(), id=list(world.runners)).tobytes(),
-        crowd=_bodies(world, present & ~asleep),
-    )
-    return [*out, (topics.scan, encode(scan))]
+_NO_ORDERS = (np.zeros(0, ORDER), np.zeros(0, np.int64))
 
 
-def _bodies(world: World, chosen: Bools) -> bytes:
-    m, rows = world.monsters, np.flatnonzero(chosen)
-    return pack(BODY, m.at[rows], id=m.id[rows], kind=m.kind[rows], flags=m.flags[rows]).tobytes()
+class Briefing:
+    def __init__(self, world: World, topics: Topics, leases: Leases, director: Director) -> None:
+        self._world = world
+        self._topics = topics
+        self._leases = leases
+        self._director = director
+        self.roll_call: RollCall | None = None
+        """The latest one."""
 
+    def messages(self) -> list[Outgoing]:
+        """The scan comes last: it is the rezzers' cue to act on the rest."""
+        world = self._world
+        out = []
+        if not world.paused and world.every(world.rules.roll_call_s):
+            out += self._call_the_roll()
+        out += self._orders()
+        present = world.monsters.present()
+        asleep = (world.monsters.flags & Flag.ASLEEP) != 0
+        if world.tick % round(limits.SLEEPERS_EVERY_S * world.game.tick_hz) == 0:
+            sleepers = Sleepers(epoch=world.epoch, tick=world.tick, sleepers=self._bodies(present & asleep))
+            out.append((self._topics.sleepers, encode(sleepers)))
+        out.append((self._topics.scan, encode(self._scan(present & ~asleep))))
+        return out
 
-def _orders(world: World, topics: Topics, leases: Leases, director: Director) -> list[Outgoing]:
-    monsters = world.monsters
-    to_rez: defaultdict[int, list[tuple[float, ...]]] = defaultdict(list)
-    for monster_id, order in director.pending.items():
-        flags = Flag.THRALL if order.master else Flag.WAKING
-        at, flags = (0j, flags | Flag.UNPLACED) if order.at is None else (order.at, flags)
-        x, y = at.real, at.imag
-        to_rez[order.owner].append((monster_id, x, y, x, y, 0, order.pace, 0, 0, order.revision, order.kind, flags))
-    unseen = monsters.seen_tick < world.tick - limits.UNSEEN_MONSTER_S * world.game.tick_hz
-    open_rows = np.flatnonzero(~monsters.confirmed | unseen)
-    standing = _standing(world, open_rows)
-    out = []
-    for rezzer in leases.healthy:
-        rows = standing.compress(monsters.owner[open_rows] == rezzer.number).tobytes()
-        if rezzer.number in to_rez:
-            rows += np.array(to_rez[rezzer.number], ORDER).tobytes()
-        if rows or rezzer.remove:
-            orders = Orders(
-                epoch=world.epoch,
-                tick=world.tick,
-                lease=rezzer.lease,
-                monsters=rows[: limits.ORDER_ROWS * ORDER.itemsize],
-                remove=np.array(rezzer.remove, IDS).tobytes(),
-            )
-            out.append((topics.orders(rezzer.login), encode(orders)))
-    return out
+    def _call_the_roll(self) -> list[Outgoing]:
+        world = self._world
+        world.monsters.rolled[:] = True
+        self.roll_call = RollCall(players=self._active_logins(), epoch=world.epoch, tick=world.tick)
+        return [
+            (self._topics.roll_call, encode(self.roll_call)),
+            (self._topics.roll_call_json, json_fields(self.roll_call.model_dump())),
+        ]
 
+    def _scan(self, awake: Bools) -> Scan:
+        world = self._world
+        return Scan(
+            epoch=world.epoch,
+            tick=world.tick,
+            time_s=world.now_s,
+            leases={rezzer.login: rezzer.lease for rezzer in self._leases.rezzers.values()},
+            players=self._active_logins(),
+            avatars=pack(SCANNED, world.avatar_places(), id=list(world.runners)).tobytes(),
+            crowd=self._bodies(awake),
+        )
 
-def _standing(world: World, rows: Ints) -> Records:
-    if not len(rows):
-        return np.zeros(0, ORDER)
-    m = world.monsters
-    same_name = ("id", "target", "pace", "awake_until_s", "stunned_until_s", "revision", "kind")
-    columns = {name: getattr(m, name)[rows] for name in same_name}
-    columns["flags"] = m.flags[rows] & ~(m.rolled[rows] * Flag.WAKING)
-    return pack(ORDER, m.at[rows], home_x=m.home[rows].real, home_y=m.home[rows].imag, **columns)
+    def _active_logins(self) -> list[str]:
+        return [player.identity.login for player in self._world.runners.values()]
+
+    def _bodies(self, chosen: Bools) -> bytes:
+        monsters, rows = self._world.monsters, np.flatnonzero(chosen)
+        columns = {"id": monsters.id[rows], "kind": monsters.kind[rows], "flags": monsters.flags[rows]}
+        return pack(BODY, monsters.at[rows], **columns).tobytes()
+
+    def _orders(self) -> list[Outgoing]:
+        world = self._world
+        tables = [table for table in (self._standing(), self._to_rez()) if len(table[0])]
+        out = []
+        for rezzer in self._leases.healthy:
+            rows = b"".join(orders.compress(owners == rezzer.number).tobytes() for orders, owners in tables)
+            if rows or rezzer.remove:
+                message = Orders(
+                    epoch=world.epoch,
+                    tick=world.tick,
+                    lease=rezzer.lease,
+                    monsters=rows[: limits.ORDER_ROWS * ORDER.itemsize],
+                    remove=np.array(rezzer.remove, IDS).tobytes(),
+                )
+                out.append((self._topics.orders(rezzer.login), encode(message)))
+        return out
+
+    def _to_rez(self) -> tuple[Records, Ints]:
+        """A row for each monster that is ordered and does not yet stand, and its owner."""
+        pending = self._director.pending
+        if not pending:
+            return _NO_ORDERS
+        orders = pending.values()
+        at = np.array([order.at or 0j for order in orders])
+        flags = np.where([order.master for order in orders], Flag.THRALL, Flag.WAKING)
+        flags |= np.where([order.at is None for order in orders], Flag.UNPLACED, 0)
+        rows = pack(
+            ORDER,
+            at,
+            id=list(pending),
+            home_x=at.real,
+            home_y=at.imag,
+            pace=[order.pace for order in orders],
+            revision=[order.revision for order in orders],
+            kind=[order.kind for order in orders],
+            flags=flags,
+        )
+        return rows, np.array([order.owner for order in orders])
+
+    def _standing(self) -> tuple[Records, Ints]:
+        """A row for each standing monster whose owner's frames are behind or leave it out, and that owner."""
+        world, monsters = self._world, self._world.monsters
+        unseen = monsters.seen_tick < world.tick - limits.UNSEEN_MONSTER_S * world.game.tick_hz
+        rows = np.flatnonzero(~monsters.confirmed | unseen)
+        if not len(rows):
+            return _NO_ORDERS
+        same_name = ("id", "target", "pace", "awake_until_s", "stunned_until_s", "revision", "kind")
+        columns = {name: getattr(monsters, name)[rows] for name in same_name}
+        columns["flags"] = monsters.flags[rows] & ~np.where(monsters.rolled[rows], Flag.WAKING, 0)
+        home = monsters.home[rows]
+        return pack(ORDER, monsters.at[rows], home_x=home.real, home_y=home.imag, **columns), monsters.owner[rows]

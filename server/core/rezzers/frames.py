@@ -6,41 +6,66 @@ from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Malformed
 from rezhorde.protocol.space.neighbours import pairs
 from rezhorde.protocol.wire.arrays import FRAME, Bools, Flag, Ints, Points, Records, places, unpack
+from rezhorde.protocol.wire.codec import Decoder
 from rezhorde.protocol.wire.messages import Frame
 from rezhorde.server.core.combat.damage import Damage
 from rezhorde.server.core.combat.strikes import strike
+from rezhorde.server.core.events import MonstersRezzed
 from rezhorde.server.core.monsters.director import Director, Order
-from rezhorde.server.core.rezzers.leases import Rezzer
+from rezhorde.server.core.rezzers.leases import Leases, LeaseState, Rezzer
 from rezhorde.server.core.world import World
 
 # Crowding may push a monster a little faster than it walks.
 _SPEED_MARGIN = 1.6
 _STEP_MARGIN_M = 0.25
 _REPORTED = Flag.ASLEEP | Flag.WAKING
+_decode = Decoder[Frame](Frame)
 
 
 class Frames:
-    def __init__(self, world: World, director: Director, damage: Damage) -> None:
-        self._world, self._director, self._damage = world, director, damage
+    def __init__(self, world: World, leases: Leases, director: Director, damage: Damage) -> None:
+        self._world = world
+        self._leases = leases
+        self._director = director
+        self._damage = damage
 
-    def read(self, rezzer: Rezzer, frame: Frame) -> list[int]:
-        """Returns the ids of the monsters that this frame rezzed."""
+    def read(self, login: str, payload: bytes) -> None:
+        rezzer = self._leases.rezzers.get(login)
+        if rezzer is None:
+            self._world.counts["dropped.stranger"] += 1
+            return
+        try:
+            self._read_frame(rezzer, _decode(payload))
+        except Malformed:
+            self._world.counts["dropped.malformed"] += 1
+        self._director.follow_leases()
+
+    def _read_frame(self, rezzer: Rezzer, frame: Frame) -> None:
+        # A draining rezzer's last frame still counts, so that its monsters pass on without a step back.
+        was_healthy = rezzer.state is LeaseState.HEALTHY
+        if not self._leases.renew(rezzer, frame):
+            self._world.counts["dropped.stale_frame"] += 1
+        elif was_healthy or rezzer.state is LeaseState.HEALTHY:
+            self._read_rows(rezzer, unpack(frame.monsters, FRAME), frame.tick)
+
+    def _read_rows(self, rezzer: Rezzer, told: Records, tick: int) -> None:
         monsters = self._world.monsters
-        told = unpack(frame.monsters, FRAME)
         ids = told["id"].astype(np.int64)
         if (ids[1:] <= ids[:-1]).any():
             raise Malformed("frame rows out of id order")
         rows, own = monsters.find(ids)
         if own.any():
             own &= monsters.alive[rows] & (monsters.owner[rows] == rezzer.number)
-            self._update(rows[own], told.take(np.flatnonzero(own)), frame.tick)
+            self._update(rows[own], told.compress(own), tick)
         rezzer.remove = []
-        if own.all():
-            return []
-        others = told.take(np.flatnonzero(~own))
+        if not own.all():
+            self._read_newcomers(rezzer, told.compress(~own), tick)
+
+    def _read_newcomers(self, rezzer: Rezzer, told: Records, tick: int) -> None:
+        """Each row that is not the rezzer's own standing monster fills one of its orders, or must go."""
         offered: dict[int, Order] = {}
         for index, (monster_id, revision) in enumerate(
-            zip(ids[~own].tolist(), others["revision"].tolist(), strict=True)
+            zip(told["id"].tolist(), told["revision"].tolist(), strict=True)
         ):
             order = self._director.pending.get(monster_id)
             if order is None or order.owner != rezzer.number:
@@ -48,7 +73,8 @@ class Frames:
             elif order.revision == revision:
                 offered[index] = order
         del rezzer.remove[limits.REMOVAL_ROWS :]
-        return self._rez(others.take(list(offered)), list(offered.values()), frame.tick) if offered else []
+        if offered and (rezzed := self._rez(told.take(list(offered)), list(offered.values()), tick)):
+            self._world.emit(MonstersRezzed(rezzer.login, rezzed))
 
     def _update(self, rows: Ints, told: Records, tick: int) -> None:
         world, monsters = self._world, self._world.monsters
@@ -65,7 +91,7 @@ class Frames:
         current = told["revision"] == monsters.revision[rows]
         monsters.confirmed[rows] = current
         believed = np.where(current, _REPORTED, Flag.WAKING)
-        monsters.flags[rows] = monsters.flags[rows] & ~_REPORTED | flags & believed
+        monsters.flags[rows] = (monsters.flags[rows] & ~_REPORTED) | (flags & believed)
         monsters.targeted_s[rows[(target != 0) | (monsters.target[rows] != 0)]] = world.now_s
         monsters.target[rows], monsters.seen_tick[rows] = target, tick
         if len(striking := rows[flags & Flag.STRIKING != 0]):
@@ -80,30 +106,10 @@ class Frames:
         good = ~chosen | world.floor.free(at)
         checked = np.flatnonzero(chosen & good)
         good[checked] = self._unobstructed(at[checked], kind[checked])
-        for index in np.flatnonzero(~good).tolist():
-            orders[index].revision = (orders[index].revision + 1) & 0xFFFF
-            world.counts["obstructed"] += 1
+        for monster_id in told["id"][~good].tolist():
+            self._director.place_again(monster_id)
         ids: list[int] = told["id"][good].tolist()
-        orders = [self._director.pending.pop(monster_id) for monster_id in ids]
-        hp = world.kinds.health[kind[good]] * [order.vigour for order in orders]
-        master = np.array([order.master for order in orders], np.int64)
-        world.monsters.add(
-            id=ids,
-            kind=kind[good],
-            owner=[order.owner for order in orders],
-            at=at[good],
-            home=at[good],
-            hp=hp,
-            full_hp=hp,
-            pace=[order.pace for order in orders],
-            flags=told["flags"][good] & _REPORTED | (master != 0) * Flag.THRALL,
-            revision=told["revision"][good],
-            seen_tick=tick,
-            targeted_s=world.now_s,
-            ends_s=[world.now_s + order.lifetime_s for order in orders],
-            master=master,
-        )
-        world.counts["rezzed"] += len(ids)
+        self._director.stand(ids, at[good], told["flags"][good].astype(np.int64) & _REPORTED, tick)
         return ids
 
     def _may_stand(self, at: Points, kind: Ints) -> Bools:

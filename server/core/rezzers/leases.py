@@ -1,15 +1,13 @@
 """The rezzers, and the leases under which they hold monsters."""
 
-import logging
 from dataclasses import dataclass, field
 from enum import StrEnum
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.wire.messages import Frame
+from rezhorde.server.core.denials import NotFound, Unavailable
+from rezhorde.server.core.events import LeaseChanged
 from rezhorde.server.core.world import World
-
-log = logging.getLogger("rezhorde.server")
 
 
 class LeaseState(StrEnum):
@@ -47,9 +45,14 @@ class Leases:
         if login in self.rezzers:
             return
         if len(self.rezzers) >= limits.REZZERS:
-            raise Refused(503, f"the arena has its limit of {limits.REZZERS} rezzers")
+            raise Unavailable(f"the arena has its limit of {limits.REZZERS} rezzers")
         self._issued += 1
         self.rezzers[login] = Rezzer(login, self._issued, pid, self._world.tick, lease=self._issued)
+
+    def hold_off(self, login: str, on: bool) -> None:
+        if login not in self.rezzers:
+            raise NotFound(f"there is no rezzer {login!r}")
+        self.rezzers[login].held_off = on
 
     def renew(self, rezzer: Rezzer, frame: Frame) -> bool:
         """Take a frame as a heartbeat, and say whether its rows may be read."""
@@ -77,6 +80,6 @@ class Leases:
             self._issued += 1
             rezzer.lease = self._issued
             self._world.counts["leases_ended"] += 1
-        log.info("rezzer %s is %s", rezzer.login, "silent" if state is LeaseState.OFFERED else state)
+        self._world.emit(LeaseChanged(rezzer.login, "silent" if state is LeaseState.OFFERED else state.value))
         rezzer.state = state
         self.healthy = [r for r in self.rezzers.values() if r.state is LeaseState.HEALTHY]

@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 
 from rezhorde.protocol.space.walls import Boxes
 from rezhorde.protocol.wire.arrays import ORDER, unpack
+from rezhorde.server.core.commands import AdmitPlayer, Clear, Pause
+from rezhorde.server.core.identity import Identity
 from tests.support.rig import Rig
 
 
@@ -40,9 +42,9 @@ def test_each_refusal_names_its_reason():
     assert rig.call("ann") == {"t": "answer", "seq": 1, "monsters": [], "reason": "no_rezzer"}
     rig.add_rezzer()
     rig.tick()
-    rig.world.paused = True
+    rig.apply(Pause(True))
     assert rig.call("ann")["reason"] == "paused"
-    rig.world.paused = False
+    rig.apply(Pause(False))
     assert rig.call("ann") == {"t": "answer", "seq": 3, "monsters": [1], "reason": None}
     assert rig.call("ann")["reason"] == "too_soon"
     assert rig.call("bob")["reason"] == "full"
@@ -74,7 +76,7 @@ def test_a_repeated_seq_repeats_the_answer_only_inside_the_window():
     rig.enter("ann")
     first = rig.call("ann", seq=0)
     assert rig.call("ann", seq=9)["reason"] == "too_soon"
-    assert rig.call("ann", seq=0) == first and rig.arena.director.population == 3
+    assert rig.call("ann", seq=0) == first and rig.parts.director.population == 3
     rig.run(4.8)
     assert rig.call("ann", seq=0)["monsters"] == [4, 5, 6]
 
@@ -83,7 +85,7 @@ def test_rezzers_are_chosen_uniformly_and_independently():
     rig = Rig(rezzers=3, cap=9000, rules__call_window=0)
     for number in range(3):
         rig.enter(f"p{number}")
-    pending = rig.arena.director.pending
+    pending = rig.parts.director.pending
     trios = [[pending[m].owner for m in rig.call(f"p{number % 3}")["monsters"]] for number in range(900)]
     assert all(800 < count < 1000 for count in Counter(np.ravel(trios)).values())
     assert 70 < sum(len(set(trio)) == 1 for trio in trios) < 130
@@ -133,7 +135,7 @@ def test_an_order_that_cannot_be_placed_expires_and_its_id_is_not_reused():
     rig.enter("ann", 50, 50)
     assert rig.call("ann")["monsters"] == [1]
     rig.run(4.95)
-    assert rig.arena.director.population == 1 and not rig.monsters()
+    assert rig.parts.director.population == 1 and not rig.monsters()
     rig.tick()
     assert rig.call("ann")["monsters"] == [2]
 
@@ -179,5 +181,32 @@ def test_the_cap_is_never_exceeded(cap, steps):
             rig.stalled ^= {f"r{number % 2}"}
         else:
             rig.run(0.2 if step == "tick" else 1.2)
-        state = rig.operator.state()
+        state = rig.report.state()
         assert len(state["monsters"]) + state["pending"] <= cap
+
+
+def test_a_draw_for_one_purpose_does_not_shift_another():
+    def kinds_called(visitors):
+        rig = Rig("garage", rules__call_window=0)
+        for number in range(visitors):
+            rig.send(f"visitor{number}", t="input", seq=0)
+        rig.enter("ann")
+        for _ in range(10):
+            rig.call("ann")
+        return [order.kind for order in rig.parts.director.pending.values()]
+
+    assert kinds_called(0) == kinds_called(3)
+
+
+def test_a_game_can_limit_monsters_lives_spare_its_bots_and_rank_nothing():
+    rig = Rig(rules__monster_lifetime_s=8, rules__ranked=False, bots={"invulnerable": True, "views": False})
+    rig.apply(AdmitPlayer(Identity("bot", "bot", bot=True)))
+    bot, ann = rig.enter("bot", 100, 100), rig.enter("ann", 200, 200)
+    rig.rez("zombie", 101, 100), rig.rez("zombie", 201, 200)
+    rig.run(7)
+    assert len(rig.monsters()) == 2 and bot.run.hp == 100 > ann.run.hp
+    assert list(dict(rig.arena.views())) == [rig.topics.receive("ann")]
+    rig.call("ann"), rig.send("ann", t="leave"), rig.apply(Clear())
+    rig.rez("zombie", 10, 10)
+    rig.run(8)
+    assert not rig.monsters() and not ann.summary.ranked

@@ -1,12 +1,16 @@
 """Walls, traits, traps, pickups, the ramp, the reset, and runs."""
 
+import random
+
 import numpy as np
 import pytest
 
 from rezhorde.authoring.game_file import load_game
 from rezhorde.authoring.simulation import play_once
-from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.wire.arrays import PickupType
+from rezhorde.server.core.commands import Clear
+from rezhorde.server.core.denials import Conflict
+from rezhorde.server.core.events import RunRecord
 from tests.support.rig import Rig
 
 SMALL = {"map__width_m": 60, "map__height_m": 60}
@@ -21,7 +25,7 @@ def test_walls_stop_bodies_and_shots():
     rig.held["ann"] = {"move": [1, 0], "fire": True}
     rig.run(2)
     assert ann.at == pytest.approx(29.55 + 30j) and rig.monster(monster)["hp"] == 108
-    with pytest.raises(Refused, match="wall"):
+    with pytest.raises(Conflict, match="wall"):
         rig.rez("mummy", 30, 30)
 
 
@@ -43,8 +47,8 @@ def test_hunters_from_all_over_the_garage_reach_the_player(place):
     harmless = {"kinds__ripper__damage": 0, "rules__sense_range_m": 200, "map__traps": []}
     rig = Rig("garage", tick_hz=10, **harmless)
     rig.enter("ann", *place)
-    for at in rig.world.free_places(25):
-        rig.operator.rez("ripper", at)
+    for at in rig.world.free_places(25, random.Random(1)):
+        rig.order("ripper", at)
     rig.roll_call()
     rig.run(25)
     assert len(rig.monsters()) == 25 and np.abs(rig.world.monsters.at - complex(*place)).max() < 7
@@ -125,11 +129,11 @@ def test_a_trap_hurts_players_once_their_protection_ends():
 def test_a_medkit_waits_for_someone_hurt():
     rig = Rig()
     ann = rig.enter("ann", 100, 100)
-    rig.arena.pickups.place(PickupType.MEDKIT, ann.at)
+    rig.parts.pickups.place(PickupType.MEDKIT, ann.at)
     rig.tick()
     ann.run.hp = 50
     rig.run(1)
-    assert ann.run.hp == 75 and not rig.arena.pickups.lying
+    assert ann.run.hp == 75 and not rig.parts.pickups.lying
 
 
 def test_a_stun_burst_stops_monsters_in_range_for_a_while():
@@ -137,7 +141,7 @@ def test_a_stun_burst_stops_monsters_in_range_for_a_while():
     ann = rig.enter("ann", 100, 100)
     near, far = rig.rez("mummy", 110, 100), rig.rez("mummy", 100, 130)
     rig.roll_call()
-    rig.arena.pickups.place(PickupType.STUN, ann.at)
+    rig.parts.pickups.place(PickupType.STUN, ann.at)
     before = rig.at(near), rig.at(far)
     rig.run(3.9)
     assert rig.at(near) == before[0] and rig.at(far) != before[1]
@@ -150,7 +154,7 @@ def test_a_charm_raises_the_next_kill_as_a_thrall_whose_hits_are_guarded():
     ann = rig.enter("ann", 100, 100)
     rig.rez("skeleton", 105, 100)
     foe, warden = rig.rez("mummy", 108, 103), rig.rez("slab_warden", 118, 108)
-    rig.arena.pickups.place(PickupType.CHARM, ann.at)
+    rig.parts.pickups.place(PickupType.CHARM, ann.at)
     rig.held["ann"] = {"fire": True}
     rig.run(1)
     rig.held.clear()
@@ -167,7 +171,7 @@ def test_pickups_drop_on_free_floor_at_about_their_rate():
     rig = Rig("garage", rezzers=0, tick_hz=5, pickups__medkit__lies_s=500)
     rig.enter("ann")
     rig.run(125)
-    medkits = np.array([p.at for p in rig.arena.pickups.lying if p.type is PickupType.MEDKIT])
+    medkits = np.array([p.at for p in rig.parts.pickups.lying if p.type is PickupType.MEDKIT])
     assert 3 <= len(medkits) <= 5 and rig.world.floor.free(medkits).all()
 
 
@@ -178,8 +182,8 @@ def test_kinds_and_strength_follow_the_mean_run_age():
     def kinds_called():
         for _ in range(100):
             rig.call("ann")
-        names = {rig.world.kinds.names[order.kind] for order in rig.arena.director.pending.values()}
-        rig.arena.director.clear()
+        names = {rig.world.kinds.names[order.kind] for order in rig.parts.director.pending.values()}
+        rig.apply(Clear())
         return names
 
     assert kinds_called() == {"zombie", "skeleton"}
@@ -212,7 +216,7 @@ def test_a_run_is_recorded_once_and_ranked_only_with_enough_calls(calls, ranked)
             rig.call("ann")
         rig.run(6.2)
     rig.send("ann", t="leave"), rig.send("ann", t="leave")
-    *checkpoints, final = rig.arena.roster.records
+    *checkpoints, final = rig.told(RunRecord)
     assert (final.survived_s, final.ranked, final.cause) == (62, ranked, "leaving")
     assert len(checkpoints) == 12 and not any(record.cause for record in checkpoints)
 

@@ -4,6 +4,7 @@ import logging
 
 import pytest
 
+from rezhorde.server.core.commands import Drain, Pause
 from tests.support.rig import Rig
 
 
@@ -13,7 +14,7 @@ def hunt():
     rig.enter("ann", 130, 100), rig.enter("bob", 100, 135)
     hunters = [rig.rez("vampire", 100, 80 + 2 * number) for number in range(8)]
     rig.roll_call()
-    rig.operator.teleport("ann", 390 + 100j)
+    rig.teleport("ann", 390 + 100j)
     assert {m["rezzer"] for m in rig.monsters().values()} == {"r0", "r1"}
     return rig, hunters
 
@@ -40,7 +41,7 @@ def test_a_rezzer_that_returns_cannot_move_what_it_lost(hunt):
         assert rig.at(hunters[0]) == before
     rig.stalled.clear()
     rig.run(0.2)
-    assert len(rig.rezzers["r0"].horde) == 0 and len(rig.arena.leases.healthy) == 2
+    assert len(rig.rezzers["r0"].horde) == 0 and len(rig.parts.leases.healthy) == 2
 
 
 def test_with_no_rezzer_monsters_wait_and_resume_when_one_joins(hunt):
@@ -60,7 +61,7 @@ def test_draining_moves_monsters_without_a_missed_step(hunt, by):
     if by == "signal":
         rig.rezzers["r0"].draining = True
     else:
-        rig.operator.drain("r0", True)
+        rig.apply(Drain("r0", True))
     for _ in range(5):
         before = [rig.at(monster).real for monster in hunters]
         rig.tick()
@@ -72,18 +73,19 @@ def test_the_hunters_of_a_vanished_hud_retarget(hunt):
     rig, hunters = hunt
     rig.talking.discard("ann")
     rig.run(14)
-    rig.operator.teleport("bob", rig.at(hunters[0]) + 20)
+    rig.teleport("bob", rig.at(hunters[0]) + 20)
     rig.run(1.1)
     assert rig.monster(hunters[0])["target"] == "bob"
 
 
 def test_a_pause_stops_game_time_but_not_leases(hunt):
     rig, hunters = hunt
-    rig.world.paused, before = True, (rig.world.now_s, rig.at(hunters[0]))
+    rig.apply(Pause())
+    before = (rig.world.now_s, rig.at(hunters[0]))
     rig.talking.clear()
     rig.run(20)
     assert (rig.world.now_s, rig.at(hunters[0])) == before
-    assert len(rig.arena.leases.healthy) == len(rig.world.runners) == 2
+    assert len(rig.parts.leases.healthy) == len(rig.world.runners) == 2
 
 
 def test_a_custom_behaviour_steers_its_kind():

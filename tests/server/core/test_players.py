@@ -11,8 +11,10 @@ from rezhorde.protocol import limits
 from rezhorde.protocol.wire.arrays import AVATAR, MONSTER, EventType, Flag, unpack
 from rezhorde.protocol.wire.codec import is_view
 from rezhorde.protocol.wire.messages import Me, View
-from rezhorde.server.core.players.pacing import ViewThrottle
-from rezhorde.server.core.players.player import Identity
+from rezhorde.server.core.commands import AdmitPlayer, Fill
+from rezhorde.server.core.events import Flooded
+from rezhorde.server.core.identity import Identity
+from rezhorde.server.core.players.throttle import ViewThrottle
 from tests.support.rig import Rig
 
 
@@ -40,7 +42,7 @@ def test_an_input_counts_from_the_moment_it_arrives():
     rig = Rig()
     rig.enter("ann", 100, 100)
     rig.talking.clear()
-    rig.arena.receive(rig.topics.send("ann"), msgpack.packb({"t": "input", "seq": 1, "move": [1, 0]}), 0.04)
+    rig.receive(rig.topics.send("ann"), msgpack.packb({"t": "input", "seq": 1, "move": [1, 0]}), 0.04)
     me = rig.view("ann")["me"]
     assert (me["x"], me["held_s"]) == pytest.approx((100.06, 0.01))
 
@@ -102,7 +104,7 @@ def test_bad_messages_are_dropped_and_counted():
     rig = Rig()
     ann = rig.enter("ann", 100, 100)
     for payload in [*BAD, msgpack.packb({"t": "leave", "pad": "x" * 1024})]:
-        assert rig.arena.receive(rig.topics.send("ann"), payload) == []
+        assert rig.receive(rig.topics.send("ann"), payload) == []
     rig.run(0.5)
     assert (rig.world.counts["dropped.malformed"], rig.world.counts["dropped.oversized"]) == (len(BAD), 1)
     assert ann.active and ann.at == 100 + 100j
@@ -120,10 +122,10 @@ def test_a_flood_is_throttled_then_cut_off():
     rig.enter("ann"), rig.enter("bob")
     for _ in range(1000):
         rig.send("ann", t="input", seq=1)
-    assert rig.world.counts["dropped.throttled"] == 1001 - limits.HUD_MESSAGE_BURST and not rig.arena.flooders
+    assert rig.world.counts["dropped.throttled"] == 1001 - limits.HUD_MESSAGE_BURST and not rig.told(Flooded)
     for _ in range(limits.FLOOD_MESSAGES):
         rig.send("ann", t="input", seq=1)
-    assert rig.arena.flooders == {"ann"} and rig.call("bob")["monsters"]
+    assert rig.told(Flooded) == [Flooded("ann")] and rig.call("bob")["monsters"]
 
 
 def test_a_view_holds_what_is_within_forty_metres_and_fits_its_model():
@@ -144,7 +146,7 @@ def test_a_view_holds_what_is_within_forty_metres_and_fits_its_model():
 def test_a_crowded_view_keeps_the_nearest_rows():
     rig = Rig(cap=1500, map__width_m=50, map__height_m=50)
     rig.enter("ann", 25, 25)
-    rig.arena.director.fill()
+    rig.apply(Fill())
     rows = unpack(rig.view("ann")["monsters"], MONSTER)
     nearest = rig.world.monsters.id[np.argsort(np.abs(rig.world.monsters.at - (25 + 25j)))[: limits.VIEW_ROWS]]
     assert set(rows["id"].tolist()) == set(nearest.tolist())
@@ -159,13 +161,13 @@ def test_events_are_repeated_under_one_id():
 
 def test_a_json_player_gets_plain_rows():
     rig = Rig()
-    rig.arena.roster.admit(Identity("ann", "Ann", json=True))
+    rig.apply(AdmitPlayer(Identity("ann", "Ann", json=True)))
     rig.enter("ann", 100, 100)
     rig.rez("zombie", 110, 100)
     ((_, payload),) = rig.arena.views()
     assert is_view(payload)
     assert json.loads(payload)["monsters"] == [{"id": 1, "x": 110, "y": 100, "kind": 0, "health": 255, "flags": 2}]
-    ((_, answer),) = rig.arena.receive(rig.topics.send("ann"), b'{"t": "call", "seq": 4}')
+    ((_, answer),) = rig.receive(rig.topics.send("ann"), b'{"t": "call", "seq": 4}')
     assert json.loads(answer) == {"t": "answer", "seq": 4, "monsters": [2, 3, 4], "reason": None}
     assert not is_view(answer)
 
@@ -195,12 +197,12 @@ def test_players_who_come_and_go_are_forgotten():
     for number in range(50):
         rig.send(f"p{number}", t="enter")
     rig.run(67)
-    assert not rig.arena.roster.players and not rig.world.runners
+    assert not rig.parts.roster.players and not rig.world.runners
 
 
 def test_a_stream_of_huge_payloads_is_a_flood_but_one_is_not():
     rig = Rig()
     for flooders in (set(), set(), {"ann"}):
-        rig.arena.receive(rig.topics.send("ann"), bytes(1_000_000))
-        assert rig.arena.flooders == flooders
+        rig.receive(rig.topics.send("ann"), bytes(1_000_000))
+        assert {event.login for event in rig.told(Flooded)} == flooders
         rig.tick()

@@ -1,0 +1,12 @@
+"""Who a player is."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Identity:
+    login: str
+    name: str
+    bot: bool = False
+    json: bool = False
+    """Whether their HUD asked for JSON in place of msgpack."""

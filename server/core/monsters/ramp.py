@@ -1,0 +1,28 @@
+"""How a game hardens as its runs go on."""
+
+from itertools import accumulate
+
+from rezhorde.protocol.game.kinds import TOP_PACE
+from rezhorde.server.core.world import INSTANT_S, World
+
+
+class Ramp:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._draw = world.stream("kinds")
+        self.tick()
+
+    def tick(self) -> None:
+        world = self._world
+        starts = [player.run.started_s for player in world.runners.values()]
+        age_s = max(0.0, world.now_s - sum(starts) / len(starts)) if starts else 0.0
+        self.vigour = 1 + world.game.ramp.health_per_min * age_s / 60
+        """A new monster's health, as a multiple of its kind's."""
+        self.pace = min(TOP_PACE, 1 + world.game.ramp.speed_per_min * age_s / 60)
+        """The same for its speed."""
+        weights = (kind.weight if kind.from_s <= age_s + INSTANT_S else 0.0 for kind in world.kinds.rows)
+        self._cumulative_weights = list(accumulate(weights))
+
+    def draw_kinds(self, count: int) -> list[int]:
+        weights = self._cumulative_weights
+        return self._draw.choices(range(len(weights)), cum_weights=weights, k=count)

@@ -1,0 +1,66 @@
+"""Reads what HUDs send, within each one's allowance."""
+
+from rezhorde.protocol import limits
+from rezhorde.protocol.errors import Malformed
+from rezhorde.protocol.wire.codec import Decoder, Outgoing
+from rezhorde.protocol.wire.messages import Call, Enter, FromHud, Input, Leave, Watch
+from rezhorde.server.core.events import Flooded
+from rezhorde.server.core.monsters.calls import Calls
+from rezhorde.server.core.players.player import Player
+from rezhorde.server.core.players.roster import Roster
+from rezhorde.server.core.world import World
+
+_decode = Decoder[FromHud](FromHud)
+
+
+class Inbox:
+    def __init__(self, world: World, roster: Roster, calls: Calls) -> None:
+        self._world = world
+        self._roster = roster
+        self._calls = calls
+
+    def read(self, login: str, payload: bytes, into_tick_s: float) -> list[Outgoing]:
+        player = self._roster.players.get(login)
+        if player is None:
+            return self._drop("stranger")
+        # An oversized payload is charged by its size, or a few huge ones could fill the link and never be a flood.
+        allowed = player.allowance.take(self._world.uptime_s, 1 + len(payload) // limits.HUD_PAYLOAD_BYTES)
+        if player.allowance.refused >= limits.FLOOD_MESSAGES:
+            self._cut_off(player)
+        if len(payload) > limits.HUD_PAYLOAD_BYTES:
+            return self._drop("oversized")
+        if not allowed:
+            return self._drop("throttled")
+        try:
+            message = _decode(payload)
+        except Malformed:
+            return self._drop("malformed")
+        return self._obey(player, message, into_tick_s)
+
+    def _obey(self, player: Player, message: FromHud, into_tick_s: float) -> list[Outgoing]:
+        world = self._world
+        player.heard_s = world.now_s
+        player.listening = True
+        match message:
+            case Input():
+                player.view_throttle.acknowledge(message.ack)
+                if not world.paused:
+                    player.controls.apply(message, world.now_s, min(into_tick_s, world.tick_s))
+            case Call():
+                return [(player.topic, self._calls.answer(player, message.seq))]
+            case Enter():
+                self._roster.enter(player)
+            case Leave():
+                self._roster.end_run(player, "leaving")
+            case Watch():
+                player.watching = message.player
+        return []
+
+    def _cut_off(self, player: Player) -> None:
+        self._roster.dismiss(player)
+        self._world.counts["cut_off"] += 1
+        self._world.emit(Flooded(player.identity.login))
+
+    def _drop(self, why: str) -> list[Outgoing]:
+        self._world.counts[f"dropped.{why}"] += 1
+        return []

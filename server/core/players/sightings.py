@@ -1,0 +1,68 @@
+"""The recent events that views repeat, as the rows that the wire carries."""
+
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+
+from rezhorde.protocol import limits
+from rezhorde.protocol.wire.arrays import EVENT, NO_KIND, EventType, Records
+from rezhorde.server.core import events
+
+
+class _Row(NamedTuple):
+    type: EventType
+    at: complex
+    other: complex = 0j
+    amount: float = 0.0
+    amount2: float = 0.0
+    player: int = 0
+    monster: int = 0
+    kind: int = NO_KIND
+
+
+def _row(event: events.Event) -> _Row | None:
+    match event:
+        case events.ShotFired(player, start, end):
+            return _Row(EventType.SHOT, start, end, player=player)
+        case events.MonsterHit(monster, kind, at, damage, player, warden, warden_at, warden_damage):
+            what = EventType.GUARD if warden else EventType.HIT
+            return _Row(what, at, warden_at, damage, warden_damage, player, monster, kind)
+        case events.MonsterKilled(monster, kind, at, player):
+            return _Row(EventType.KILL, at, player=player, monster=monster, kind=kind)
+        case events.ThrallRaised(monster, kind, at, player):
+            return _Row(EventType.RAISE, at, player=player, monster=monster, kind=kind)
+        case events.PlayerHurt(player, at, damage, source, monster, kind):
+            return _Row(EventType.STRIKE, at, source, damage, player=player, monster=monster, kind=kind)
+        case events.PlayerDied(player, at, kind):
+            return _Row(EventType.DEATH, at, player=player, kind=kind)
+        case events.BlastWentOff(at, radius_m):
+            return _Row(EventType.BLAST, at, amount=radius_m)
+        case events.StunBurst(player, at, radius_m):
+            return _Row(EventType.STUN, at, amount=radius_m, player=player)
+        case events.PickupTaken(player, at, pickup):
+            return _Row(EventType.PICKUP, at, player=player, kind=pickup)
+    return None
+
+
+class Sightings:
+    def __init__(self, repeat_ticks: int) -> None:
+        self._last_id = 0
+        self._this_tick: list[tuple[float, ...]] = []
+        self._ticks: deque[bytes] = deque(maxlen=repeat_ticks)
+
+    def note(self, event: events.Event) -> None:
+        row = _row(event)
+        if row is None or len(self._this_tick) >= limits.EVENTS_KEPT:
+            return
+        self._last_id = (self._last_id + 1) & limits.LAST_ID
+        places = (row.at.real, row.at.imag, row.other.real, row.other.imag)
+        rest = (row.amount, row.amount2, row.player, row.monster, int(row.type), int(row.kind))
+        self._this_tick.append((self._last_id, *places, *rest))
+
+    def close_tick(self) -> None:
+        self._ticks.append(np.array(self._this_tick, EVENT).tobytes())
+        self._this_tick.clear()
+
+    def recent(self) -> Records:
+        return np.frombuffer(b"".join(self._ticks), EVENT)

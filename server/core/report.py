@@ -1,0 +1,147 @@
+"""What can be read of an arena from outside. Nothing here changes it."""
+
+from collections import Counter
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.wire.arrays import Flag
+from rezhorde.protocol.wire.messages import RollCall
+from rezhorde.server.core.identity import Identity
+from rezhorde.server.core.parts import Parts
+from rezhorde.server.core.rezzers.leases import LeaseState
+
+
+class Report:
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+        self._world = parts.world
+
+    @property
+    def game(self) -> Game:
+        return self._world.game
+
+    @property
+    def epoch(self) -> int:
+        return self._world.epoch
+
+    @property
+    def uptime_s(self) -> float:
+        return self._world.uptime_s
+
+    @property
+    def paused(self) -> bool:
+        return self._world.paused
+
+    @property
+    def population(self) -> int:
+        return self._parts.director.population
+
+    @property
+    def active(self) -> int:
+        """How many players are in a run."""
+        return len(self._world.runners)
+
+    @property
+    def counts(self) -> Counter[str]:
+        return self._world.counts.copy()
+
+    @property
+    def roll_call(self) -> RollCall | None:
+        return self._parts.briefing.roll_call
+
+    @property
+    def players(self) -> Collection[str]:
+        return self._parts.roster.players.keys()
+
+    @property
+    def rezzers(self) -> Collection[str]:
+        return self._parts.leases.rezzers.keys()
+
+    @property
+    def healthy_rezzers(self) -> int:
+        return len(self._parts.leases.healthy)
+
+    def listeners(self) -> list[Identity]:
+        """The players whose HUDs have spoken lately."""
+        return [player.identity for player in self._parts.roster.players.values() if player.listening]
+
+    def identity(self, login: str) -> Identity:
+        return self._parts.roster.find(login).identity
+
+    def is_ordered(self, monster: int) -> bool:
+        return monster in self._parts.director.pending
+
+    def is_standing(self, monster: int) -> bool:
+        return self._world.monsters.row_of(monster) is not None
+
+    def summary(self) -> dict[str, Any]:
+        """The state without its long lists."""
+        parts, world, m = self._parts, self._world, self._world.monsters
+        return {
+            "game": world.game.name,
+            "epoch": world.epoch,
+            "time_s": world.now_s,
+            "paused": world.paused,
+            "cap": world.game.cap,
+            "pending": len(parts.director.pending),
+            "population": parts.director.population,
+            "active": len(world.runners),
+            "counts": dict(world.counts),
+            "rezzers": [
+                {
+                    "id": rezzer.login,
+                    "pid": rezzer.pid,
+                    "healthy": rezzer.state is LeaseState.HEALTHY,
+                    "state": rezzer.state.value,
+                    "cpu_s": rezzer.cpu_s,
+                    "memory_bytes": rezzer.memory_bytes,
+                    "monsters": int(np.count_nonzero(m.alive & (m.owner == rezzer.number))),
+                }
+                for rezzer in parts.leases.rezzers.values()
+            ],
+        }
+
+    def state(self) -> dict[str, Any]:
+        return self.summary() | {"monsters": self._monsters(), "players": self._players()}
+
+    def _monsters(self) -> list[dict[str, Any]]:
+        world, m = self._world, self._world.monsters
+        owners = {rezzer.number: rezzer.login for rezzer in self._parts.leases.healthy}
+        logins = {run: player.identity.login for run, player in world.runners.items()}
+        columns = (m.id, m.kind, m.at, m.hp, m.flags, m.target, m.owner, m.stunned_until_s)
+        return [
+            {
+                "id": monster_id,
+                "kind": world.kinds.names[kind],
+                "x": at.real,
+                "y": at.imag,
+                "hp": hp,
+                "asleep": bool(flags & Flag.ASLEEP),
+                "target": None if flags & Flag.THRALL else logins.get(target),
+                "rezzer": owners.get(owner),
+                "stunned": stunned_until_s > world.now_s,
+                "suspended": bool(flags & Flag.SUSPENDED),
+                "thrall": bool(flags & Flag.THRALL),
+            }
+            for monster_id, kind, at, hp, flags, target, owner, stunned_until_s in zip(
+                *(column[m.alive].tolist() for column in columns), strict=True
+            )
+        ]
+
+    def _players(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "player": p.identity.login,
+                "name": p.identity.name,
+                "x": p.at.real,
+                "y": p.at.imag,
+                "hp": p.run.hp,
+                "active": p.active,
+                "bot": p.identity.bot,
+                "kills": p.run.kills,
+            }
+            for p in self._parts.roster.players.values()
+        ]

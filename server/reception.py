@@ -1,0 +1,48 @@
+"""Takes each message from the broker to the arena, and lets stored logins back in on the way."""
+
+import contextlib
+from collections.abc import Callable
+
+from rezhorde.protocol.wire.codec import Outgoing, encode, is_json, json_fields
+from rezhorde.protocol.wire.messages import ShutOut
+from rezhorde.protocol.wire.topics import Topics
+from rezhorde.server.core.arena import Arena
+from rezhorde.server.core.commands import AdmitPlayer
+from rezhorde.server.core.denials import Unavailable
+from rezhorde.server.core.identity import Identity
+
+
+class Reception:
+    def __init__(self, topics: Topics, identify: Callable[[str], Identity | None]) -> None:
+        self._topics = topics
+        self._identify = identify
+        self._turned_away: set[str] = set()
+        self._second = 0
+
+    def receive(self, arena: Arena, topic: str, payload: bytes, into_tick_s: float = 0.0) -> list[Outgoing]:
+        """The topic alone names a message's sender."""
+        channel, login = self._topics.split(topic)
+        if channel != "send":
+            arena.from_rezzer(login, payload)
+            return []
+        if login not in arena.report.players and not self._recall(arena, login):
+            return arena.from_hud(login, payload) + self._turn_away(login, is_json(payload), arena.report.uptime_s)
+        return arena.from_hud(login, payload, into_tick_s)
+
+    def _recall(self, arena: Arena, login: str) -> bool:
+        """Re-admit a player after a restart or a long silence. Returns whether the login is good."""
+        who = self._identify(login)
+        if who:
+            with contextlib.suppress(Unavailable):
+                arena.apply(AdmitPlayer(who))
+        return who is not None
+
+    def _turn_away(self, login: str, as_json: bool, now_s: float) -> list[Outgoing]:
+        """Once a second, for as long as it speaks: a broker that we cannot reload keeps a revoked login connected."""
+        if int(now_s) != self._second:
+            self._second = int(now_s)
+            self._turned_away.clear()
+        if login in self._turned_away:
+            return []
+        self._turned_away.add(login)
+        return [(self._topics.receive(login), json_fields(ShutOut().model_dump()) if as_json else encode(ShutOut()))]
