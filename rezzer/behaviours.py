@@ -78,5 +78,6 @@ class Steering:
                 log.exception("the behaviour %s failed, so its monsters chase from now on", name)
                 self._custom = {other: entry for other, entry in self._custom.items() if entry[0] != name}
                 return steered
-            goals[chosen], steered[chosen] = wanted[:, 0] + 1j * wanted[:, 1], True
+            goals[chosen] = wanted[:, 0] + 1j * wanted[:, 1]
+            steered[chosen] = True
         return steered

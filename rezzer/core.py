@@ -45,8 +45,11 @@ class RezzerCore:
         seed: int | None = None,
         behaviours: dict[str, Behaviour] | None = None,
     ) -> None:
-        self.login, self.epoch, self._rules = login, epoch, game.rules
-        self._kinds, floor = Kinds(game), Floor(game.map)
+        self.login = login
+        self.epoch = epoch
+        self._rules = game.rules
+        self._kinds = Kinds(game)
+        floor = Floor(game.map)
         self._placement = Placement(game, floor, self._kinds, np.random.default_rng(seed))
         self._steering = Steering(game, behaviours or {})
         self.movement = Movement(floor, self._kinds, game.rules.separate_crowds)
@@ -75,20 +78,25 @@ class RezzerCore:
             case Scan() if message.tick > (self._scan.tick if self._scan else self._tick):
                 self._scan = message
             case Orders() if message.tick > self._orders_tick:
-                self._orders, self._orders_tick = message, message.tick
+                self._orders = message
+                self._orders_tick = message.tick
             case Sleepers() if message.tick > self._sleepers_tick:
-                self._sleepers, self._sleepers_tick = unpack(message.sleepers, BODY), message.tick
+                self._sleepers = unpack(message.sleepers, BODY)
+                self._sleepers_tick = message.tick
             case RollCall() if message.tick > self._roll_tick:
-                self._rolled, self._roll_tick = frozenset(message.players), message.tick
+                self._rolled = frozenset(message.players)
+                self._roll_tick = message.tick
                 self.horde.waking[:] = False
 
     def step(self, cpu_s: float = 0.0, memory_bytes: int = 0) -> bytes | None:
         """Act on the newest scan, if one has come, and return the frame."""
-        scan, self._scan = self._scan, None
+        scan = self._scan
+        self._scan = None
         if scan is None or self.login not in scan.leases:
             return None
         if scan.leases[self.login] != self.lease:
-            self.lease, self.horde = scan.leases[self.login], Horde()
+            self.lease = scan.leases[self.login]
+            self.horde = Horde()
         avatars = unpack(scan.avatars, SCANNED)
         rolled = np.fromiter(map(self._rolled.__contains__, scan.players), np.bool_, len(scan.players))
         sight = Sight(scan.time_s, avatars["id"].astype(np.int64), places(avatars), rolled, unpack(scan.crowd, BODY))
@@ -100,8 +108,9 @@ class RezzerCore:
             thinks[rows[known]] = True
         rows = np.flatnonzero(thinks)[: limits.CAP]
         striking = self._think(rows, sight, min(scan.time_s - self._now_s, limits.LONGEST_STEP_S))
-        self._tick, self._now_s = scan.tick, scan.time_s
-        flags = horde.asleep[rows] * Flag.ASLEEP | horde.waking[rows] * Flag.WAKING | striking * Flag.STRIKING
+        self._tick = scan.tick
+        self._now_s = scan.time_s
+        flags = (horde.asleep[rows] * Flag.ASLEEP) | (horde.waking[rows] * Flag.WAKING) | (striking * Flag.STRIKING)
         told = pack(
             FRAME,
             horde.at[rows],
@@ -136,13 +145,14 @@ class RezzerCore:
 
     def _obey(self, sight: Sight) -> Ints:
         """Carry out the newest orders. Returns the ids they name, whose state the frame must show."""
-        message, self._orders = self._orders, None
+        message = self._orders
+        self._orders = None
         if message is None or message.lease != self.lease:
             return np.zeros(0, np.int64)
         horde, orders = self.horde, unpack(message.monsters, ORDER)
         ids = orders["id"].astype(np.int64)
         rows, known = horde.find(ids)
-        unplaced = orders["flags"] & Flag.UNPLACED != 0
+        unplaced = (orders["flags"] & Flag.UNPLACED) != 0
         doomed = unpack(message.remove, IDS).astype(np.int64)
         if known.any():
             obstructed = known & unplaced & (horde.revision[rows] != orders["revision"])
@@ -162,13 +172,15 @@ class RezzerCore:
             found = ~unplaced
             at[unplaced], found[unplaced] = self._placement.place(int(unplaced.sum()), sight, bodies)
             home[unplaced] = at[unplaced]
-            orders, at, home = orders.compress(found), at[found], home[found]
+            orders = orders.compress(found)
+            at = at[found]
+            home = home[found]
         flags = orders["flags"]
         horde.add(
             **{name: orders[name] for name in ("id", "kind", "pace", "target")},
             at=at,
             home=home,
-            waking=flags & Flag.WAKING != 0,
-            thrall=flags & Flag.THRALL != 0,
+            waking=(flags & Flag.WAKING) != 0,
+            thrall=(flags & Flag.THRALL) != 0,
         )
         horde.take_status(horde.find(orders["id"])[0], orders)

@@ -44,8 +44,9 @@ class Horde(Table):
     def take_status(self, rows: Ints, orders: Records) -> None:
         """Copy what the server decides about a monster."""
         self.revision[rows] = orders["revision"]
-        self.awake_until_s[rows], self.stunned_until_s[rows] = orders["awake_until_s"], orders["stunned_until_s"]
-        self.suspended[rows] = orders["flags"] & Flag.SUSPENDED != 0
+        self.awake_until_s[rows] = orders["awake_until_s"]
+        self.stunned_until_s[rows] = orders["stunned_until_s"]
+        self.suspended[rows] = (orders["flags"] & Flag.SUSPENDED) != 0
 
 
 @dataclass

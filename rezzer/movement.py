@@ -13,17 +13,24 @@ from rezhorde.rezzer.horde import Horde, Sight
 # Both are shares of a monster's own stride. The push is weaker than the stride, so no crowd holds one back for good.
 _PUSH = 0.9
 _TOP_STRIDE = 1.2
+# Bodies that overlap by a third push with a whole stride.
+_STIFFNESS = 3
+_STACKED_GAP_M = 0.01
 _TINY = 1e-9
 
 
 class Movement:
     def __init__(self, floor: Floor, kinds: Kinds, separate_crowds: bool) -> None:
-        self._floor, self._kinds, self._separate_crowds = floor, kinds, separate_crowds
+        self._floor = floor
+        self._kinds = kinds
+        self._separate_crowds = separate_crowds
         self.paths = Paths(floor)
 
     def walk(self, horde: Horde, rows: Ints, goals: Points, stop_m: Floats, sight: Sight, span_s: float) -> None:
         """Each monster halts `stop_m` short of a goal that it can see."""
-        floor, at, kind = self._floor, horde.at[rows], horde.kind[rows]
+        floor = self._floor
+        at = horde.at[rows]
+        kind = horde.kind[rows]
         stride_m = self._kinds.speed_mps[kind] * horde.pace[rows] * span_s
         solid = ~self._kinds.crosses_walls[kind]
         heading = goals
@@ -55,8 +62,9 @@ class Movement:
         if len(stacked):
             # Two bodies on one spot part in opposite ways, along a line that their ids decide.
             a, b = sight.crowd_ids[own[stacked]], sight.crowd_ids[other[stacked]]
-            apart[stacked], gap_m[stacked] = 0.01 * np.sign(a - b) * np.exp(1j * (a + b)), 0.01
-        push = apart * (np.maximum(0, 1 - gap_m / (radius_m[own] + radius_m[other])) * 3 / (gap_m + _TINY))
+            apart[stacked] = _STACKED_GAP_M * np.sign(a - b) * np.exp(1j * (a + b))
+            gap_m[stacked] = _STACKED_GAP_M
+        push = apart * (np.maximum(0, 1 - gap_m / (radius_m[own] + radius_m[other])) * _STIFFNESS / (gap_m + _TINY))
         total = np.zeros(len(ids), np.complex128)
         np.add.at(total, pushed, push)
         capped: Points = total * (listed * np.minimum(1, _PUSH / (np.abs(total) + _TINY)))

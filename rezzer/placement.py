@@ -19,7 +19,10 @@ _BODY_MARGIN_M = 0.1
 
 class Placement:
     def __init__(self, game: Game, floor: Floor, kinds: Kinds, random: np.random.Generator) -> None:
-        self._rules, self._floor, self._kinds, self._random = game.rules, floor, kinds, random
+        self._rules = game.rules
+        self._floor = floor
+        self._kinds = kinds
+        self._random = random
         pads = pad_rects(game.map)
         self._corners = np.array([complex(pad.x, pad.y) for pad in pads])
         self._sizes = np.array([complex(pad.w, pad.h) for pad in pads])
@@ -46,7 +49,8 @@ class Placement:
             good = good.reshape(-1, _DRAWS)
             lucky = np.flatnonzero(good.any(axis=1))
             todo, at = todo[lucky], at[lucky * _DRAWS + good[lucky].argmax(axis=1)]
-            spots[todo], placed[todo] = at, True
+            spots[todo] = at
+            placed[todo] = True
             if len(todo) > 1:
                 first, second, _ = pairs(at, at, room_m)
                 placed[todo[second[first < second]]] = False

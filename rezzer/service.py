@@ -28,7 +28,10 @@ class RezzerService:
         self, url: str, token: str, behaviours: dict[str, Behaviour], seed: int | None, broker: BrokerAddress | None
     ) -> None:
         self._broker = broker
-        self._url, self._token, self._behaviours, self._seed = url, token, behaviours, seed
+        self._url = url
+        self._token = token
+        self._behaviours = behaviours
+        self._seed = seed
         self._ticket: RezzerTicket | None = None
         self._core: RezzerCore | None = None
         self._link: BatchingLink | None = None
@@ -54,7 +57,9 @@ class RezzerService:
             await self._step_while_known(core, link, Topics(ticket.arena).frame(ticket.login))
 
     async def _step_while_known(self, core: RezzerCore, link: BatchingLink, topic: str) -> None:
-        memory_bytes, measured_s, stepped_s = 0, 0.0, time.monotonic()
+        memory_bytes = 0
+        measured_s = 0.0
+        stepped_s = time.monotonic()
         while time.monotonic() - stepped_s < limits.REJOIN_S:
             if time.monotonic() - measured_s > 1:
                 memory_bytes, measured_s = psutil.Process().memory_info().rss, time.monotonic()
@@ -72,7 +77,8 @@ class RezzerService:
         old, ticket = self._ticket, await self._fetch_ticket()
         self._ticket = ticket
         if self._broker:
-            ticket.mqtt, ticket.transport = self._broker, "tcp"
+            ticket.mqtt = self._broker
+            ticket.transport = "tcp"
         if not self._core or (self._core.epoch, self._core.login) != (ticket.epoch, ticket.login):
             self._core = RezzerCore(
                 ticket.game, ticket.login, ticket.epoch, ticket.roll_call, seed=self._seed, behaviours=self._behaviours
@@ -93,7 +99,8 @@ class RezzerService:
             protocol=limits.PROTOCOL_VERSION, url=self._url, pid=os.getpid(), behaviours=sorted(self._behaviours)
         )
         if self._ticket:
-            join.login, join.password = self._ticket.login, self._ticket.password
+            join.login = self._ticket.login
+            join.password = self._ticket.password
         failures = 0
         while True:
             try:
@@ -120,7 +127,8 @@ class RezzerService:
         core = self._core
         if core is None or core.lease is None:
             return
-        core.draining, lease = True, core.lease
+        core.draining = True
+        lease = core.lease
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(limits.LEASE_S):
                 while core.lease == lease and self._link and self._link.up.is_set():

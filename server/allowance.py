@@ -17,9 +17,11 @@ class Allowance:
         self.spent -= (now_s - self.updated_s) * self.per_s
         self.updated_s = now_s
         if self.spent <= 0:
-            self.spent, self.refused = 0.0, 0
+            self.spent = 0.0
+            self.refused = 0
         if self.spent + count > self.burst:
-            self.spent, self.refused = max(self.spent, self.burst - 1), self.refused + count
+            self.spent = max(self.spent, self.burst - 1)
+            self.refused = self.refused + count
             return False
         self.spent += count
         return True

@@ -29,7 +29,9 @@ _decode_claim = Decoder[Claim](Claim)
 
 class BrokerLink:
     def __init__(self, settings: Settings, keys: Keyring, on_message: Callable[[str, bytes], None]) -> None:
-        self._settings, self._keys, self._on_message = settings, keys, on_message
+        self._settings = settings
+        self._keys = keys
+        self._on_message = on_message
         self._topics = Topics(settings.arena)
         self.tls: ssl.SSLContext | None = None
         if settings.broker.tls:

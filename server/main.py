@@ -20,7 +20,9 @@ async def serve(settings: Settings, stop: asyncio.Event) -> None:
     store = Store(settings.data)
     service = Service(settings, store)
     app = web.Application(middlewares=[front_door])
-    app[SERVICE], app[joining.JOIN_ALLOWANCES], app[relay.SOCKETS] = service, OrderedDict(), set()
+    app[SERVICE] = service
+    app[joining.JOIN_ALLOWANCES] = OrderedDict()
+    app[relay.SOCKETS] = set()
     for module in (public, joining, admin, load_tests, relay):
         app.add_routes(module.routes)
     app.on_shutdown.append(relay.close_all)

@@ -30,7 +30,8 @@ class Metrics:
         self.busy_s = 0.0
         self._tick_seconds = Histogram("rezhorde_tick_seconds", "Work per tick", buckets=_TICK_BUCKETS_S, registry=None)
         self._second = int(time.monotonic())
-        self._worst_s, self._calls = 0.0, 0
+        self._worst_s = 0.0
+        self._calls = 0
 
     def record(self, report: Report, busy_s: float) -> None:
         self._tick_seconds.observe(busy_s)

@@ -30,6 +30,20 @@ _COMFORT_M = 9.0
 _ELBOW_M = 4.0
 # A person's hand is not steady, and the game is tuned against this bot.
 _AIM_WOBBLE = 0.04
+_TRAP_MARGIN_M = 0.7
+# Foes are feared where they will be this much later, and no nearer than this.
+_FORESIGHT_S = 0.3
+_CLOSEST_M = 0.3
+# Added to a foe's speed, so that of those that stand still the nearest is shot first.
+_CLOSING_MPS = 2.0
+_HURT_BELOW_SHARE = 0.85
+
+# What each thing adds to the cost of a step. A foe at half the comfortable distance costs 1.
+_DEAD_END_COST = 3.0
+_TRAP_COST = 4.0
+_TURNING_COST = 0.35
+_COST_PER_M_FROM_CENTRE = 0.04
+_COST_PER_M_FROM_PRIZE = 2.5
 
 
 class Intent(NamedTuple):
@@ -40,23 +54,25 @@ class Intent(NamedTuple):
 
 class Brain:
     def __init__(self, game: Game, seed: int | None = None) -> None:
-        self.game, self._floor, self._kinds = game, Floor(game.map), Kinds(game)
-        self._traps = Boxes(game.map.traps, 0.7)
+        self.game = game
+        self._floor = Floor(game.map)
+        self._kinds = Kinds(game)
+        self._traps = Boxes(game.map.traps, _TRAP_MARGIN_M)
         self._random = random.Random(seed)
         self._heading = 0j
 
     def decide(self, view: View) -> Intent:
         me, rows = complex(view.me.x, view.me.y), unpack(view.monsters, MONSTER)
-        hostile = rows["flags"] & Flag.THRALL == 0
+        hostile = (rows["flags"] & Flag.THRALL) == 0
         at, speed_mps = places(rows)[hostile], self._kinds.speed_mps[rows["kind"][hostile]]
-        speed_mps *= rows["flags"][hostile] & (Flag.WAKING | Flag.STUNNED | Flag.ASLEEP) == 0
+        speed_mps *= (rows["flags"][hostile] & (Flag.WAKING | Flag.STUNNED | Flag.ASLEEP)) == 0
         self._heading = self._dodge(view, me, at, speed_mps)
         gap_m = np.abs(at - me)
         near = np.flatnonzero(gap_m <= self.game.gun.range_m)
         seen = near[self._floor.walls.clear(np.full(len(near), me), at[near])]
         if not len(seen):
             return Intent(self._heading, cmath.phase(self._heading), False)
-        victim = seen[(gap_m[seen] / (speed_mps[seen] + 2)).argmin()]
+        victim = seen[(gap_m[seen] / (speed_mps[seen] + _CLOSING_MPS)).argmin()]
         return Intent(self._heading, cmath.phase(at[victim] - me) + self._random.gauss(0, _AIM_WOBBLE), True)
 
     def _dodge(self, view: View, me: complex, foes: Points, speed_mps: Floats) -> complex:
@@ -64,17 +80,18 @@ class Brain:
         ends = floor.clamp(start + _WAYS * _LOOK_M)
         room_m = floor.barred.reach(start, ends) * np.abs(ends - me)
         steps = me + _WAYS * np.minimum(room_m, _STEP_M)
-        margin_m = np.maximum(np.abs(steps[:, None] - foes) - speed_mps * 0.3, 0.3)
+        margin_m = np.maximum(np.abs(steps[:, None] - foes) - speed_mps * _FORESIGHT_S, _CLOSEST_M)
         danger = (np.maximum(0, _COMFORT_M / margin_m - 1) ** 1.5).sum(axis=1)
-        cost = danger + 3 * (1 - room_m / _LOOK_M) ** 2 + 4 * self._traps.contain(steps)
-        cost -= 0.35 * (_WAYS * self._heading.conjugate()).real
-        cost += 0.04 * np.abs(steps - complex(floor.width_m, floor.height_m) / 2)
+        cost = danger + _DEAD_END_COST * (1 - room_m / _LOOK_M) ** 2
+        cost += _TRAP_COST * self._traps.contain(steps)
+        cost -= _TURNING_COST * (_WAYS * self._heading.conjugate()).real
+        cost += _COST_PER_M_FROM_CENTRE * np.abs(steps - complex(floor.width_m, floor.height_m) / 2)
         mates = unpack(view.avatars, AVATAR)
         if len(mates) > 1:
             elbow_room = _ELBOW_M - np.abs(steps[:, None] - places(mates)[mates["id"] != view.me.id])
             cost += np.maximum(elbow_room, 0).sum(axis=1)
         if (prize := self._prize(view, me)) is not None:
-            cost += np.abs(me + _WAYS * min(abs(prize - me), 1.0) - prize) * 2.5
+            cost += np.abs(me + _WAYS * min(abs(prize - me), 1.0) - prize) * _COST_PER_M_FROM_PRIZE
         return complex(_WAYS[cost.argmin()])
 
     def _prize(self, view: View, me: complex) -> complex | None:
@@ -82,7 +99,7 @@ class Brain:
         rows = unpack(view.pickups, PICKUP)
         if not len(rows):
             return None
-        useless = [PickupType.MEDKIT] * (view.me.hp > 0.85 * self.game.player.health)
+        useless = [PickupType.MEDKIT] * (view.me.hp > _HURT_BELOW_SHARE * self.game.player.health)
         useless += [PickupType.CHARM] * bool(view.me.flags & AvatarFlag.CHARMED)
         at = places(rows)[[what not in useless for what in rows["type"].tolist()]]
         at = at[self._floor.barred.clear(np.full(len(at), me), at)]

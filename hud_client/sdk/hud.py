@@ -45,17 +45,21 @@ class Hud:
     ) -> None:
         if transport not in (None, "tcp", "websocket"):
             raise ValueError(f"transport should be 'tcp' or 'websocket', not {transport!r}")
-        self.url, self.name = base_url(url), name
+        self.url = base_url(url)
+        self.name = name
         self.view: View | None = None
         """The newest view."""
         self.roll_call: list[str] = []
         """The logins on the latest roll call."""
-        self._code, self._auto_call, self._transport = code, auto_call, transport
+        self._code = code
+        self._auto_call = auto_call
+        self._transport = transport
         self._ticket: Ticket | None = None
         self._epoch = 0
         self._events: deque[Event] = deque(maxlen=_EVENTS_KEPT)
         self._answers: dict[int, Answer | None] = {}
-        self._news, self._urgent = asyncio.Event(), asyncio.Event()
+        self._news = asyncio.Event()
+        self._urgent = asyncio.Event()
         self._tasks: list[asyncio.Task[None]] = []
         self._failure: BaseException | None = None
         self._closed = False
@@ -182,7 +186,8 @@ class Hud:
         await self._news.wait()
 
     def _announce(self) -> None:
-        news, self._news = self._news, asyncio.Event()
+        news = self._news
+        self._news = asyncio.Event()
         news.set()
 
     def _receive(self, _topic: str, payload: bytes) -> None:
@@ -192,7 +197,8 @@ class Hud:
                 events, kinds = self._session.see(message), list(self.game.kinds)
                 # A view of another epoch may be of another game: it waits for `_watch` to fetch that.
                 if events is not None and message.epoch == self._epoch:
-                    self.view, self._session.ack = View(message, kinds, self._session.team), message.tick
+                    self.view = View(message, kinds, self._session.team)
+                    self._session.ack = message.tick
                     self._events.extend(events_of(events, kinds))
         except Malformed:
             return
@@ -233,7 +239,8 @@ class Hud:
 
     async def _fetch_game(self) -> None:
         reply = await request(self.url, "/api/game")
-        self.game, self._epoch = Game.model_validate(reply), reply["epoch"]
+        self.game = Game.model_validate(reply)
+        self._epoch = reply["epoch"]
 
     def _note_failure(self, task: "asyncio.Task[None]") -> None:
         if not task.cancelled():

@@ -25,11 +25,17 @@ class Wish(Enum):
 
 class Session:
     def __init__(self, rules: Rules, *, auto_call: bool = True, seed: int | None = None) -> None:
-        self.rules, self._auto_call, self._random = rules, auto_call, random.Random(seed)
+        self.rules = rules
+        self._auto_call = auto_call
+        self._random = random.Random(seed)
         self.wish = Wish.IDLE
         self.view: View | None = None
         self.team: list[Mate] = []
-        self.move, self.aim, self.fire, self.reload, self.taps = 0j, 0.0, False, False, 0
+        self.move = 0j
+        self.aim = 0.0
+        self.fire = False
+        self.reload = False
+        self.taps = 0
         self.ack: int | None = None
         self._last_event = self._run_before = self._input_seq = self._call_seq = 0
         self._past_epochs: list[int] = []
@@ -37,7 +43,8 @@ class Session:
         self._unanswered: dict[int, tuple[float, int]] = {}
 
     def want(self, wish: Wish) -> None:
-        self.wish, self._wish_due_s = wish, -math.inf
+        self.wish = wish
+        self._wish_due_s = -math.inf
         self._run_before = self.view.me.run if self.view else 0
 
     def control(self, move: complex, aim: float, fire: bool) -> None:
@@ -45,7 +52,9 @@ class Session:
         if (move, aim, fire) != (self.move, self.aim, self.fire):
             self._input_due_s = -math.inf
         self.taps += fire and not self.fire
-        self.move, self.aim, self.fire = move, aim, fire
+        self.move = move
+        self.aim = aim
+        self.fire = fire
 
     def call(self) -> int:
         self._call_seq += 1
@@ -62,9 +71,12 @@ class Session:
             return None
         if last and last.epoch != view.epoch:
             self._past_epochs = [*self._past_epochs[-7:], last.epoch]
-            self._last_event, self._run_before, self.ack = 0, 0, None
+            self._last_event = 0
+            self._run_before = 0
+            self.ack = None
             self.wish = Wish.ENTER if self.wish is Wish.RUN else self.wish
-        self.view, self.team = view, self.team if view.team is None else view.team
+        self.view = view
+        self.team = self.team if view.team is None else view.team
         if view.me.state is RunState.ACTIVE:
             self.wish = Wish.LEAVE if self.wish is Wish.LEAVE else Wish.RUN
         elif self.wish is not Wish.ENTER or view.me.run > self._run_before:
@@ -92,7 +104,8 @@ class Session:
                 self._unanswered[seq] = (now_s + 2 * _REPEAT_S, tries - 1)
                 out.append({"t": "call", "seq": seq})
         if now_s >= self._input_due_s:
-            self._input_due_s, self._input_seq = now_s + INPUT_EVERY_S * 0.99, self._input_seq + 1
+            self._input_due_s = now_s + INPUT_EVERY_S * 0.99
+            self._input_seq = self._input_seq + 1
             held = {"move": [self.move.real, self.move.imag], "aim": self.aim, "fire": self.fire, "taps": self.taps}
             out.append({"t": "input", "seq": self._input_seq, **held, "reload": self.reload, "ack": self.ack})
             self.reload = False

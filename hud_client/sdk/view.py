@@ -63,10 +63,16 @@ class View:
     """What one player sees at one tick."""
 
     def __init__(self, message: messages.View, kinds: list[str], team: list[messages.Mate]) -> None:
-        self._message, self._kinds = message, dict(enumerate(kinds))
-        self.me, self.summary, self.team = message.me, message.summary, team
-        self.tick, self.time_s, self.paused = message.tick, message.time_s, message.paused
-        self.roll_call_in_s, self.population = message.roll_call_in_s, message.population
+        self._message = message
+        self._kinds = dict(enumerate(kinds))
+        self.me = message.me
+        self.summary = message.summary
+        self.team = team
+        self.tick = message.tick
+        self.time_s = message.time_s
+        self.paused = message.paused
+        self.roll_call_in_s = message.roll_call_in_s
+        self.population = message.population
 
     @property
     def active(self) -> bool:

@@ -45,8 +45,11 @@ class TerminalHud(App[None]):
 
     def __init__(self, hud: Hud, stop: asyncio.Event) -> None:
         super().__init__()
-        self._hud, self._stop = hud, stop
-        self._way, self._auto_fire, self._fire_until_s = 0j, True, 0.0
+        self._hud = hud
+        self._stop = stop
+        self._way = 0j
+        self._auto_fire = True
+        self._fire_until_s = 0.0
         self._lines: deque[Text] = deque(maxlen=100)
         self._flashes: deque[tuple[float, Event]] = deque(maxlen=64)
         self._scores: Text | None = None
@@ -82,7 +85,8 @@ class TerminalHud(App[None]):
         elif key == "r":
             self._hud.reload()
         elif key == "enter":
-            self._way, self._scores = 0j, None
+            self._way = 0j
+            self._scores = None
             self.run_worker(self._enter())
 
     async def action_scores(self) -> None:
@@ -111,7 +115,9 @@ class TerminalHud(App[None]):
             self.exit()
 
     def _frame(self) -> None:
-        hud, view, now_s = self._hud, self._hud.view, time.monotonic()
+        hud = self._hud
+        view = self._hud.view
+        now_s = time.monotonic()
         if self._stop.is_set():
             self.exit()
         if not self.query("#log"):

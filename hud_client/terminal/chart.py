@@ -20,8 +20,10 @@ Cell = tuple[str, str]
 class _Canvas:
     def __init__(self, columns: int, rows: int, centre: complex) -> None:
         self.cells: list[list[Cell]] = [[(" ", "")] * columns for _ in range(rows)]
-        self._columns, self._rows = columns, rows
-        self._left, self._top = round(centre.real * _COLUMNS_PER_M) - columns // 2, int(centre.imag) - rows // 2
+        self._columns = columns
+        self._rows = rows
+        self._left = round(centre.real * _COLUMNS_PER_M) - columns // 2
+        self._top = int(centre.imag) - rows // 2
 
     def put(self, x: float, y: float, cell: Cell, *, pin: bool = False) -> None:
         """`pin` holds what is off the screen at its edge."""

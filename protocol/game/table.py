@@ -27,7 +27,8 @@ class Table:
         for name, default in self.DEFAULTS.items():
             old = getattr(self, name)
             new = np.empty(known + count, old.dtype)
-            new[:known], new[known:] = old, columns.get(name, default)
+            new[:known] = old
+            new[known:] = columns.get(name, default)
             setattr(self, name, new)
         if (self.id[1:] < self.id[:-1]).any():
             self.keep(np.argsort(self.id, kind="stable"))

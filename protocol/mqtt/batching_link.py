@@ -23,7 +23,8 @@ class _Connection(asyncio.Protocol):
     def __init__(self, link: "BatchingLink") -> None:
         self.link = link
         self.ended: asyncio.Future[OSError] = asyncio.get_running_loop().create_future()
-        self.heard, self._accepted = True, False
+        self.heard = True
+        self._accepted = False
         self._splitter = packets.Splitter()
         self._transport: asyncio.Transport | None = None
 
@@ -138,7 +139,8 @@ class _WebSocketConnection(_Connection):
         with contextlib.suppress(ConnectionError):
             while await self._queued.wait():
                 self._queued.clear()
-                data, self._unsent = bytes(self._unsent), bytearray()
+                data = bytes(self._unsent)
+                self._unsent = bytearray()
                 await socket.send_bytes(data)
 
 

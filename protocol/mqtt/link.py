@@ -45,7 +45,9 @@ class Link(ABC):
     """One client's connection, kept up by `run`. What is published while it is down is dropped."""
 
     def __init__(self, endpoint: Endpoint, filters: tuple[str, ...], on_message: Callable[[str, bytes], None]) -> None:
-        self.endpoint, self.filters, self.on_message = endpoint, filters, on_message
+        self.endpoint = endpoint
+        self.filters = filters
+        self.on_message = on_message
         self.up = asyncio.Event()
         self.problem: OSError | None = None
         """Why the last attempt ended."""

@@ -146,7 +146,8 @@ def topic_filter(data: bytes) -> str:
 
 class _Reader:
     def __init__(self, body: bytes) -> None:
-        self._body, self._at = body, 0
+        self._body = body
+        self._at = 0
 
     def take(self, count: int) -> bytes:
         self._at += count
@@ -180,7 +181,9 @@ def parse_connect(body: bytes) -> Connect:
     level, flags = reader.take(2)
     if (name, level) != (b"MQTT", 4):
         raise WrongVersion(f"protocol level {level}")
-    has_will, has_password, has_login = flags & 0x04, flags & 0x40, flags & 0x80
+    has_will = flags & 0x04
+    has_password = flags & 0x40
+    has_login = flags & 0x80
     if flags & 1 or flags & 0x18 == 0x18 or (flags & 0x38 and not has_will) or (has_password and not has_login):
         raise Malformed("connect flags that contradict each other")
     keep_alive_s, client_id = int.from_bytes(reader.take(2)), text(reader.field())

@@ -23,8 +23,10 @@ class Grid:
         # scipy takes half a second to load, and only rezzers on a map with walls need it.
         from scipy.sparse import csgraph, csr_matrix
 
-        self.floor, self._csgraph = floor, csgraph
-        self.columns, self.rows = max(1, int(floor.width_m)), max(1, int(floor.height_m))
+        self.floor = floor
+        self._csgraph = csgraph
+        self.columns = max(1, int(floor.width_m))
+        self.rows = max(1, int(floor.height_m))
         plane = np.arange(self.columns)[:, None] + 0.5 + 1j * (np.arange(self.rows) + 0.5)
         self.nodes: Points = plane.ravel()
         free = np.ones(plane.shape, np.bool_)

@@ -20,8 +20,10 @@ class Boxes:
 
     def __init__(self, rects: Sequence[Rect], margin_m: float = 0.0) -> None:
         edges = np.array([(r.x, r.y, r.x + r.w, r.y + r.h) for r in rects], np.float64).reshape(-1, 4)
-        self.left, self.top = edges[:, 0] - margin_m, edges[:, 1] - margin_m
-        self.right, self.bottom = edges[:, 2] + margin_m, edges[:, 3] + margin_m
+        self.left = edges[:, 0] - margin_m
+        self.top = edges[:, 1] - margin_m
+        self.right = edges[:, 2] + margin_m
+        self.bottom = edges[:, 3] + margin_m
 
     def __len__(self) -> int:
         return len(self.left)
@@ -37,7 +39,10 @@ class Boxes:
         share = np.ones(len(start))
         if not len(self) or not len(start):
             return share
-        x0, y0, x1, y1 = start.real, start.imag, end.real, end.imag
+        x0 = start.real
+        y0 = start.imag
+        x1 = end.real
+        y1 = end.imag
         near = (np.maximum(x0, x1)[:, None] > self.left) & (np.minimum(x0, x1)[:, None] < self.right)
         near &= (np.maximum(y0, y1)[:, None] > self.top) & (np.minimum(y0, y1)[:, None] < self.bottom)
         line, box = np.divmod(np.flatnonzero(near), len(self))
@@ -59,7 +64,8 @@ class Floor:
     """A map's walkable space."""
 
     def __init__(self, plan: Map) -> None:
-        self.width_m, self.height_m = plan.width_m, plan.height_m
+        self.width_m = plan.width_m
+        self.height_m = plan.height_m
         self.solids: list[Rect] = [*plan.walls, *([plan.office] if plan.office else [])]
         self.walls = Boxes(self.solids)
         self.barred = Boxes(self.solids, BODY_RADIUS_M - TOUCH_M)

@@ -112,7 +112,8 @@ def unpack(data: bytes, layout: np.dtype[Any]) -> Records:
 
 def pack(layout: np.dtype[Any], at: Points, **columns: Any) -> Records:
     rows = np.zeros(len(at), layout)
-    rows["x"], rows["y"] = at.real, at.imag
+    rows["x"] = at.real
+    rows["y"] = at.imag
     for name, values in columns.items():
         rows[name] = values
     return rows
@@ -121,7 +122,8 @@ def pack(layout: np.dtype[Any], at: Points, **columns: Any) -> Records:
 def places(rows: Records, x: str = "x", y: str = "y") -> Points:
     at = np.empty(len(rows), np.complex128)
     with np.errstate(invalid="ignore"):  # widening a signalling NaN warns; callers check for it
-        at.real, at.imag = rows[x], rows[y]
+        at.real = rows[x]
+        at.imag = rows[y]
     return at
 
 

@@ -32,7 +32,9 @@ def entrance_faults(game: Game) -> list[str]:
 
 
 def check_map(game: Game) -> Findings:
-    plan, floor, found = game.map, Floor(game.map), Findings(entrance_faults(game))
+    plan = game.map
+    floor = Floor(game.map)
+    found = Findings(entrance_faults(game))
     if found.errors:
         return found
     grid = Grid(floor) if floor.solids else None

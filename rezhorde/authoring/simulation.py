@@ -47,8 +47,11 @@ class Cluster:
     def __init__(
         self, game: Game, seed: int, network: Network | None = None, behaviours: dict[str, Behaviour] | None = None
     ) -> None:
-        self.game, self.network, self._behaviours = game, network or Network(), behaviours
-        self._random, self.topics = random.Random(seed), Topics("simulated")
+        self.game = game
+        self.network = network or Network()
+        self._behaviours = behaviours
+        self._random = random.Random(seed)
+        self.topics = Topics("simulated")
         self.now_s = 0.0
         self.rezzers: dict[str, RezzerCore] = {}
         self.bots: dict[str, Bot] = {}

@@ -35,8 +35,10 @@ class Broker:
         self.sessions: dict[str, Session] = {}
         self.routes = Routes["Session"]()
         self.now_s = time.monotonic()
-        self._soon, self._unflushed = soon, list[Session]()
-        self.views, self._crowded = 0, False
+        self._soon = soon
+        self._unflushed = list[Session]()
+        self.views = 0
+        self._crowded = False
 
     def set_accounts(self, accounts: dict[str, Account]) -> None:
         self.accounts = accounts
@@ -55,7 +57,8 @@ class Broker:
             self._soon(self._flush)
 
     def _flush(self) -> None:
-        sessions, self._unflushed = self._unflushed, []
+        sessions = self._unflushed
+        self._unflushed = []
         for session in sessions:
             session.flush()
         if self._crowded and not any(session.is_hud for session in sessions):
@@ -81,10 +84,14 @@ class Session(asyncio.Protocol):
         self.will: tuple[bytes, bytes] | None = None
         self._filters: set[str] = set()
         self._writable: dict[bytes, bool] = {}
-        self._heard_s, self._patience_s = broker.now_s, limits.CONNECT_S
-        self.is_hud, self._closed = True, False
-        self._read, self._throttled = 0.0, False
-        self._backed_up, self._batch = False, list[bytes]()
+        self._heard_s = broker.now_s
+        self._patience_s = limits.CONNECT_S
+        self.is_hud = True
+        self._closed = False
+        self._read = 0.0
+        self._throttled = False
+        self._backed_up = False
+        self._batch = list[bytes]()
         self._held_view: bytes | None = None
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -102,7 +109,8 @@ class Session(asyncio.Protocol):
 
     def resume_writing(self) -> None:
         self._backed_up = False
-        view, self._held_view = self._held_view, None
+        view = self._held_view
+        self._held_view = None
         if view:
             self.send(view)
 
@@ -163,7 +171,8 @@ class Session(asyncio.Protocol):
     def close(self) -> None:
         if self._closed:
             return
-        broker, self._closed = self._broker, True
+        broker = self._broker
+        self._closed = True
         broker.connections.discard(self)
         if self.account:
             del broker.sessions[self.login]
@@ -195,8 +204,11 @@ class Session(asyncio.Protocol):
         self.login = hello.login or ""
         if earlier := broker.sessions.get(self.login):
             earlier.close()
-        broker.sessions[self.login], self.account, self.will = self, account, hello.will
-        self._patience_s, self.is_hud = hello.keep_alive_s * 1.5, account.role is Role.PLAYER
+        broker.sessions[self.login] = self
+        self.account = account
+        self.will = hello.will
+        self._patience_s = hello.keep_alive_s * 1.5
+        self.is_hud = account.role is Role.PLAYER
         self._splitter.packet_bytes = limits.PACKET_BYTES
         if self.is_hud and (raw := self._transport.get_extra_info("socket")):
             raw.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _HUD_SOCKET_BYTES)

@@ -30,13 +30,16 @@ _CONNECT_S = 20.0
 
 class Bot:
     def __init__(self, crowd: "Crowd", ticket: Ticket, number: int) -> None:
-        self._crowd, self._topic = crowd, ticket.topics.send
+        self._crowd = crowd
+        self._topic = ticket.topics.send
         endpoint = Endpoint.of(ticket, "websocket" if crowd.plan.websocket else None)
         self.link = BatchingLink(endpoint, (ticket.topics.receive, ticket.topics.roll_call), self._receive)
         self._view: dict[str, Any] | None = None
         self._random = random.Random(number)
         self._heading = self._random.uniform(0, cmath.tau)
-        self._inputs, self._taps, self._aim = number, 0, 0.0
+        self._inputs = number
+        self._taps = 0
+        self._aim = 0.0
 
     def send(self, **fields: object) -> None:
         self.link.publish(self._topic, pack_fields(fields))
@@ -44,7 +47,9 @@ class Bot:
     def play(self, game: Game) -> None:
         """Wander, turning inward at the edge, and shoot the nearest monster twice a second."""
         self._inputs += 1
-        view, width_m, height_m = self._view, game.map.width_m, game.map.height_m
+        view = self._view
+        width_m = game.map.width_m
+        height_m = game.map.height_m
         if self._random.random() < _TURN_CHANCE:
             self._heading = self._random.uniform(0, cmath.tau)
         if view:
@@ -55,7 +60,8 @@ class Bot:
                 offsets = places(unpack(view["monsters"], MONSTER)) - me
                 nearest = complex(offsets[np.abs(offsets).argmin()])
                 if abs(nearest) <= game.gun.range_m:
-                    self._aim, self._taps = cmath.phase(nearest), self._taps + 1
+                    self._aim = cmath.phase(nearest)
+                    self._taps = self._taps + 1
         move = cmath.rect(1, self._heading)
         self.send(t="input", seq=self._inputs, move=(move.real, move.imag), aim=self._aim, fire=False, taps=self._taps)
 
@@ -76,7 +82,9 @@ class Bot:
 class Crowd:
     def __init__(self, plan: Plan, game: Game, tickets: list[Ticket], clock_offset_s: float) -> None:
         """`clock_offset_s` turns this machine's monotonic time into the server's Unix time."""
-        self.plan, self._game, self._clock_offset_s = plan, game, clock_offset_s
+        self.plan = plan
+        self._game = game
+        self._clock_offset_s = clock_offset_s
         self.tally = Tally()
         self._bots = [Bot(self, ticket, number) for number, ticket in enumerate(tickets)]
         self._links: list[asyncio.Task[None]] = []
@@ -110,7 +118,10 @@ class Crowd:
 
     async def drive(self, begin_s: float) -> None:
         """Send every call and input that is due, until the window ends."""
-        tally, bots, calls, inputs = self.tally, self._bots, 0, 0
+        tally = self.tally
+        bots = self._bots
+        calls = 0
+        inputs = 0
         input_rate = len(bots) * _INPUTS_PER_S if self.plan.mode == "play" else 0
         while True:
             now_s = time.monotonic()

@@ -4,7 +4,11 @@ from html import escape
 
 from rezhorde.load.result import Percentiles, Result, Usage
 
-_WIDTH, _HEIGHT, _LEFT, _BOTTOM, _TOP = 860, 220, 56, 26, 10
+_WIDTH = 860
+_HEIGHT = 220
+_LEFT = 56
+_BOTTOM = 26
+_TOP = 10
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 900px; margin: 2rem auto; padding: 0 1rem; color: #1d2330 }
 th { text-align: left; padding: .15rem 1.5rem .15rem 0; color: #5a6478; font-weight: 500; vertical-align: top }
@@ -15,7 +19,9 @@ h2 { font-size: 1.05em; margin: 1.8em 0 .3em } svg { width: 100% } text { font-s
 
 
 def summary_rows(result: Result) -> list[tuple[str, str]]:
-    plan, calls, monsters = result.plan, result.calls, result.monsters
+    plan = result.plan
+    calls = result.calls
+    monsters = result.monsters
     refused = ", ".join(f"{count:,} {reason}" for reason, count in calls.refused.items()) or "0"
     place = plan.game.name if plan.game else f"{plan.size_m:g} m square"
     rows = [

@@ -46,7 +46,10 @@ class _Sample:
 
 class LoadRun:
     def __init__(self, plan: Plan, target: Target, stop: asyncio.Event, show: Callable[[Tally], None]) -> None:
-        self._plan, self._target, self._stop, self._show = plan, target, stop, show
+        self._plan = plan
+        self._target = target
+        self._stop = stop
+        self._show = show
         self._latest: State = {}
         self._filling = False
 
@@ -60,7 +63,8 @@ class LoadRun:
         lease = LoadLease.model_validate(await target.ask("load", settings.model_dump(mode="json")))
         if target.broker_address:
             for ticket in lease.bots:
-                ticket.mqtt, ticket.transport = target.broker_address, "tcp"
+                ticket.mqtt = target.broker_address
+                ticket.transport = "tcp"
         holder, crowd = {"epoch": lease.epoch}, Crowd(plan, settings.game, lease.bots, offset_s)
         renewing = asyncio.create_task(self._renew(holder))
         try:
@@ -118,7 +122,9 @@ class LoadRun:
         raise RezhordeError(f"only {state['active']} bots and {_healthy(state)} rezzers were ready in {_READY_S:.0f} s")
 
     async def _measure(self, crowd: Crowd) -> tuple[_Sample, _Sample]:
-        plan, tally, begin_s = self._plan, crowd.tally, time.monotonic()
+        plan = self._plan
+        tally = crowd.tally
+        begin_s = time.monotonic()
         tally.start_s = begin_s + plan.warmup_s
         tally.end_s = tally.start_s + plan.duration_s
         driving, ticking = asyncio.create_task(crowd.drive(begin_s)), asyncio.create_task(self._tick(crowd, begin_s))
@@ -173,7 +179,9 @@ class LoadRun:
             await asyncio.sleep(0.1)
 
     def _sum_up(self, tally: Tally, first: _Sample, last: _Sample, leaked: int | None, rezzers: int) -> Result:
-        plan, before, after = self._plan, first.state, last.state
+        plan = self._plan
+        before = first.state
+        after = last.state
         measured_s = max(tally.end_s - tally.start_s, 0.0)
         per_s = 1 / measured_s if measured_s else 0.0
         span_s = max(after["clock"] - before["clock"], 1e-3)

@@ -49,7 +49,8 @@ class Series:
         self._second[measured].add(seconds)
 
     def close_second(self) -> float | None:
-        (every, measured), self._second = self._second, (Latencies(), Latencies())
+        (every, measured) = self._second
+        self._second = (Latencies(), Latencies())
         self.measured.merge(measured)
         every.merge(measured)
         return every.percentile(0.99)
@@ -60,7 +61,10 @@ class Tally:
 
     def __init__(self) -> None:
         self.start_s = self.end_s = math.inf
-        self.answer, self.rezzed, self.view_age, self.lag = Series(), Series(), Series(), Series()
+        self.answer = Series()
+        self.rezzed = Series()
+        self.view_age = Series()
+        self.lag = Series()
         self.scheduled = self.granted = self.timed_out = self.ordered = self.views = self.bodies = 0
         self.granted_in_time = self.rezzed_in_time = 0
         """What arrived inside the window, whenever it was due: the rate achieved, not the rate offered."""

@@ -30,14 +30,17 @@ def judge(result: Result, thresholds: Thresholds, shares_machine: bool) -> Resul
 
 async def find_max(rate: float, top_rate: float, attempt: Callable[[float], Awaitable[Result]]) -> Result:
     """Double the rate until a run does not pass, then bisect. Returns the best run that passed, else the last."""
-    best, ceiling, tried = None, None, []
+    best = None
+    ceiling = None
+    tried = []
     while True:
         try:
             result = await attempt(rate)
         except RezhordeError as error:
             if best is None:
                 raise
-            best.search, best.bottleneck = tried, f"not reached: {rate:g} calls a second could not be tried: {error}"
+            best.search = tried
+            best.bottleneck = f"not reached: {rate:g} calls a second could not be tried: {error}"
             return best
         tried.append((rate, result.outcome))
         if result.interrupted:
@@ -103,7 +106,9 @@ def _failures(result: Result, wanted: Thresholds) -> Iterator[str]:
 def _bottleneck(result: Result, shares_machine: bool) -> str:
     if not result.calls.scheduled:
         return "unknown: nothing was measured"
-    cpu, calls, cores = result.cpu, result.calls, int(result.stack["cores"])
+    cpu = result.cpu
+    calls = result.calls
+    cores = int(result.stack["cores"])
     loads = {
         "the server": cpu.server,
         "the broker": cpu.broker or 0.0,

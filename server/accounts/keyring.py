@@ -22,7 +22,8 @@ _ROLES = {Series.SERVER: Role.SERVER, Series.PLAYER: Role.PLAYER, Series.REZZER:
 
 class Keyring:
     def __init__(self, meta: dict[str, str]) -> None:
-        self._secret, self.tag = bytes.fromhex(meta["secret"]), meta["tag"]
+        self._secret = bytes.fromhex(meta["secret"])
+        self.tag = meta["tag"]
         self.server, self.lookout = self.logins(Series.SERVER, 0, 2)
         self._grants: dict[str, Grant] = {}
 

@@ -30,7 +30,9 @@ Probe = Callable[[str], Awaitable[None]]
 class Logins:
     def __init__(self, store: Store, arena: str, pool: dict[Series, int] = POOL) -> None:
         meta = store.meta()
-        self._store, self._arena, self._pool = store, arena, pool
+        self._store = store
+        self._arena = arena
+        self._pool = pool
         self.keys = Keyring(meta)
         self._stored = {row.login: row for row in store.logins()}
         self._issued = {series: int(meta.get(series, 0)) for series in (*POOL, Series.BOT)}

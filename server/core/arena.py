@@ -59,5 +59,6 @@ class Arena:
     def take_events(self) -> list[Event]:
         """What has happened since this was last asked. Whoever drives the arena must ask on every tick."""
         world = self._parts.world
-        events, world.untold = world.untold, []
+        events = world.untold
+        world.untold = []
         return events

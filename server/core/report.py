@@ -79,7 +79,9 @@ class Report:
 
     def summary(self) -> dict[str, Any]:
         """The state without its long lists."""
-        parts, world, m = self._parts, self._world, self._world.monsters
+        parts = self._parts
+        world = self._world
+        m = self._world.monsters
         return {
             "game": world.game.name,
             "epoch": world.epoch,

@@ -20,7 +20,8 @@ _TRIM_EVERY_RUNS = 5000
 
 class Scores:
     def __init__(self, store: Store, epoch: int, on_rank: Callable[[RunRecord, int, int], None]) -> None:
-        self._store, self._on_rank = store, on_rank
+        self._store = store
+        self._on_rank = on_rank
         self._first_epoch: int | None = epoch
         self.unwritten: dict[tuple[int, int], tuple[RunRecord, StoredRun]] = {}
         self.lost = 0

@@ -19,7 +19,9 @@ from rezhorde.server.core.world import World
 
 class Damage:
     def __init__(self, world: World, roster: Roster, director: Director) -> None:
-        self._world, self._roster, self._director = world, roster, director
+        self._world = world
+        self._roster = roster
+        self._director = director
         self._guard = Guard(world)
         self._blasts: deque[tuple[complex, Blast, Player | None]] = deque()
 

@@ -46,5 +46,6 @@ class Guard:
         # The table replaces its columns whenever rows come or go.
         kind = self._world.monsters.kind
         if kind is not self._listed_for:
-            self._listed_for, self._wardens = kind, np.flatnonzero(self._world.kinds.guard_radius_m[kind])
+            self._listed_for = kind
+            self._wardens = np.flatnonzero(self._world.kinds.guard_radius_m[kind])
         return self._wardens

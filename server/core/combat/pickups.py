@@ -28,7 +28,8 @@ class Pickup:
 
 class Pickups:
     def __init__(self, world: World, damage: Damage) -> None:
-        self._world, self._damage = world, damage
+        self._world = world
+        self._damage = damage
         self._draw = world.stream("pickups")
         self.lying: list[Pickup] = []
         settings = world.game.pickups
@@ -80,7 +81,9 @@ class Pickups:
 
     def _use(self, what: PickupType, player: Player) -> bool:
         """A pickup that would do nothing stays for a team-mate."""
-        world, run, settings = self._world, player.run, self._world.game.pickups
+        world = self._world
+        run = player.run
+        settings = self._world.game.pickups
         match what:
             case PickupType.MEDKIT if run.hp < world.game.player.health:
                 self._damage.heal_player(player, settings.medkit.health)

@@ -44,11 +44,14 @@ def shoot(world: World, damage: Damage) -> None:
 
 
 def _pulls_trigger(world: World, player: Player) -> bool:
-    run, controls, gun = player.run, player.controls, world.game.gun
+    run = player.run
+    controls = player.controls
+    gun = world.game.gun
     if controls.reload:
         controls.reload = False
         if 0 < run.ammo < gun.rounds:
-            run.ammo, run.loaded_s = 0, world.now_s + gun.reload_s
+            run.ammo = 0
+            run.loaded_s = world.now_s + gun.reload_s
     if not run.ammo:
         if not world.reached(run.loaded_s):
             return False

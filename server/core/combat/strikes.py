@@ -12,12 +12,14 @@ def strike(world: World, damage: Damage, rows: Ints) -> None:
     """Resolve the strikes of monsters whose own rezzer has just reported them."""
     monsters, kinds = world.monsters, world.kinds
     ready_s = np.maximum(monsters.next_strike_s[rows], monsters.stunned_until_s[rows])
-    rows = rows[(ready_s <= world.now_s + INSTANT_S) & (monsters.flags[rows] & Flag.SUSPENDED == 0)]
+    rows = rows[(ready_s <= world.now_s + INSTANT_S) & ((monsters.flags[rows] & Flag.SUSPENDED) == 0)]
     if world.paused or not len(rows):
         return
     aimed = [(row, place) for row in rows.tolist() if (place := _victim_place(world, row)) is not None]
     rows = np.array([row for row, _ in aimed], np.int64)
-    victims, at, kind = np.array([place for _, place in aimed], np.complex128), monsters.at[rows], monsters.kind[rows]
+    victims = np.array([place for _, place in aimed], np.complex128)
+    at = monsters.at[rows]
+    kind = monsters.kind[rows]
     in_reach = np.abs(victims - at) <= kinds.reach_m[kind] + SLACK_M
     for row in rows[in_reach & (kinds.crosses_walls[kind] | world.floor.walls.clear(at, victims))].tolist():
         if monsters.alive[row]:

@@ -42,10 +42,12 @@ class Controls:
     def close_tick(self, tick_s: float) -> complex:
         """The direction held, summed over the tick's seconds."""
         self._count(tick_s)
-        travel, self._travel = self._travel, 0j
+        travel = self._travel
+        self._travel = 0j
         self._counted_s = 0.0
         if self.held_s > limits.INPUT_HOLD_S + 1e-9:
-            self.move, self.fire = 0j, False
+            self.move = 0j
+            self.fire = False
         return travel
 
     def _count(self, until_s: float) -> None:

@@ -28,7 +28,9 @@ from rezhorde.server.core.world import INSTANT_S, World
 
 def views(world: World, players: list[Player], pickups: Records, due_at: float, population: int) -> Iterator[Outgoing]:
     """Lays out `protocol.messages.View` by hand: building the model for each player would double the cost."""
-    hz, every_ticks, radius_m = world.game.tick_hz, world.rules.view_every_ticks, world.rules.view_radius_m
+    hz = world.game.tick_hz
+    every_ticks = world.rules.view_every_ticks
+    radius_m = world.rules.view_radius_m
     if not world.game.bots.views:
         players = [player for player in players if not player.identity.bot]
     viewers = [

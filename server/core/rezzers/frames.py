@@ -78,13 +78,18 @@ class Frames:
 
     def _update(self, rows: Ints, told: Records, tick: int) -> None:
         world, monsters = self._world, self._world.monsters
-        at, was, kind = places(told), monsters.at[rows], monsters.kind[rows]
+        at = places(told)
+        was = monsters.at[rows]
+        kind = monsters.kind[rows]
         span_s = (tick - monsters.seen_tick[rows]) * world.tick_s
         stride_m = world.kinds.speed_mps[kind] * monsters.pace[rows] * span_s * _SPEED_MARGIN + _STEP_MARGIN_M
         possible = self._may_stand(at, kind) & (np.abs(at - was) <= stride_m)
         if not possible.all():
             world.counts["dropped.impossible_row"] += int(np.count_nonzero(~possible))
-            rows, told, at, was = rows[possible], told[possible], at[possible], was[possible]
+            rows = rows[possible]
+            told = told[possible]
+            at = at[possible]
+            was = was[possible]
         # A monster that has not moved keeps its exact place, which frames round to 32 bits.
         monsters.at[rows] = np.where(at == was.astype(np.complex64), was, at)
         flags, target = told["flags"].astype(np.int64), told["target"]
@@ -93,8 +98,9 @@ class Frames:
         believed = np.where(current, _REPORTED, Flag.WAKING)
         monsters.flags[rows] = (monsters.flags[rows] & ~_REPORTED) | (flags & believed)
         monsters.targeted_s[rows[(target != 0) | (monsters.target[rows] != 0)]] = world.now_s
-        monsters.target[rows], monsters.seen_tick[rows] = target, tick
-        if len(striking := rows[flags & Flag.STRIKING != 0]):
+        monsters.target[rows] = target
+        monsters.seen_tick[rows] = tick
+        if len(striking := rows[(flags & Flag.STRIKING) != 0]):
             strike(world, self._damage, striking)
 
     def _rez(self, told: Records, orders: list[Order], tick: int) -> list[int]:

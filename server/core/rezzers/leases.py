@@ -60,8 +60,10 @@ class Leases:
         current = (frame.epoch, frame.lease) == (world.epoch, rezzer.lease)
         if not current or not rezzer.frame_tick < frame.tick <= world.tick:
             return False
-        rezzer.frame_tick, rezzer.heard_tick = frame.tick, world.tick
-        rezzer.cpu_s, rezzer.memory_bytes = frame.cpu_s, frame.memory_bytes
+        rezzer.frame_tick = frame.tick
+        rezzer.heard_tick = world.tick
+        rezzer.cpu_s = frame.cpu_s
+        rezzer.memory_bytes = frame.memory_bytes
         self._enter(rezzer, LeaseState.DRAINED if frame.draining or rezzer.held_off else LeaseState.HEALTHY)
         return True
 
