@@ -13,7 +13,7 @@ from rezhorde.protocol.mqtt import packets
 from rezhorde.protocol.mqtt.grants import Grant, Grants, hash_password
 from rezhorde.protocol.wire.arrays import BODY, FRAME, ORDER, VIEW_LAYOUTS, as_dicts, places, unpack
 from rezhorde.protocol.wire.codec import Decoder
-from rezhorde.protocol.wire.messages import ToHud, ToRezzer
+from rezhorde.protocol.wire.messages import Frame, FromHud, ToHud, ToRezzer
 from rezhorde.protocol.wire.topics import Topics
 from tests.support.rig import Rig
 
@@ -22,6 +22,7 @@ _HASHED = hash_password(b"p", bytes(12))
 _ROLES = {"ann": "player", "bob": "player", "s": "server"}
 _ACCOUNTS = accounts_of([Grants(arena="a", grants=[Grant(login=n, role=r, hashed=_HASHED) for n, r in _ROLES.items()])])
 _DECODERS = (Decoder(ToHud), Decoder(ToRezzer))
+_FROM_HUD, _FROM_REZZER = Decoder(FromHud), Decoder(Frame)
 
 
 class Wire:
@@ -118,14 +119,23 @@ def packed_arrays(data):
     _sound(rig)
 
 
+def _dropped(rig):
+    return sum(count for name, count in rig.report.counts.items() if name.startswith("dropped."))
+
+
 def messages(data):
     """Any payload from a HUD or a rezzer is either understood or counted."""
     for decode in _DECODERS:
         with contextlib.suppress(Malformed):
             decode(data)
     rig = _rig()
-    rig.receive(rig.topics.send("ann"), data)
-    rig.receive(rig.topics.frame("r0"), data)
+    for topic, decode in ((rig.topics.send("ann"), _FROM_HUD), (rig.topics.frame("r0"), _FROM_REZZER)):
+        before = _dropped(rig)
+        rig.receive(topic, data)
+        try:
+            decode(data)
+        except Malformed:
+            assert _dropped(rig) == before + 1, "a malformed payload was not counted"
     _sound(rig)
 
 

@@ -113,9 +113,16 @@ def test_a_second_connection_replaces_the_first_of_that_login(port):
         assert first.read() is None and second.read() == (0xD0, b"")
 
 
-def test_unsubscribing_stops_delivery_and_nothing_is_retained(connect):
+def test_nothing_is_retained(connect, port):
+    with Bare(port, "server", "server-pw") as early:
+        early.send(packet(0x31, field(A.roll_call) + b"early") + packet(0xC0))
+        early.read()
+    ann = connect("ann").subscribe(A.roll_call, A.receive("ann"))
+    assert settle(connect("server"), A.receive("ann"), ann) == []
+
+
+def test_unsubscribing_stops_delivery(connect):
     server = connect("server")
-    server.publish(A.roll_call, b"early")
     ann = connect("ann").subscribe(A.roll_call)
     ann.mqtt.unsubscribe(A.roll_call)
     ann.subscribe(A.receive("ann"))

@@ -125,13 +125,30 @@ def test_a_strike_lands_only_when_every_condition_holds(fault):
     assert ann.run.hp == (100 if fault else 90)
 
 
-@pytest.mark.parametrize("x", [float("nan"), float("inf"), -1, 150])
+@pytest.mark.parametrize("x", [float("nan"), float("inf"), -0.1, 150])
 def test_impossible_positions_are_ignored(x):
     rig = Rig()
     monster = rig.rez("zombie", 0.1, 100)
     rig.forge_frame("r0", (monster, x, 100, 0, 0, 0), (999, 5, 5, 0, 0, 0))
     assert list(rig.monsters()) == [monster] and rig.at(monster) == 0.1 + 100j
     assert rig.world.counts["dropped.impossible_row"] == 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "start", "end", "believed"),
+    [
+        ("zombie", 0.1, -0.1, False),
+        ("zombie", 29.5, 29.7, False),
+        ("zombie", 29.3, 29.5, True),
+        ("wraith", 29.5, 29.7, True),
+        ("wraith", 0.1, -0.1, False),
+    ],
+)
+def test_a_short_step_off_the_map_or_into_a_wall_is_ignored(kind, start, end, believed):
+    rig = Rig(map__width_m=60, map__height_m=60, map__walls=[{"x": 30, "y": 10, "w": 4, "h": 40}])
+    monster = rig.rez(kind, start, 30)
+    rig.forge_frame("r0", (monster, end, 30, 0, 0, 0))
+    assert rig.at(monster).real == pytest.approx(end if believed else start)
 
 
 def test_a_crowd_from_several_rezzers_spreads_out():

@@ -59,6 +59,22 @@ def test_the_gun_fires_four_times_a_second_and_reloads():
     assert ann.run.ammo == 11
 
 
+def test_a_manual_reload_empties_a_part_used_gun_for_the_reload_time_and_leaves_a_full_one():
+    rig = Rig()
+    ann = rig.enter("ann")
+    rig.send("ann", t="input", seq=1, reload=True)
+    assert rig.view("ann")["me"]["ammo"] == 12
+    rig.send("ann", t="input", seq=2, taps=1)
+    rig.tick()
+    rig.send("ann", t="input", seq=3, reload=True)
+    me = rig.view("ann")["me"]
+    assert (me["ammo"], me["reload_s"]) == (0, pytest.approx(1.5))
+    rig.run(1.45)
+    assert ann.run.ammo == 0
+    rig.tick()
+    assert ann.run.ammo == 12
+
+
 @pytest.mark.parametrize("inputs", [[{"fire": True}, {"fire": False}], [{"taps": 1}]])
 def test_a_tap_between_two_ticks_fires_once(inputs):
     rig = Rig()
