@@ -9,7 +9,7 @@ PAGES := hud_client/static/hud.js
 # Where the machine has no usable Node, the one installed into .venv is found first.
 export PATH := $(BIN):$(PATH)
 
-.PHONY: run test lint web docs bench bench-memory soak fuzz
+.PHONY: run test lint web generate bench bench-memory soak fuzz
 
 # Without bytecode, each of the six processes would compile the source for itself.
 run: .venv/installed
@@ -31,7 +31,8 @@ lint: .venv/dev $(WEB)/node_modules/.installed
 
 web: $(PAGES)
 
-docs: .venv/dev
+generate: .venv/dev
+	$(BIN)/python -m rezhorde.protocol.wire.typescript > $(WEB)/src/lib/generated.ts
 	$(BIN)/python -m tests.docs.reference
 
 bench: .venv/dev

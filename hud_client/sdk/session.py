@@ -6,14 +6,13 @@ from enum import Enum, auto
 
 import numpy as np
 
+from rezhorde.protocol import limits
 from rezhorde.protocol.game.models import Rules
 from rezhorde.protocol.wire.arrays import EVENT, Records, unpack
 from rezhorde.protocol.wire.codec import pack_fields
 from rezhorde.protocol.wire.messages import Answer, Mate, RunState, View
 
 INPUT_EVERY_S = 0.1
-_REPEAT_S = 0.5
-_CALL_TRIES = 4
 
 
 class Wish(Enum):
@@ -58,7 +57,7 @@ class Session:
 
     def call(self) -> int:
         self._call_seq += 1
-        self._unanswered[self._call_seq] = (-math.inf, _CALL_TRIES)
+        self._unanswered[self._call_seq] = (-math.inf, limits.CALL_TRIES)
         return self._call_seq
 
     def answered(self, answer: Answer) -> None:
@@ -91,7 +90,7 @@ class Session:
         """The messages that are due."""
         out: list[dict[str, object]] = []
         if self.wish in (Wish.ENTER, Wish.LEAVE) and now_s >= self._wish_due_s:
-            self._wish_due_s = now_s + _REPEAT_S
+            self._wish_due_s = now_s + limits.WISH_REPEAT_S
             out.append({"t": "enter" if self.wish is Wish.ENTER else "leave"})
         if self._auto_call and self.wish is Wish.RUN and now_s >= self._call_due_s:
             jitter = self._random.uniform(-self.rules.call_jitter, self.rules.call_jitter)
@@ -101,7 +100,7 @@ class Session:
             if now_s >= due_s and not tries:
                 del self._unanswered[seq]
             elif now_s >= due_s:
-                self._unanswered[seq] = (now_s + 2 * _REPEAT_S, tries - 1)
+                self._unanswered[seq] = (now_s + limits.CALL_REPEAT_S, tries - 1)
                 out.append({"t": "call", "seq": seq})
         if now_s >= self._input_due_s:
             self._input_due_s = now_s + INPUT_EVERY_S * 0.99

@@ -68,6 +68,16 @@ class Ticket(Credentials):
     topics: HudTopics
 
 
+class GameInfo(Game):
+    """The reply of /api/game: the game, and what a HUD needs to know beside it."""
+
+    protocol: int = limits.PROTOCOL_VERSION
+    epoch: int
+    kind_names: list[str]
+    body_radius_m: float
+    needs_code: bool
+
+
 class RezzerJoin(Resumable):
     protocol: int
     url: Text

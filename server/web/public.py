@@ -3,9 +3,9 @@
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.space.walls import BODY_RADIUS_M
+from rezhorde.protocol.wire.api import GameInfo
 from rezhorde.server.web.requests import SERVICE, require_token
 
 routes = web.RouteTableDef()
@@ -30,16 +30,14 @@ async def health(request: web.Request) -> web.Response:
 async def game(request: web.Request) -> web.Response:
     service = request.app[SERVICE]
     report = service.arena.report
-    return web.json_response(
-        report.game.model_dump(mode="json")
-        | {
-            "protocol": limits.PROTOCOL_VERSION,
-            "epoch": report.epoch,
-            "kind_names": list(report.game.kinds),
-            "body_radius_m": BODY_RADIUS_M,
-            "needs_code": bool(service.settings.join_code),
-        }
+    info = GameInfo(
+        **dict(report.game),
+        epoch=report.epoch,
+        kind_names=list(report.game.kinds),
+        body_radius_m=BODY_RADIUS_M,
+        needs_code=bool(service.settings.join_code),
     )
+    return web.json_response(text=info.model_dump_json())
 
 
 @routes.get("/api/scores")

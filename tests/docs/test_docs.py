@@ -15,7 +15,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_page_is_current_and_its_links_and_flags_exist(page):
     text = page.read_text(encoding="utf-8")
-    assert text == rewritten(text), "run `make docs`"
+    assert text == rewritten(text), "run `make generate`"
     for target in re.findall(r"\]\((?!http)([^)#]+)", text):
         assert (page.parent / target).exists(), target
     for name, rest in re.findall(r"(?:^|`)rezhorde ([a-z-]+)([^`\n#]*)", text, re.MULTILINE):

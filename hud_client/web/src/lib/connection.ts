@@ -3,18 +3,11 @@ import { decode, encode } from "@msgpack/msgpack";
 import mqtt, { type MqttClient } from "mqtt";
 import { remembered } from "../dom";
 import { api } from "./api";
-import { unpackView, type View } from "./wire";
+import type { Answer, FromHud, Ticket, View } from "./generated";
+import { unpackView } from "./wire";
 
 // A broker that has just restarted may refuse a good login once or twice.
 const REFUSALS_BELIEVED = 6;
-
-export interface Ticket {
-  name: string;
-  player: string;
-  password: string;
-  ws_url: string;
-  topics: { send: string; receive: string };
-}
 
 /** Kept for the tab, not the browser: two tabs are two players. */
 export function savedTicket(): Ticket | null {
@@ -34,7 +27,7 @@ export class Connection {
 
   constructor(
     private ticket: Ticket,
-    onView: (view: View) => void,
+    onMessage: (message: View | Answer) => void,
     onEnd: (why: string) => void,
   ) {
     let refusals = 0;
@@ -68,7 +61,8 @@ export class Connection {
     });
     this.client.on("message", (_topic, payload) => {
       const message = decode(payload) as Record<string, unknown>;
-      if (message.t === "view") onView(unpackView(message));
+      if (message.t === "view") onMessage(unpackView(message));
+      if (message.t === "answer") onMessage(message as unknown as Answer);
       if (message.t === "shut_out") giveUp();
     });
   }
@@ -77,7 +71,7 @@ export class Connection {
     return this.client.connected;
   }
 
-  send(message: object): void {
+  send(message: FromHud): void {
     if (this.up) this.client.publish(this.ticket.topics.send, encode(message) as Buffer);
   }
 }

@@ -1,50 +1,10 @@
-/** The parts of /api/game that the pages use. */
+/** Small questions about a game and its map. */
+import type { GameInfo as Game, Kind, Map as Plan, Spot as Point, Rect } from "./generated";
 
-export interface Point {
-  x: number;
-  y: number;
-}
+export type { Game, Kind, Plan, Point, Rect };
 
-export interface Rect extends Point {
-  w: number;
-  h: number;
-}
-
-export interface Kind {
-  title: string | null;
-  weight: number;
-  radius_m: number;
-  speed_mps: number;
-  targeting: "nearest" | "lock";
-  crosses_walls: boolean;
-  heal_share: number;
-  blast: object | null;
-  slow: object | null;
-  guard: { radius_m: number } | null;
-  look: { shape: string; color: string };
-}
-
-export interface Plan {
-  width_m: number;
-  height_m: number;
-  walls: (Rect & { look: "wall" | "pillar" | "car" })[];
-  pads: Rect[];
-  traps: (Rect & { every_s: number })[];
-  office: Rect | null;
-}
-
-export interface Game {
-  epoch: number;
-  name: string;
-  tick_hz: number;
-  needs_code: boolean;
-  body_radius_m: number;
-  kind_names: string[];
-  kinds: Record<string, Kind>;
-  rules: { call_interval_s: number; call_jitter: number; roll_call_s: number; view_every_ticks: number };
-  player: { health: number; speed_mps: number };
-  gun: { rounds: number; range_m: number; shots_per_s: number; reload_s: number };
-  map: Plan;
+export interface Placed extends Point {
+  id: number;
 }
 
 export function kindOf(game: Game, number: number): Kind | undefined {

@@ -1,7 +1,6 @@
 /** The server's movement rule (protocol/space/walls.py). Shared vectors hold the two to the same results. */
 import type { Point, Rect } from "./game";
-
-const TOUCH_M = 1e-3;
+import { TOUCH_M } from "./generated";
 
 export interface Floor {
   width_m: number;

@@ -1,6 +1,6 @@
 /** Plays views back a moment late, so that everything but the player glides between two known places. */
-import { bearing, distance, turn } from "./game";
-import type { Avatar, GameEvent, Monster, Placed, View } from "./wire";
+import { bearing, distance, type Placed, turn } from "./game";
+import type { Avatar, GameEvent, Monster, View } from "./generated";
 
 const KEPT_VIEWS = 16;
 

@@ -1,10 +1,9 @@
 /** Shows the player's own shots at once, instead of a round trip later. The server still decides what they hit. */
-import type { Intent } from "../play/controls";
-import { bearing, distance, type Game, kindOf, type Point, solidsOf, turn } from "./game";
-import { reach } from "./movement";
-import type { Me, Monster } from "./wire";
 
-const TAP_HOLD_S = 0.3;
+import { bearing, distance, type Game, kindOf, type Point, solidsOf, turn } from "./game";
+import { type Me, type Monster, SHOT_GRACE_M, SHOT_GRACE_PER_M, TAP_HOLD_S } from "./generated";
+import { reach } from "./movement";
+import type { Intent } from "./session";
 
 export class Trigger {
   private taps = 0;
@@ -20,7 +19,7 @@ export class Trigger {
     let metres = reach(solidsOf(game.map), at, intent.aim, game.gun.range_m);
     for (const foe of foes) {
       const [off, gap] = [Math.abs(turn(intent.aim, bearing(at, foe))), distance(at, foe)];
-      const width = (kindOf(game, foe.kind)?.radius_m ?? 0) + 0.3;
+      const width = (kindOf(game, foe.kind)?.radius_m ?? 0) + SHOT_GRACE_M + SHOT_GRACE_PER_M * Math.cos(off) * gap;
       if (off < Math.PI / 2 && Math.sin(off) * gap < width) metres = Math.min(metres, gap);
     }
     return { x: at.x + Math.cos(intent.aim) * metres, y: at.y + Math.sin(intent.aim) * metres };

@@ -1,6 +1,7 @@
 /** Keyboard and mouse, or two sticks that appear under the thumbs. */
 import { bearing, distance, type Point, type Rect, turn } from "../lib/game";
 import { reach } from "../lib/movement";
+import type { Intent } from "../lib/session";
 
 export const STICK_PX = 52;
 const DEAD_ZONE = 0.2;
@@ -15,15 +16,6 @@ const KEYS: Record<string, [number, number]> = {
   ArrowDown: [0, 1],
   ArrowRight: [1, 0],
 };
-
-export interface Intent {
-  way: Point;
-  aim: number;
-  fire: boolean;
-  /** Presses are counted, so that one between two inputs is not lost. */
-  taps: number;
-  reloads: number;
-}
 
 export interface Stick {
   pointer: number;

@@ -1,7 +1,7 @@
 /** Turns events into brief sights and sounds. */
 import type { Pen } from "../dom";
 import { distance, type Game, kindOf, type Point } from "../lib/game";
-import { EventType, type GameEvent } from "../lib/wire";
+import { EventType, type GameEvent } from "../lib/generated";
 import { glow, label, line, oval, ring, scatter, TAU } from "../pen";
 import type { Sound, SoundName } from "./sound";
 import { PICKUPS } from "./sprites";

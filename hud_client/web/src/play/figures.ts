@@ -1,8 +1,8 @@
 /** Monsters and players in the scene, with the marks that show their state. */
 import type { Pen } from "../dom";
 import type { Kind, Point } from "../lib/game";
+import { type Avatar, AvatarFlag, Flag, type Monster } from "../lib/generated";
 import type { Shown } from "../lib/timeline";
-import { type Avatar, AvatarFlag, Flag, type Monster } from "../lib/wire";
 import { box, glow, label, oval, ring, shape, TAU } from "../pen";
 import { drawMonster, drawSurvivor } from "./sprites";
 

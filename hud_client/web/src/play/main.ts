@@ -2,11 +2,11 @@
 
 import { byId, remembered, setText } from "../dom";
 import { api, Refusal, reasonOf } from "../lib/api";
+import { Client, now } from "../lib/client";
 import { join, savedTicket } from "../lib/connection";
 import { type Game, solidsOf } from "../lib/game";
-import { now, Session } from "../lib/session";
+import { Flag } from "../lib/generated";
 import { Trigger } from "../lib/trigger";
-import { Flag } from "../lib/wire";
 import { assistedAim, Controls } from "./controls";
 import { Effects } from "./effects";
 import { Panels } from "./panels";
@@ -19,11 +19,11 @@ const [sound, controls, panels, trigger] = [new Sound(), new Controls(canvas), n
 const effects = new Effects(sound);
 const scene = new Scene(canvas, effects, controls);
 const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
-let session: Session | null = null;
+let client: Client | null = null;
 let rollCallInS = 0;
 
 function askName(error: string): void {
-  session = null;
+  client = null;
   for (const id of ["hud", "lobby", "connection"]) byId(id).hidden = true;
   byId("join").hidden = false;
   setText("join-error", error);
@@ -34,7 +34,7 @@ async function enterAs(name: string, game: Game): Promise<void> {
   const ticket = await join(name, codeField.value);
   byId("join").hidden = true;
   nameField.blur();
-  session = new Session(ticket, game, askName);
+  client = new Client(ticket, game, askName);
 }
 
 /** Keeps trying for as long as the server is merely away. */
@@ -57,8 +57,8 @@ function drawBackdrop(game: Game, nowS: number): void {
   scene.draw({ game, view: null, moment, centre, aim: 0, nowS, nameOf: () => "" });
 }
 
-function drawPlay(playing: Session, nowS: number): void {
-  const { game, view, team } = playing;
+function drawPlay(playing: Client, nowS: number): void {
+  const { game, view, team } = playing.session;
   const [intent, moment] = [controls.read(), playing.timeline.at(nowS)];
   playing.poll(intent);
   effects.advance(nowS);
@@ -67,26 +67,29 @@ function drawPlay(playing: Session, nowS: number): void {
     drawBackdrop(game, nowS);
     return;
   }
-  const watched = playing.active ? undefined : moment.avatars.find((avatar) => avatar.id === playing.watching);
+  const watched = playing.session.active
+    ? undefined
+    : moment.avatars.find((avatar) => avatar.id === playing.session.watching);
   const own = playing.prediction.position(nowS);
   // Between runs the card covers the lower half of the screen, so the camera makes room.
-  const centre = watched ?? (playing.active ? own : { x: own.x, y: own.y + 7 });
+  const centre = watched ?? (playing.session.active ? own : { x: own.x, y: own.y + 7 });
   const foes = moment.monsters.filter((monster) => !(monster.flags & Flag.thrall));
   const nameOf = (id: number) => team.find((mate) => mate.id === id)?.name ?? "someone";
   controls.assist = (aim, tolerance) => assistedAim(centre, aim, tolerance, foes, solidsOf(game.map), game.gun.range_m);
-  const end = playing.active && playing.live && !view.paused && trigger.pull(game, view.me, centre, intent, foes, nowS);
+  const end =
+    playing.session.active && playing.live && !view.paused && trigger.pull(game, view.me, centre, intent, foes, nowS);
   if (end) effects.shot(centre, end, 1);
   for (const event of moment.events) effects.play(event, game, centre, view.me.id, nameOf);
-  if (playing.active && view.roll_call_in_s > rollCallInS) sound.play("rollCall");
+  if (playing.session.active && view.roll_call_in_s > rollCallInS) sound.play("rollCall");
   rollCallInS = view.roll_call_in_s;
   scene.draw({ game, view, moment, centre, aim: intent.aim, nowS, nameOf });
 }
 
 function bindButtons(): void {
   const actions = {
-    enter: () => session?.want("enter"),
-    leave: () => session?.want("leave"),
-    watch: () => session?.watchNext(),
+    enter: () => client?.session.want("enter"),
+    leave: () => client?.session.want("leave"),
+    watch: () => client?.watchNext(),
     mute: () => sound.toggle(),
   };
   for (const [id, action] of Object.entries(actions)) {
@@ -99,7 +102,7 @@ function bindButtons(): void {
   addEventListener("keydown", (event) => {
     if (event.target !== document.body || event.repeat) return;
     if (event.code === "KeyM") actions.mute();
-    if (event.key === "Enter" && !session?.active) actions.enter();
+    if (event.key === "Enter" && !client?.session.active) actions.enter();
   });
 }
 
@@ -117,10 +120,10 @@ async function start(): Promise<void> {
     joining = false;
   });
   bindButtons();
-  setInterval(() => session?.poll(controls.read()), 25);
+  setInterval(() => client?.poll(controls.read()), 25);
   const frame = () => {
     requestAnimationFrame(frame);
-    if (session) drawPlay(session, now());
+    if (client) drawPlay(client, now());
     else drawBackdrop(game, now());
   };
   frame();

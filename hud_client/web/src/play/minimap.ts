@@ -1,7 +1,7 @@
 /** The whole map, small. */
 import type { Pen } from "../dom";
-import { type Game, solidsOf } from "../lib/game";
-import { Flag, type Mate, type Placed, type View } from "../lib/wire";
+import { type Game, type Placed, solidsOf } from "../lib/game";
+import { Flag, type Mate, type View } from "../lib/generated";
 import { box, oval } from "../pen";
 import { MY_COLOR, mateColor } from "./figures";
 import { PICKUPS } from "./sprites";

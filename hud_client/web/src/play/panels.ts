@@ -1,8 +1,8 @@
 /** The page's own elements over the scene: gauges, the team, and the card between runs. */
 import { byId, clock, make, type Pen, penOf, setText } from "../dom";
+import type { Client } from "../lib/client";
 import type { Game, Kind } from "../lib/game";
-import type { Session } from "../lib/session";
-import type { Mate, Summary, View } from "../lib/wire";
+import type { Mate, Summary, View } from "../lib/generated";
 import { mateColor } from "./figures";
 import { drawMinimap } from "./minimap";
 import { drawMonster, drawPickup, PICKUPS } from "./sprites";
@@ -20,10 +20,11 @@ export class Panels {
   private minimap = penOf(byId<HTMLCanvasElement>("minimap"));
   private listed: { team?: Mate[]; game?: Game } = {};
 
-  update(session: Session, notice: string, muted: boolean): void {
+  update(client: Client, notice: string, muted: boolean): void {
+    const { session } = client;
     const { view, game, team } = session;
-    byId("connection").hidden = session.live && !view?.paused;
-    setText("connection", !view ? "Connecting…" : session.live ? "Paused by the operator" : "Reconnecting…");
+    byId("connection").hidden = client.live && !view?.paused;
+    setText("connection", !view ? "Connecting…" : client.live ? "Paused by the operator" : "Reconnecting…");
     byId("hud").hidden = !view;
     byId("lobby").hidden = !view || session.active;
     if (!view) return;
@@ -31,12 +32,12 @@ export class Panels {
     if (this.listed.team !== team) listTeam(team, view.me.id);
     this.listed = { team, game };
     byId("hud").classList.toggle("idle", !session.active);
-    setText("ping", `${Math.round(session.prediction.pingS * 1000)} ms`);
+    setText("ping", `${Math.round(client.prediction.pingS * 1000)} ms`);
     setText("mute", muted ? "Unmute" : "Mute");
     setText("toast", notice);
     drawMinimap(this.minimap, game, view, team);
     if (session.active) showGauges(game, view);
-    else showLobby(view.summary, session.friendsInPlay, session.watching);
+    else showLobby(view.summary, client.friendsInPlay, session.watching);
   }
 }
 
@@ -53,7 +54,7 @@ function showGauges(game: Game, { me, roll_call_in_s }: View): void {
   setText("roll-call", `roll call in ${Math.ceil(roll_call_in_s)}`);
 }
 
-function showLobby(summary: Summary | undefined, friends: Mate[], watching: number | null): void {
+function showLobby(summary: Summary | null | undefined, friends: Mate[], watching: number | null): void {
   const watched = friends.find((mate) => mate.id === watching);
   byId("lobby").classList.toggle("watching", watched !== undefined);
   [byId("summary").hidden, byId("briefing").hidden] = [!summary, !!summary];

@@ -2,8 +2,8 @@
 
 import { type Pen, penOf } from "../dom";
 import { bearing, distance, type Game, kindOf, overlaps, type Point, type Rect } from "../lib/game";
+import { Flag, type View } from "../lib/generated";
 import type { Moment } from "../lib/timeline";
-import { Flag, type View } from "../lib/wire";
 import { box, label, oval, ring } from "../pen";
 import { type Controls, STICK_PX } from "./controls";
 import type { Effects } from "./effects";

@@ -1,0 +1,458 @@
+// Generated from protocol/ by `make generate`. Change it there.
+
+export const CALL_REPEAT_S = 1.0;
+export const CALL_TRIES = 4;
+export const SHOT_GRACE_M = 0.2;
+export const SHOT_GRACE_PER_M = 0.015;
+export const TAP_HOLD_S = 0.3;
+export const WISH_REPEAT_S = 0.5;
+
+export const TOUCH_M = 0.001;
+
+export const NO_KIND = 255;
+
+export const Flag = {
+  asleep: 1,
+  waking: 2,
+  stunned: 4,
+  thrall: 8,
+  suspended: 16,
+  striking: 32,
+  lockedOnYou: 64,
+  unplaced: 128,
+} as const;
+
+export const AvatarFlag = {
+  protected: 1,
+  slowed: 2,
+  charmed: 4,
+  waiting: 8,
+} as const;
+
+export const EventType = {
+  shot: 1,
+  hit: 2,
+  guard: 3,
+  kill: 4,
+  strike: 5,
+  death: 6,
+  blast: 7,
+  pickup: 8,
+  stun: 9,
+  raise: 10,
+} as const;
+
+export const PickupType = {
+  medkit: 0,
+  stun: 1,
+  charm: 2,
+} as const;
+
+export const LAYOUTS = {
+  monsters: {"id": "u4", "x": "f4", "y": "f4", "kind": "u1", "health": "u1", "flags": "u2"},
+  avatars: {"id": "u4", "x": "f4", "y": "f4", "aim": "f4", "health": "u1", "flags": "u1"},
+  pickups: {"id": "u4", "x": "f4", "y": "f4", "type": "u1"},
+  events: {"id": "u4", "x": "f4", "y": "f4", "x2": "f4", "y2": "f4", "amount": "f4", "amount2": "f4", "player": "u4", "monster": "u4", "type": "u1", "kind": "u1"},
+} as const;
+
+export type Monster = Record<keyof typeof LAYOUTS.monsters, number>;
+
+export type Avatar = Record<keyof typeof LAYOUTS.avatars, number>;
+
+export type Pickup = Record<keyof typeof LAYOUTS.pickups, number>;
+
+export type GameEvent = Record<keyof typeof LAYOUTS.events, number>;
+
+export interface Answer {
+  t: "answer";
+  /** The call's `seq`. */
+  seq: number;
+  /** The ids of the monsters granted. */
+  monsters: number[];
+  /** Why there are none: `full`, `too_soon`, `not_active`, `no_rezzer` or `paused`. */
+  reason: string | null;
+}
+
+export interface Blast {
+  radius_m: number;
+  damage: number;
+}
+
+export interface Bots {
+  /** Whether they take no damage. */
+  invulnerable: boolean;
+  /** Whether they get views. */
+  views: boolean;
+}
+
+export interface BrokerAddress {
+  host: string;
+  port: number;
+  tls: boolean;
+}
+
+export interface Call {
+  t: "call";
+  /** Echoed in the answer. Repeating it inside the rate window repeats the answer. */
+  seq: number;
+}
+
+export interface Charm {
+  /** The mean time between two of these, per active player; 0 for none. */
+  every_s: number;
+  /** How long one lies on the floor. */
+  lies_s: number;
+  /** How long the thrall fights. */
+  seconds: number;
+  /** The thrall's damage, as a multiple of its kind's. */
+  strength: number;
+}
+
+export interface Enter {
+  t: "enter";
+}
+
+export interface GameInfo {
+  /** Each name has its own high-score table. */
+  name: string;
+  tick_hz: number;
+  /** The most monsters at once, ordered ones included. */
+  cap: number;
+  rules: Rules;
+  player: PlayerStats;
+  bots: Bots;
+  gun: Gun;
+  ramp: Ramp;
+  pickups: Pickups;
+  /** On the wire a kind is its position in this table, from 0. */
+  kinds: Record<string, Kind>;
+  map: Map;
+  protocol: number;
+  epoch: number;
+  kind_names: string[];
+  body_radius_m: number;
+  needs_code: boolean;
+}
+
+export interface Guard {
+  radius_m: number;
+  share: number;
+}
+
+export interface Gun {
+  damage: number;
+  shots_per_s: number;
+  range_m: number;
+  rounds: number;
+  reload_s: number;
+}
+
+export interface HudTopics {
+  send: string;
+  receive: string;
+  roll_call: string;
+}
+
+export interface Input {
+  t: "input";
+  /** Echoed in views as `me.seq`. */
+  seq: number;
+  /** The direction `[x, y]`; longer than 1 counts as 1. */
+  move?: number[];
+  /** Radians from +x toward +y. */
+  aim?: number;
+  /** Whether the trigger is held. */
+  fire?: boolean;
+  /** A running count of trigger presses. A rise fires once, even if `fire` is false again. */
+  taps?: number | null;
+  /** Reloads a part-empty gun. */
+  reload?: boolean;
+  /** The `tick` of the newest view read. A HUD that sends it gets fewer views when it falls behind. */
+  ack?: number | null;
+}
+
+export interface Kind {
+  health: number;
+  speed_mps: number;
+  damage: number;
+  /** The time between two strikes. */
+  cooldown_s: number;
+  /** The name that players see; by default, the kind's key. */
+  title: string | null;
+  /** How likely a call yields this kind, against the others' weights; 0 for never. */
+  weight: number;
+  /** Calls yield this kind once the mean run age has reached this. */
+  from_s: number;
+  /** `nearest` keeps choosing; `lock` pursues its first target until that run ends. */
+  targeting: "nearest" | "lock";
+  /** `chase`, or the name of a function in the rezzers' --behaviours file. */
+  behaviour: string;
+  radius_m: number;
+  reach_m: number;
+  crosses_walls: boolean;
+  /** The share of a strike's damage that the monster regains. */
+  heal_share: number;
+  blast: Blast | null;
+  slow: Slow | null;
+  guard: Guard | null;
+  look: Look;
+}
+
+export interface Leave {
+  t: "leave";
+}
+
+export interface Look {
+  /** The silhouette in the browser HUD. */
+  shape: "shambler" | "bones" | "wrapped" | "claw" | "ghost" | "slab" | "bat" | "spider" | "blob" | "star";
+  /** Written as `#rrggbb`. */
+  color: string;
+  /** The one character in the terminal HUD. */
+  glyph: string;
+}
+
+export interface Map {
+  width_m: number;
+  height_m: number;
+  walls: Wall[];
+  /** Where monsters are rezzed. */
+  pads: Rect[];
+  /** Covers the whole map with square pads of this side; 0 for none. */
+  pad_grid_m: number;
+  traps: Trap[];
+  /** Where runs begin; without any, anywhere free. */
+  entrances: Spot[];
+  /** The closed room where players wait. */
+  office: Rect | null;
+}
+
+export interface Mate {
+  /** As `me.id`. */
+  id: number;
+  /** Chosen by the player: show it as text, never as markup. */
+  name: string;
+  /** As `me.state`. */
+  state: RunState;
+  /** Metres. */
+  x: number;
+  /** Metres. */
+  y: number;
+  /** Health. */
+  hp: number;
+  /** Kills in the current or last run. */
+  kills: number;
+}
+
+export interface Me {
+  /** The player's number in `avatars`, `events` and `team`. */
+  id: number;
+  /** `waiting`, `active` or `dead`. */
+  state: RunState;
+  /** The number of the current or last run; 0 before the first. */
+  run: number;
+  /** Metres. Outside a run, the centre of the view. */
+  x: number;
+  /** Metres, growing downward. */
+  y: number;
+  /** Health. */
+  hp: number;
+  /** Rounds in the gun. */
+  ammo: number;
+  /** The time until the gun is loaded; 0 when it is. */
+  reload_s: number;
+  /** Kills in this run. */
+  kills: number;
+  /** The length of this run. */
+  run_s: number;
+  /** The present top speed, for prediction. */
+  speed_mps: number;
+  /** As in `avatars`. */
+  flags: number;
+  /** The last input applied. */
+  seq: number;
+  /** How long that input had been applied when `x` and `y` were taken. */
+  held_s: number;
+}
+
+export interface Medkit {
+  /** The mean time between two of these, per active player; 0 for none. */
+  every_s: number;
+  /** How long one lies on the floor. */
+  lies_s: number;
+  health: number;
+}
+
+export interface Pickups {
+  medkit: Medkit;
+  stun: StunBurst;
+  charm: Charm;
+}
+
+export interface PlayerStats {
+  health: number;
+  speed_mps: number;
+}
+
+export interface Ramp {
+  health_per_min: number;
+  speed_per_min: number;
+}
+
+export interface Rect {
+  x: number;
+  y: number;
+  w: number;
+  h: number;
+}
+
+export interface Rules {
+  /** How often an active player's HUD calls for monsters. */
+  call_interval_s: number;
+  /** The share by which HUDs vary the call interval. */
+  call_jitter: number;
+  /** A player is granted at most one call in this share of the call interval. */
+  call_window: number;
+  /** How often the list of active players is broadcast. */
+  roll_call_s: number;
+  /** A run ends after this long without any message from its HUD. */
+  silence_s: number;
+  /** An order that is not rezzed in this time frees its slot. */
+  order_timeout_s: number;
+  /** No monster is rezzed this close to an avatar. */
+  rez_clearance_m: number;
+  /** How far monsters scan for avatars. */
+  sense_range_m: number;
+  /** While the cap is full, monsters without a target for this long are removed. */
+  idle_removal_s: number;
+  /** How often a sleeping monster thinks. */
+  nap_s: number;
+  /** How long damage keeps a monster awake. */
+  wake_s: number;
+  /** How long a hurt monster keeps the warden that it found. */
+  guard_hold_s: number;
+  /** Whether hunters push apart where they overlap. */
+  separate_crowds: boolean;
+  /** How far a HUD sees. */
+  view_radius_m: number;
+  /** HUDs get a view on every n-th tick. */
+  view_every_ticks: number;
+  /** How long a player takes no damage after entering. */
+  protection_s: number;
+  /** The arena is cleared when empty for this long after a run; 0 for never. */
+  reset_s: number;
+  /** Monsters vanish this long after they are rezzed; 0 for never. */
+  monster_lifetime_s: number;
+  /** Whether runs count for the high scores. */
+  ranked: boolean;
+  /** A run is ranked only if its HUD made this share of the calls due. */
+  ranked_call_share: number;
+}
+
+export type RunState = "waiting" | "active" | "dead";
+
+export interface ShutOut {
+  t: "shut_out";
+}
+
+export interface Slow {
+  share: number;
+  seconds: number;
+}
+
+export interface Spot {
+  x: number;
+  y: number;
+}
+
+export interface StunBurst {
+  /** The mean time between two of these, per active player; 0 for none. */
+  every_s: number;
+  /** How long one lies on the floor. */
+  lies_s: number;
+  radius_m: number;
+  seconds: number;
+}
+
+export interface Summary {
+  /** Its length in game time. */
+  survived_s: number;
+  /** Monsters slain. */
+  kills: number;
+  /** A kind's title, or `a blast`, `a trap`, `leaving`, `silence`, `the operator`, `a restart`. */
+  cause: string;
+  /** Whether it counts for the high scores. */
+  ranked: boolean;
+  /** Its all-time place, once it is safely stored. */
+  rank: number | null;
+  /** Its place among today's runs. */
+  rank_today: number | null;
+}
+
+export interface Ticket {
+  protocol: number;
+  player: string;
+  password: string;
+  mqtt: BrokerAddress;
+  ws_url: string;
+  /** The way in that the host means clients to use. */
+  transport: "tcp" | "websocket";
+  name: string;
+  topics: HudTopics;
+}
+
+export interface Trap {
+  x: number;
+  y: number;
+  w: number;
+  h: number;
+  damage: number;
+  /** The trap hurts everything on it this often. */
+  every_s: number;
+}
+
+export interface View {
+  t: "view";
+  /** Changes when the server restarts or changes game. Fetch the game again and forget all ids. */
+  epoch: number;
+  /** Rises within an epoch. */
+  tick: number;
+  /** Game time. */
+  time_s: number;
+  /** When the tick was due, in Unix seconds on the server's clock. */
+  due_at: number;
+  /** The time to the next roll call. */
+  roll_call_in_s: number;
+  /** Monsters in the arena, ordered ones included. */
+  population: number;
+  /** Whether the operator has stopped game time. */
+  paused: boolean;
+  me: Me;
+  /** Packed rows. */
+  monsters: Monster[];
+  /** Packed rows, the player's own among them. */
+  avatars: Avatar[];
+  /** Packed rows. */
+  pickups: Pickup[];
+  /** Packed rows. Each is repeated for a quarter of a second: act on ids above the highest seen. */
+  events: GameEvent[];
+  /** About once a second: up to 48 players, people before bots. */
+  team?: Mate[] | null;
+  /** Outside a run: how the last one went. */
+  summary?: Summary | null;
+}
+
+export interface Wall {
+  x: number;
+  y: number;
+  w: number;
+  h: number;
+  look: "wall" | "pillar" | "car";
+}
+
+export interface Watch {
+  t: "watch";
+  /** That player's `id`, or null for the office or the place of death. */
+  player?: number | null;
+}
+
+export type FromHud = Enter | Leave | Call | Input | Watch;

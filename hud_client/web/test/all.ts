@@ -1,0 +1,2 @@
+import "./prediction.test";
+import "./session.test";

@@ -1,0 +1,90 @@
+"""Writes the wire's layouts, flags, constants and types as TypeScript, so that each is declared only here.
+
+`make generate` puts the result in hud_client/web/src/lib/generated.ts.
+"""
+
+import json
+from typing import Any
+
+import numpy as np
+from pydantic.json_schema import models_json_schema
+
+from rezhorde.protocol import limits
+from rezhorde.protocol.space import walls
+from rezhorde.protocol.wire import api, arrays, messages
+
+_CONSTANTS = {
+    limits: ("CALL_REPEAT_S", "CALL_TRIES", "SHOT_GRACE_M", "SHOT_GRACE_PER_M", "TAP_HOLD_S", "WISH_REPEAT_S"),
+    walls: ("TOUCH_M",),
+    arrays: ("NO_KIND",),
+}
+_NAMED_NUMBERS = (arrays.Flag, arrays.AvatarFlag, arrays.EventType, arrays.PickupType)
+_ROW_TYPES = {"monsters": "Monster", "avatars": "Avatar", "pickups": "Pickup", "events": "GameEvent"}
+_RECEIVED = (messages.View, messages.Answer, messages.ShutOut, api.GameInfo, api.Ticket)
+_SENT = (messages.Enter, messages.Leave, messages.Call, messages.Input, messages.Watch)
+_PLAIN_TYPES = {"integer": "number", "number": "number", "string": "string", "boolean": "boolean", "null": "null"}
+Schema = dict[str, Any]
+
+
+def module() -> str:
+    parts = ["// Generated from protocol/ by `make generate`. Change it there."]
+    for home, names in _CONSTANTS.items():
+        parts.append("\n".join(f"export const {name} = {getattr(home, name)};" for name in names))
+    parts += [_named_numbers(owner) for owner in _NAMED_NUMBERS]
+    layouts = {name: _columns(layout) for name, layout in arrays.VIEW_LAYOUTS.items()}
+    rows = "".join(f"  {name}: {json.dumps(columns)},\n" for name, columns in layouts.items())
+    parts.append(f"export const LAYOUTS = {{\n{rows}}} as const;")
+    for name, row_type in _ROW_TYPES.items():
+        parts.append(f"export type {row_type} = Record<keyof typeof LAYOUTS.{name}, number>;")
+    _, schema = models_json_schema([(model, "serialization") for model in (*_RECEIVED, *_SENT)])
+    parts += [_declaration(name, definition) for name, definition in schema["$defs"].items()]
+    parts.append(f"export type FromHud = {' | '.join(model.__name__ for model in _SENT)};")
+    return "\n\n".join(parts) + "\n"
+
+
+def _named_numbers(owner: type) -> str:
+    members = {name: int(value) for name, value in vars(owner).items() if name.isupper()}
+    lines = "".join(f"  {_camel_case(name)}: {value},\n" for name, value in members.items())
+    return f"export const {owner.__name__} = {{\n{lines}}} as const;"
+
+
+def _camel_case(name: str) -> str:
+    first, *rest = name.lower().split("_")
+    return first + "".join(word.title() for word in rest)
+
+
+def _columns(layout: np.dtype[Any]) -> dict[str, str]:
+    return {name: layout[name].str[1:] for name in layout.names or ()}
+
+
+def _declaration(name: str, definition: Schema) -> str:
+    if "properties" not in definition:
+        return f"export type {name} = {_type(definition)};"
+    lines = []
+    for key, field in definition["properties"].items():
+        # A HUD may leave out what has a default. The server leaves out only a view's parts that are absent.
+        has_default = key != "t" and key not in definition.get("required", ())
+        optional = has_default and name in ("View", *(model.__name__ for model in _SENT))
+        written = f"{_ROW_TYPES[key]}[]" if name == "View" and key in _ROW_TYPES else _type(field)
+        if "description" in field:
+            lines.append(f"  /** {' '.join(field['description'].split())} */\n")
+        lines.append(f"  {key}{'?' if optional else ''}: {written};\n")
+    return f"export interface {name} {{\n{''.join(lines)}}}"
+
+
+def _type(field: Schema) -> str:
+    if "$ref" in field:
+        return str(field["$ref"]).rsplit("/", 1)[1]
+    if "anyOf" in field:
+        return " | ".join(map(_type, field["anyOf"]))
+    if "const" in field or "enum" in field:
+        return " | ".join(map(json.dumps, field.get("enum") or [field["const"]]))
+    if field["type"] == "array":
+        return f"{_type(field['items'])}[]"
+    if field["type"] == "object":
+        return f"Record<string, {_type(field['additionalProperties'])}>"
+    return _PLAIN_TYPES[field["type"]]
+
+
+if __name__ == "__main__":
+    print(module(), end="")
