@@ -6,6 +6,7 @@ from rezhorde.protocol import limits
 from rezhorde.protocol.game.kinds import Kinds
 from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.game.table import find
+from rezhorde.protocol.space.cells import Cells
 from rezhorde.protocol.space.walls import Floor
 from rezhorde.protocol.wire.arrays import (
     BODY,
@@ -27,7 +28,7 @@ from rezhorde.rezzer.behaviours import Behaviour, Steering
 from rezhorde.rezzer.horde import Horde, Sight
 from rezhorde.rezzer.movement import Movement
 from rezhorde.rezzer.placement import Placement
-from rezhorde.rezzer.targeting import choose_targets
+from rezhorde.rezzer.targeting import Targeting
 
 _decode = Decoder[ToRezzer](ToRezzer)
 _AT_HOME_M = 1e-3
@@ -47,12 +48,13 @@ class RezzerCore:
     ) -> None:
         self.login = login
         self.epoch = epoch
-        self._rules = game.rules
         self._kinds = Kinds(game)
         floor = Floor(game.map)
-        self._placement = Placement(game, floor, self._kinds, np.random.default_rng(seed))
+        cells = Cells(floor) if floor.solids else None
+        self._targeting = Targeting(floor, self._kinds, game.rules.sense_range_m)
+        self._placement = Placement(game, floor, cells, self._kinds, np.random.default_rng(seed))
         self._steering = Steering(game, behaviours or {})
-        self.movement = Movement(floor, self._kinds, game.rules.separate_crowds)
+        self.movement = Movement(floor, cells, self._kinds, game.rules.separate_crowds)
         self._nap_ticks = max(1, round(game.rules.nap_s * game.tick_hz))
         self.horde = Horde()
         self.lease: int | None = None
@@ -107,10 +109,9 @@ class RezzerCore:
             rows, known = horde.find(ordered)
             thinks[rows[known]] = True
         rows = np.flatnonzero(thinks)[: limits.CAP]
-        striking = self._think(rows, sight, min(scan.time_s - self._now_s, limits.LONGEST_STEP_S))
+        flags = self._think(rows, sight, min(scan.time_s - self._now_s, limits.LONGEST_STEP_S))
         self._tick = scan.tick
         self._now_s = scan.time_s
-        flags = (horde.asleep[rows] * Flag.ASLEEP) | (horde.waking[rows] * Flag.WAKING) | (striking * Flag.STRIKING)
         told = pack(
             FRAME,
             horde.at[rows],
@@ -123,12 +124,12 @@ class RezzerCore:
         usage = {"cpu_s": cpu_s, "memory_bytes": memory_bytes}
         return pack_fields(stamp | usage | {"draining": self.draining, "monsters": told.tobytes()})
 
-    def _think(self, rows: Ints, sight: Sight, span_s: float) -> Bools:
-        """Choose, move and doze off. Returns which of the rows are striking."""
+    def _think(self, rows: Ints, sight: Sight, span_s: float) -> Ints:
+        """Choose, move and doze off. Returns the flags that the frame reports."""
         horde = self.horde
         if not len(rows):
-            return np.zeros(0, np.bool_)
-        goals, senses = choose_targets(horde, rows, sight, self._kinds, self._rules.sense_range_m)
+            return np.zeros(0, np.int64)
+        goals, senses = self._targeting.choose(horde, rows, sight)
         kind = horde.kind[rows]
         hunting, reach_m = horde.target[rows] != 0, self._kinds.reach_m[kind]
         able = ~horde.suspended[rows] & (horde.stunned_until_s[rows] <= sight.now_s)
@@ -140,8 +141,11 @@ class RezzerCore:
             stop_m = reach_m[moving] * _STOP_AT_REACH * (hunting[moving] & ~steered)
             self.movement.walk(horde, rows[moving], heading, stop_m, sight, span_s)
         horde.asleep[rows] = ~(hunting | away | senses) & (horde.awake_until_s[rows] <= sight.now_s)
-        striking: Bools = able & hunting & self._kinds.strikes[kind] & (np.abs(goals - horde.at[rows]) <= reach_m)
-        return striking
+        striking = able & hunting & self._kinds.strikes[kind] & (np.abs(goals - horde.at[rows]) <= reach_m)
+        stranded = hunting & self.movement.stranded(horde, rows, goals)
+        flags: Ints = (horde.asleep[rows] * Flag.ASLEEP) | (horde.waking[rows] * Flag.WAKING)
+        flags |= (striking * Flag.STRIKING) | (stranded * Flag.STRANDED) | (horde.off_pad[rows] * Flag.OFF_PAD)
+        return flags
 
     def _obey(self, sight: Sight) -> Ints:
         """Carry out the newest orders. Returns the ids they name, whose state the frame must show."""
@@ -167,19 +171,23 @@ class RezzerCore:
     def _rez(self, orders: Records, unplaced: Bools, sight: Sight) -> None:
         horde = self.horde
         at, home = places(orders), places(orders, "home_x", "home_y")
+        off_pad = np.zeros(len(orders), np.bool_)
         if unplaced.any():
             bodies = np.concatenate([sight.crowd_at, places(self._sleepers), horde.at[horde.waking], at[~unplaced]])
+            spots = self._placement.place(int(unplaced.sum()), sight, bodies)
+            at[unplaced] = home[unplaced] = spots.at
+            off_pad[unplaced] = spots.off_pad
             found = ~unplaced
-            at[unplaced], found[unplaced] = self._placement.place(int(unplaced.sum()), sight, bodies)
-            home[unplaced] = at[unplaced]
+            found[unplaced] = spots.found
             orders = orders.compress(found)
-            at = at[found]
-            home = home[found]
+            at, home, off_pad = at[found], home[found], off_pad[found]
         flags = orders["flags"]
         horde.add(
             **{name: orders[name] for name in ("id", "kind", "pace", "target")},
             at=at,
             home=home,
+            closest=home,
+            off_pad=off_pad,
             waking=(flags & Flag.WAKING) != 0,
             thrall=(flags & Flag.THRALL) != 0,
         )

@@ -16,6 +16,7 @@ class Horde(Table):
         "kind": 0,
         "at": 0j,
         "home": 0j,
+        "closest": 0j,
         "pace": 1.0,
         "target": 0,
         "revision": 0,
@@ -23,12 +24,15 @@ class Horde(Table):
         "waking": True,
         "thrall": False,
         "suspended": False,
+        "off_pad": False,
         "awake_until_s": 0.0,
         "stunned_until_s": 0.0,
     }
     kind: Ints
     at: Points
     home: Points
+    closest: Points
+    """Where it stood when it was nearest to its target."""
     pace: Floats
     target: Ints
     """A run's number or, for a thrall, a monster's id; 0 for none."""
@@ -38,6 +42,7 @@ class Horde(Table):
     """Standing until its first roll call."""
     thrall: Bools
     suspended: Bools
+    off_pad: Bools
     awake_until_s: Floats
     stunned_until_s: Floats
 

@@ -4,10 +4,11 @@ import numpy as np
 
 from rezhorde.protocol.game.kinds import Kinds
 from rezhorde.protocol.game.table import find
-from rezhorde.protocol.space.neighbours import pairs
+from rezhorde.protocol.space.cells import NOWHERE, Cells
+from rezhorde.protocol.space.neighbours import pairs, thinned
 from rezhorde.protocol.space.paths import Paths
 from rezhorde.protocol.space.walls import Floor
-from rezhorde.protocol.wire.arrays import Floats, Ints, Points
+from rezhorde.protocol.wire.arrays import Bools, Floats, Ints, Points
 from rezhorde.rezzer.horde import Horde, Sight
 
 # Both are shares of a monster's own stride. The push is weaker than the stride, so no crowd holds one back for good.
@@ -16,47 +17,68 @@ _TOP_STRIDE = 1.2
 # Bodies that overlap by a third push with a whole stride.
 _STIFFNESS = 3
 _STACKED_GAP_M = 0.01
+# In a pile only a few bodies in each square push, or its cost would grow with the square of its size.
+_PILE_FROM = 100
+_PUSHERS_PER_SQUARE = 2
 _TINY = 1e-9
 
 
 class Movement:
-    def __init__(self, floor: Floor, kinds: Kinds, separate_crowds: bool) -> None:
+    def __init__(self, floor: Floor, cells: Cells | None, kinds: Kinds, separate_crowds: bool) -> None:
         self._floor = floor
+        self._cells = cells
         self._kinds = kinds
         self._separate_crowds = separate_crowds
-        self.paths = Paths(floor)
+        self.paths = Paths(cells) if cells else None
 
     def walk(self, horde: Horde, rows: Ints, goals: Points, stop_m: Floats, sight: Sight, span_s: float) -> None:
-        """Each monster halts `stop_m` short of a goal that it can see."""
-        floor = self._floor
-        at = horde.at[rows]
+        """Each monster halts `stop_m` short of a goal that it can walk straight to."""
+        floor, at = self._floor, horde.at[rows]
         kind = horde.kind[rows]
         stride_m = self._kinds.speed_mps[kind] * horde.pace[rows] * span_s
+        distance_m = np.abs(goals - at)
+        left_m = np.maximum(distance_m - stop_m, 0)
+        step = (goals - at) * (np.minimum(stride_m, left_m) / (distance_m + _TINY))
         solid = ~self._kinds.crosses_walls[kind]
-        heading = goals
-        if floor.solids:
-            heading = goals.copy()
-            heading[solid] = self.paths.waypoints(at[solid], goals[solid])
-        way = heading - at
-        distance_m = np.abs(way)
-        left_m = np.maximum(distance_m - np.where(heading == goals, stop_m, 0), 0)
-        step = way * (np.minimum(stride_m, left_m) / (distance_m + _TINY))
+        may_meet_wall = solid & ~floor.shunned.clear(at, goals)
+        # Only hunters give way: one going home must be able to reach it, whoever stands there.
+        gives_way = horde.target[rows] != 0
+        if self.paths and may_meet_wall.any():
+            blocked = np.flatnonzero(may_meet_wall)
+            progress = self.paths.advance(at[blocked], goals[blocked], stride_m[blocked])
+            routed = blocked[progress.rows]
+            step[routed] = progress.end - at[routed]
+            may_meet_wall[routed] = False
+            # Jostling would keep them all out of a narrow door.
+            gives_way[routed] &= ~progress.squeezing
         if self._separate_crowds and len(sight.crowd) > 1:
-            # Only hunters give way: one going home must be able to reach it, whoever stands there.
-            hunting = horde.target[rows] != 0
-            step += self._crowding(horde.id[rows], sight) * (stride_m * hunting)
+            push = self._crowding(horde.id[rows], sight) * (stride_m * gives_way)
+            step += push
             step *= np.minimum(1, stride_m * _TOP_STRIDE / (np.abs(step) + _TINY))
-        moved = floor.move(at, step)
-        if floor.solids and not solid.all():
-            moved[~solid] = floor.clamp(at[~solid] + step[~solid])
+            may_meet_wall |= solid & (push != 0)
+        moved = floor.clamp(at + step)
+        if floor.solids and may_meet_wall.any():
+            moved[may_meet_wall] = floor.move(at[may_meet_wall], step[may_meet_wall])
         horde.at[rows] = moved
+
+    def stranded(self, horde: Horde, rows: Ints, goals: Points) -> Bools:
+        """Which monsters can never get to their goals."""
+        kind = horde.kind[rows]
+        stranded: Bools = self._kinds.speed_mps[kind] == 0
+        if self._cells and self._cells.area.any():
+            goal_area = self._cells.area_at(goals)
+            apart = (goal_area != NOWHERE) & (goal_area != self._cells.area_at(horde.at[rows]))
+            stranded |= apart & ~self._kinds.crosses_walls[kind]
+        return stranded
 
     def _crowding(self, ids: Ints, sight: Sight) -> Points:
         """The push on each monster from the bodies that overlap it, whichever rezzer owns them."""
-        at, radius_m = sight.crowd_at, self._kinds.radius_m.take(sight.crowd["kind"])
+        at, widest_m = sight.crowd_at, self._kinds.widest_m
+        radius_m = self._kinds.radius_m.take(sight.crowd["kind"])
         row, listed = find(sight.crowd_ids, ids)
-        pushed, other, gap_m = pairs(at[row], at, 2 * self._kinds.widest_m)
-        own = row[pushed]
+        pushers = thinned(at, widest_m, _PUSHERS_PER_SQUARE) if len(at) > _PILE_FROM else np.arange(len(at))
+        pushed, near, gap_m = pairs(at[row], at[pushers], 2 * widest_m)
+        own, other = row[pushed], pushers[near]
         apart = at[own] - at[other]
         (stacked,) = ((gap_m == 0) & (own != other)).nonzero()
         if len(stacked):
@@ -64,8 +86,8 @@ class Movement:
             a, b = sight.crowd_ids[own[stacked]], sight.crowd_ids[other[stacked]]
             apart[stacked] = _STACKED_GAP_M * np.sign(a - b) * np.exp(1j * (a + b))
             gap_m[stacked] = _STACKED_GAP_M
-        push = apart * (np.maximum(0, 1 - gap_m / (radius_m[own] + radius_m[other])) * _STIFFNESS / (gap_m + _TINY))
+        overlap = np.maximum(0, 1 - gap_m / (radius_m[own] + radius_m[other]))
         total = np.zeros(len(ids), np.complex128)
-        np.add.at(total, pushed, push)
+        np.add.at(total, pushed, apart * (overlap * _STIFFNESS / (gap_m + _TINY)))
         capped: Points = total * (listed * np.minimum(1, _PUSH / (np.abs(total) + _TINY)))
         return capped

@@ -1,10 +1,13 @@
-"""Finds each new monster a free spot on a pad."""
+"""Finds each new monster a free spot from which it can reach a player: on a pad, or else the best place left."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from rezhorde.protocol.game.kinds import Kinds
 from rezhorde.protocol.game.models import Game
-from rezhorde.protocol.space.neighbours import pairs
+from rezhorde.protocol.space.cells import Cells
+from rezhorde.protocol.space.neighbours import nearest, pairs
 from rezhorde.protocol.space.walls import Floor, pad_rects
 from rezhorde.protocol.wire.arrays import Bools, Ints, Points
 from rezhorde.rezzer.horde import Sight
@@ -12,49 +15,104 @@ from rezhorde.rezzer.horde import Sight
 # Each round draws several spots for a monster at once: a round costs far more than a spot.
 _DRAWS = 3
 _ROUNDS_NEAR_PLAYERS = 3
+# The last two rounds, over all pads and over the floor, draw this many spots for all the monsters together.
+_SWEEP_DRAWS = 512
 # Avatars and bodies move on between the scan and the server's own check.
 _AVATAR_MARGIN_M = 1.0
 _BODY_MARGIN_M = 0.1
+# Off the pads a monster stays this far inside sense range, so that it still notices a player who steps away.
+_SENSE_SHARE = 0.75
+
+
+class Spots(NamedTuple):
+    at: Points
+    found: Bools
+    """The others are tried again on the next order."""
+    off_pad: Bools
 
 
 class Placement:
-    def __init__(self, game: Game, floor: Floor, kinds: Kinds, random: np.random.Generator) -> None:
+    def __init__(
+        self, game: Game, floor: Floor, cells: Cells | None, kinds: Kinds, random: np.random.Generator
+    ) -> None:
         self._rules = game.rules
         self._floor = floor
-        self._kinds = kinds
+        self._cells = cells
         self._random = random
+        self._room_m = 2 * kinds.widest_m + _BODY_MARGIN_M
         pads = pad_rects(game.map)
         self._corners = np.array([complex(pad.x, pad.y) for pad in pads])
         self._sizes = np.array([complex(pad.w, pad.h) for pad in pads])
         self._centres = self._corners + self._sizes / 2
 
-    def place(self, count: int, sight: Sight, bodies: Points) -> tuple[Points, Bools]:
-        """A spot for each monster, and whether one was found. The rest are tried again on the next order."""
-        spots, placed = np.zeros(count, np.complex128), np.zeros(count, np.bool_)
+    def place(self, count: int, sight: Sight, bodies: Points) -> Spots:
+        spots = Spots(np.zeros(count, np.complex128), np.zeros(count, np.bool_), np.zeros(count, np.bool_))
         hosts = sight.avatars[sight.rolled] if sight.rolled.any() else sight.avatars
-        room_m = 2 * self._kinds.widest_m + _BODY_MARGIN_M
-        rounds = [True] * _ROUNDS_NEAR_PLAYERS * bool(len(hosts)) + [False]
-        for near_players in rounds:
-            (todo,) = (~placed).nonzero()
-            if not len(todo):
-                break
-            if near_players:
-                at, good = self._near(hosts[self._random.integers(len(hosts), size=len(todo))])
-            else:
-                at = self._on(self._random.integers(len(self._corners), size=len(todo) * _DRAWS))
-                good = np.ones(len(at), np.bool_)
-            good &= self._floor.free(at)
-            good[pairs(at, sight.avatars, self._rules.rez_clearance_m + _AVATAR_MARGIN_M)[0]] = False
-            good[pairs(at, np.concatenate([bodies, spots[placed]]), room_m)[0]] = False
-            good = good.reshape(-1, _DRAWS)
-            lucky = np.flatnonzero(good.any(axis=1))
-            todo, at = todo[lucky], at[lucky * _DRAWS + good[lucky].argmax(axis=1)]
-            spots[todo] = at
-            placed[todo] = True
-            if len(todo) > 1:
-                first, second, _ = pairs(at, at, room_m)
-                placed[todo[second[first < second]]] = False
-        return spots, placed
+        for _ in range(_ROUNDS_NEAR_PLAYERS if len(hosts) else 0):
+            self._try_near(hosts, spots, sight, bodies)
+            if spots.found.all():
+                return spots
+        at = self._on(self._random.integers(len(self._corners), size=_SWEEP_DRAWS + count * _DRAWS))
+        at = at[self._floor.free(at)]
+        usable = self._clear_of_players(at, sight) & self._leads_to_someone(at, sight)
+        self._hand_out(at[usable], spots, bodies)
+        # Pads that are merely full of monsters will clear; those that players cover may never.
+        covered = 2 * np.count_nonzero(usable) <= len(at)
+        if covered and len(hosts) and not spots.found.all():
+            on_pads = spots.found.copy()
+            self._hand_out(self._best_floor(hosts, sight), spots, bodies)
+            spots.off_pad[:] = spots.found & ~on_pads
+        return spots
+
+    def _try_near(self, hosts: Points, spots: Spots, sight: Sight, bodies: Points) -> None:
+        todo = np.flatnonzero(~spots.found)
+        at, good = self._near(hosts[self._random.integers(len(hosts), size=len(todo))])
+        good &= self._floor.free(at) & self._clear_of_players(at, sight) & self._leads_to_someone(at, sight)
+        good &= self._clear_of_bodies(at, spots, bodies)
+        good = good.reshape(-1, _DRAWS)
+        lucky = np.flatnonzero(good.any(axis=1))
+        todo, at = todo[lucky], at[lucky * _DRAWS + good[lucky].argmax(axis=1)]
+        spots.at[todo] = at
+        spots.found[todo] = True
+        if len(todo) > 1:
+            first, second, _ = pairs(at, at, self._room_m)
+            spots.found[todo[second[first < second]]] = False
+
+    def _hand_out(self, at: Points, spots: Spots, bodies: Points) -> None:
+        """Give the monsters that have no spot the first of these that are not taken."""
+        at = at[self._clear_of_bodies(at, spots, bodies)]
+        for index in np.flatnonzero(~spots.found).tolist():
+            if not len(at):
+                return
+            spots.at[index] = at[0]
+            spots.found[index] = True
+            at = at[np.abs(at - at[0]) > self._room_m]
+
+    def _best_floor(self, hosts: Points, sight: Sight) -> Points:
+        """Free floor within sense range of the players, the farthest from all of them first."""
+        range_m = self._rules.sense_range_m * _SENSE_SHARE
+        # Squaring the draw puts enough of them near to find a spot in a small room.
+        away = range_m * self._random.random(_SWEEP_DRAWS) ** 2 * np.exp(2j * np.pi * self._random.random(_SWEEP_DRAWS))
+        at = _as_sent(self._floor.clamp(self._random.choice(hosts, _SWEEP_DRAWS) + away))
+        at = at[self._floor.free(at) & self._leads_to_someone(at, sight)]
+        gap_m = nearest(at, sight.avatars, range_m)[1]
+        best_first = np.argsort(-gap_m)
+        return at[best_first[gap_m[best_first] > _AVATAR_MARGIN_M]]
+
+    def _clear_of_players(self, at: Points, sight: Sight) -> Bools:
+        clear = np.ones(len(at), np.bool_)
+        clear[pairs(at, sight.avatars, self._rules.rez_clearance_m + _AVATAR_MARGIN_M)[0]] = False
+        return clear
+
+    def _clear_of_bodies(self, at: Points, spots: Spots, bodies: Points) -> Bools:
+        clear = np.ones(len(at), np.bool_)
+        clear[pairs(at, np.concatenate([bodies, spots.at[spots.found]]), self._room_m)[0]] = False
+        return clear
+
+    def _leads_to_someone(self, at: Points, sight: Sight) -> Bools:
+        if not self._cells or not len(sight.avatars):
+            return np.ones(len(at), np.bool_)
+        return np.isin(self._cells.area_at(at), self._cells.area_at(sight.avatars))
 
     def _near(self, hosts: Points) -> tuple[Points, Bools]:
         """Spots on random pads near each host, and whether the host is within sense range of them."""
@@ -72,5 +130,9 @@ class Placement:
     def _on(self, pads: Ints) -> Points:
         across, down = self._random.random((2, len(pads)))
         at: Points = self._corners[pads] + self._sizes[pads].real * across + 1j * self._sizes[pads].imag * down
-        # Rounded as the frame will round it, so that the server checks the very spot checked here.
-        return at.astype(np.complex64).astype(np.complex128)
+        return _as_sent(at)
+
+
+def _as_sent(at: Points) -> Points:
+    """Rounded as the frame will round it, so that the server checks the very spot checked here."""
+    return at.astype(np.complex64).astype(np.complex128)

@@ -5,39 +5,67 @@ import numpy as np
 from rezhorde.protocol.game.kinds import Kinds
 from rezhorde.protocol.game.table import find
 from rezhorde.protocol.space.neighbours import nearest
+from rezhorde.protocol.space.walls import Floor
 from rezhorde.protocol.wire.arrays import Bools, Flag, Ints, Points
 from rezhorde.rezzer.horde import Horde, Sight
 
 _NOBODY = -1
 
 
-def choose_targets(horde: Horde, rows: Ints, sight: Sight, kinds: Kinds, sense_m: float) -> tuple[Points, Bools]:
-    """Sets the rows' targets. Returns each one's goal (its target, or home) and whether it senses any avatar."""
-    at = horde.at[rows]
-    thrall = horde.thrall[rows]
-    ready = ~(horde.waking[rows] | horde.suspended[rows])
-    goals = horde.home[rows]
-    target = np.zeros(len(rows), np.int64)
+class Targeting:
+    def __init__(self, floor: Floor, kinds: Kinds, sense_m: float) -> None:
+        self._floor = floor
+        self._kinds = kinds
+        self._sense_m = sense_m
 
-    sensed = _nearest_index(at, sight.avatars, sense_m)
-    candidate = sensed if sight.rolled.all() else _nearest_among(at, sight.avatars, sight.rolled, sense_m)
-    previous, still_running = find(sight.runs, horde.target[rows])
-    locked = still_running & kinds.locks[horde.kind[rows]]
-    avatar = np.where(locked, previous, np.where(ready, candidate, _NOBODY))
-    hunts = (avatar != _NOBODY) & ~thrall
-    target[hunts] = sight.runs[avatar[hunts]]
-    goals[hunts] = sight.avatars[avatar[hunts]]
+    def choose(self, horde: Horde, rows: Ints, sight: Sight) -> tuple[Points, Bools]:
+        """Sets the rows' targets. Returns each one's goal (its target, or home) and whether it senses any avatar."""
+        at = horde.at[rows]
+        thrall = horde.thrall[rows]
+        ready = ~(horde.waking[rows] | horde.suspended[rows])
+        goals = horde.home[rows]
+        target = np.zeros(len(rows), np.int64)
 
-    if thrall.any():
-        fighters = np.flatnonzero(thrall & ready)
-        hostile = (sight.crowd["flags"] & Flag.THRALL) == 0
-        foe = _nearest_among(at[fighters], sight.crowd_at, hostile, sense_m)
-        fights = foe != _NOBODY
-        target[fighters[fights]] = sight.crowd_ids[foe[fights]]
-        goals[fighters[fights]] = sight.crowd_at[foe[fights]]
+        sensed = _nearest_index(at, sight.avatars, self._sense_m)
+        candidate = sensed if sight.rolled.all() else _nearest_among(at, sight.avatars, sight.rolled, self._sense_m)
+        previous, still_running = find(sight.runs, horde.target[rows])
+        keeps = still_running & self._kinds.locks[horde.kind[rows]]
+        if self._floor.solids and len(sight.runs):
+            keeps |= self._on_the_way_round(horde, rows, sight, previous, candidate) & still_running & ready
+        avatar = np.where(keeps, previous, np.where(ready, candidate, _NOBODY))
+        hunts = (avatar != _NOBODY) & ~thrall
+        target[hunts] = sight.runs[avatar[hunts]]
+        goals[hunts] = sight.avatars[avatar[hunts]]
 
-    horde.target[rows] = target
-    return goals, sensed != _NOBODY
+        if thrall.any():
+            fighters = np.flatnonzero(thrall & ready)
+            hostile = (sight.crowd["flags"] & Flag.THRALL) == 0
+            foe = _nearest_among(at[fighters], sight.crowd_at, hostile, self._sense_m)
+            fights = foe != _NOBODY
+            target[fighters[fights]] = sight.crowd_ids[foe[fights]]
+            goals[fighters[fights]] = sight.crowd_at[foe[fights]]
+
+        if self._floor.solids:
+            nearer = (target != horde.target[rows]) | (np.abs(goals - at) <= np.abs(goals - horde.closest[rows]))
+            horde.closest[rows[nearer]] = at[nearer]
+        horde.target[rows] = target
+        return goals, sensed != _NOBODY
+
+    def _on_the_way_round(self, horde: Horde, rows: Ints, sight: Sight, previous: Ints, candidate: Ints) -> Bools:
+        """Which hunters keep their targets although a way round leads out of range, or past someone else.
+
+        The distance to a target counts from the nearest that its hunter has come. Otherwise a long way round
+        would end in a walk home, and two players behind walls could draw a monster to and fro for ever.
+        """
+        at = horde.at[rows]
+        gap_m = np.abs(sight.avatars[previous] - horde.closest[rows])
+        keeps: Bools = (gap_m <= self._sense_m) & self._kinds.chases[horde.kind[rows]]
+        tempted = np.flatnonzero(keeps & (candidate != _NOBODY) & (candidate != previous))
+        if len(tempted):
+            other = sight.avatars[candidate[tempted]]
+            farther = np.abs(other - at[tempted]) >= gap_m[tempted]
+            keeps[tempted] = farther & ~self._floor.shunned.clear(at[tempted], other)
+        return keeps
 
 
 def _nearest_index(at: Points, bodies: Points, sense_m: float) -> Ints:

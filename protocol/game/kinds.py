@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.game.models import CHASE, Game
 
 TOP_PACE = 3.0
 
@@ -20,5 +20,7 @@ class Kinds:
         self.guard_share = np.array([kind.guard.share if kind.guard else 0 for kind in rows], np.float64)
         self.strikes = np.array([bool(kind.damage or kind.slow) for kind in rows], np.bool_)
         self.locks = np.array([kind.targeting == "lock" for kind in rows], np.bool_)
+        self.chases = np.array([kind.behaviour == CHASE for kind in rows], np.bool_)
+        self.cooldown_s = np.array([kind.cooldown_s for kind in rows], np.float64)
         self.crosses_walls = np.array([kind.crosses_walls for kind in rows], np.bool_)
         self.widest_m = float(self.radius_m.max())

@@ -40,11 +40,11 @@ class Rules(Section):
     order_timeout_s: Annotated[float, Field(ge=0.5, le=30)] = 5.0
     """An order that is not rezzed in this time frees its slot."""
     rez_clearance_m: Annotated[float, Field(ge=0, le=100)] = 8.0
-    """No monster is rezzed this close to an avatar."""
+    """No monster is rezzed this close to an avatar, unless players leave no other place."""
     sense_range_m: Annotated[float, Field(ge=1, le=200)] = 40.0
     """How far monsters scan for avatars."""
     idle_removal_s: Seconds = 60.0
-    """While the cap is full, monsters without a target for this long are removed."""
+    """While the cap is full, monsters without a target that they can reach for this long are removed."""
     nap_s: Annotated[float, Field(ge=0.1, le=2)] = 1.0
     """How often a sleeping monster thinks."""
     wake_s: Seconds = 3.0

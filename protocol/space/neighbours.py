@@ -54,3 +54,14 @@ def nearest(at: Points, among: Points, radius_m: float) -> tuple[Ints, Floats]:
     (best,) = (gaps == least.take(first)).nonzero()
     index[first[best]] = second[best]
     return index, least
+
+
+def thinned(at: Points, square_m: float, most: int) -> Ints:
+    """The indexes of at most `most` points in each square of a grid, which bounds what a search in a pile finds."""
+    squares = np.floor(at.imag / square_m) * (_STRIP_LENGTH_M / square_m) + np.floor(at.real / square_m)
+    order = squares.argsort(kind="stable")
+    squares = squares[order]
+    surplus = np.zeros(len(at), np.bool_)
+    surplus[most:] = squares[most:] == squares[:-most]
+    kept: Ints = order[~surplus]
+    return kept

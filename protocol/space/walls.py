@@ -13,6 +13,8 @@ from rezhorde.protocol.wire.arrays import Bools, Floats, Points
 BODY_RADIUS_M = 0.45
 # A body that touches a wall is not in it, even after its place has travelled as 32-bit floats.
 TOUCH_M = 1e-3
+# Walls are grown by this much, so that no line passes along the seam between two that touch.
+_SEAM_M = 1e-6
 
 
 class Boxes:
@@ -67,8 +69,11 @@ class Floor:
         self.width_m = plan.width_m
         self.height_m = plan.height_m
         self.solids: list[Rect] = [*plan.walls, *([plan.office] if plan.office else [])]
-        self.walls = Boxes(self.solids)
+        self.walls = Boxes(self.solids, _SEAM_M)
         self.barred = Boxes(self.solids, BODY_RADIUS_M - TOUCH_M)
+        """Where no body's centre can be."""
+        self.shunned = Boxes(self.solids, BODY_RADIUS_M - TOUCH_M / 2)
+        """What monsters' ways keep out of: a little more, so that rounding never puts one in a wall."""
         self._stops = Boxes(self.solids, BODY_RADIUS_M)
 
     def covers(self, at: Points) -> Bools:
@@ -76,6 +81,10 @@ class Floor:
 
     def free(self, at: Points) -> Bools:
         return self.covers(at) & ~self.barred.contain(at)
+
+    def in_sight(self, start: Points | complex, end: Points) -> Bools:
+        """The one test of whether a wall stops a shot, a strike, a blast or a hand."""
+        return self.walls.clear(np.broadcast_to(start, end.shape), end)
 
     def clamp(self, at: Points) -> Points:
         held = np.empty_like(at)

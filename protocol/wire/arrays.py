@@ -28,6 +28,11 @@ class Flag:
     STRIKING = 32
     LOCKED_ON_YOU = 64
     UNPLACED = 128
+    # Frames have no use for the last two, and give their bits other meanings.
+    STRANDED = 64
+    """It has no way to its target."""
+    OFF_PAD = 128
+    """Players covered the pads, so it took the best place left."""
 
 
 class AvatarFlag:

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rezhorde.protocol.game.models import Game, Rect, Spot
+from rezhorde.protocol.space.cells import Cells
 from rezhorde.protocol.space.neighbours import nearest
-from rezhorde.protocol.space.paths import Grid
-from rezhorde.protocol.space.walls import BODY_RADIUS_M, Boxes, Floor, pad_rects
-from rezhorde.protocol.wire.arrays import Points
+from rezhorde.protocol.space.walls import Floor, pad_rects
+from rezhorde.protocol.wire.arrays import Ints, Points
 
 _SAMPLES = np.array([complex(x, y) for x in (0.1, 0.3, 0.5, 0.7, 0.9) for y in (0.1, 0.3, 0.5, 0.7, 0.9)])
+_FLOOR_SAMPLES = 200
 _COMPASS = np.exp(2j * np.pi * np.arange(16) / 16)
 
 
@@ -37,25 +38,23 @@ def check_map(game: Game) -> Findings:
     found = Findings(entrance_faults(game))
     if found.errors:
         return found
-    grid = Grid(floor) if floor.solids else None
-    if grid is None:
-        across, down = np.linspace(0, plan.width_m, 200), np.linspace(0, plan.height_m, 200)
-        walkable, reached = (across[:, None] + 1j * down).ravel(), None
-    elif not grid.free.any():
+    cells = Cells(floor) if floor.solids else None
+    if cells is not None and not len(cells):
         return Findings(["map.walls: they leave no room to stand"])
-    else:
-        starts = [grid.anchor(complex(spot.x, spot.y)) for spot in plan.entrances] or [grid.in_largest_area()]
-        reached = np.isfinite(grid.field(*starts))
-        walkable = grid.nodes[reached]
-        if not plan.entrances and (grid.free & ~reached).any():
-            found.warnings.append("map.entrances: there are none, so a run may begin in a closed-off area")
-    if grid:
-        found.warnings += _cracks(grid)
+    entered = _entered_areas(cells, plan.entrances) if cells else None
+    if cells and not plan.entrances and cells.area.any():
+        found.warnings.append("map.entrances: there are none, so a run may begin in a closed-off area")
+
+    def reachable(at: Points) -> Points:
+        return at if cells is None or entered is None else at[np.isin(cells.area_at(at), entered)]
+
+    across, down = np.linspace(0, plan.width_m, _FLOOR_SAMPLES), np.linspace(0, plan.height_m, _FLOOR_SAMPLES)
+    walkable = reachable((across[:, None] + 1j * down).ravel())
     served = []
     for number, pad in enumerate(pad_rects(plan)):
         spots = _spots(pad)
         free = spots[floor.free(spots)]
-        usable = free if grid is None or reached is None else free[reached[grid.index(free)]]
+        usable = reachable(free)
         served.append(usable)
         if number < len(plan.pads) and not len(usable):
             cause = "cannot be reached from where players enter" if len(free) else "lies in a wall or off the map"
@@ -66,26 +65,16 @@ def check_map(game: Game) -> Findings:
     return found
 
 
-def _cracks(grid: Grid) -> Iterator[str]:
-    """The first place beside a wall where a body can stand, and from which no node of the grid is in sight."""
-    sides = Boxes(grid.floor.solids, BODY_RADIUS_M)
-    for left, top, right, bottom in zip(sides.left, sides.top, sides.right, sides.bottom, strict=True):
-        across = np.arange(max(left, 0), min(right, grid.floor.width_m), 0.5)
-        down = 1j * np.arange(max(top, 0), min(bottom, grid.floor.height_m), 0.5)
-        beside = np.concatenate([across + 1j * top, across + 1j * bottom, left + down, right + down])
-        beside = beside[grid.floor.free(beside)]
-        # Most places can see their own cell's node, which settles them cheaply.
-        beside = beside[~grid.floor.barred.clear(beside, grid.nodes[grid.index(beside)])]
-        if len(lost := beside[np.isinf(grid.around(beside)[1]).all(axis=1)]):
-            yield (
-                f"map.walls: a player fits in the gap at ({lost[0].real:.1f}, {lost[0].imag:.1f}), but monsters "
-                f"cannot find their way in; widen it to 2 m, or narrow it to under {2 * BODY_RADIUS_M:g} m"
-            )
-            return
+def _entered_areas(cells: Cells, entrances: list[Spot]) -> Ints:
+    """Those with an entrance or, on a map without any, the largest."""
+    if entrances:
+        return cells.area_at(np.array([complex(spot.x, spot.y) for spot in entrances]))
+    size = cells.high - cells.low
+    return np.array([np.bincount(cells.area, size.real * size.imag).argmax()])
 
 
 def _shut_pads(walkable: Points, spots: Points, clearance_m: float) -> Iterator[str]:
-    if not len(spots):
+    if not len(spots) or not len(walkable):
         return
     # The farthest pad from any place is one of the outermost.
     outermost = spots[(spots[:, None] * _COMPASS).real.argmax(axis=0)]
@@ -93,7 +82,7 @@ def _shut_pads(walkable: Points, spots: Points, clearance_m: float) -> Iterator[
     if blocked > 0.5:
         yield (
             f"rules.rez_clearance_m: on {blocked:.0%} of the floor a player is within {clearance_m:g} m of every pad, "
-            "and no monster can be rezzed"
+            "so monsters are rezzed off the pads"
         )
 
 

@@ -120,7 +120,9 @@ class Director:
             world.counts["expired"] += 1
         if self.free <= 0:
             idle = monsters.targeted_s + world.rules.idle_removal_s <= world.now_s + INSTANT_S
-            self._remove(idle & (monsters.target == 0) & monsters.present())
+            # A hunter whose rezzer is late is not idle.
+            idle &= (monsters.target == 0) | monsters.stranded
+            self._remove(idle & monsters.present())
         self._remove(monsters.ends_s <= world.now_s + INSTANT_S)
 
     def follow_leases(self) -> None:

@@ -35,6 +35,7 @@ class Monsters(Table):
         "confirmed": True,
         "rolled": False,
         "seen_tick": 0,
+        "stranded": False,
         "targeted_s": 0.0,
         "awake_until_s": 0.0,
         "stunned_until_s": 0.0,
@@ -62,7 +63,10 @@ class Monsters(Table):
     rolled: Bools
     """Whether a roll call has gone out since it was rezzed, even if its rezzer was not there to hear it."""
     seen_tick: Ints
+    stranded: Bools
+    """Whether it has no way to its target."""
     targeted_s: Floats
+    """When it last had a target that it could reach."""
     awake_until_s: Floats
     stunned_until_s: Floats
     next_strike_s: Floats

@@ -97,7 +97,9 @@ class Frames:
         monsters.confirmed[rows] = current
         believed = np.where(current, _REPORTED, Flag.WAKING)
         monsters.flags[rows] = (monsters.flags[rows] & ~_REPORTED) | (flags & believed)
-        monsters.targeted_s[rows[(target != 0) | (monsters.target[rows] != 0)]] = world.now_s
+        had_target = (target != 0) | (monsters.target[rows] != 0)
+        monsters.stranded[rows] = (flags & Flag.STRANDED) != 0
+        monsters.targeted_s[rows[had_target & ~monsters.stranded[rows]]] = world.now_s
         monsters.target[rows] = target
         monsters.seen_tick[rows] = tick
         if len(striking := rows[(flags & Flag.STRIKING) != 0]):
@@ -111,7 +113,8 @@ class Frames:
         at[~chosen] = [order.at for order in orders if order.at is not None]
         good = ~chosen | world.floor.free(at)
         checked = np.flatnonzero(chosen & good)
-        good[checked] = self._unobstructed(at[checked], kind[checked])
+        off_pad = (told["flags"][checked] & Flag.OFF_PAD) != 0
+        good[checked] = self._unobstructed(at[checked], kind[checked], off_pad)
         for monster_id in told["id"][~good].tolist():
             self._director.place_again(monster_id)
         ids: list[int] = told["id"][good].tolist()
@@ -122,11 +125,12 @@ class Frames:
         floor = self._world.floor
         return floor.covers(at) & (self._world.kinds.crosses_walls[kind] | ~floor.barred.contain(at))
 
-    def _unobstructed(self, at: Points, kind: Ints) -> Bools:
+    def _unobstructed(self, at: Points, kind: Ints, off_pad: Bools) -> Bools:
         """A rezzer cannot see what the others place in the same tick, so the server checks again."""
         world, monsters = self._world, self._world.monsters
         clear = np.ones(len(at), np.bool_)
         clear[pairs(at, world.avatar_places(), world.rules.rez_clearance_m)[0]] = False
+        clear |= off_pad
         new, old, gap_m = pairs(at, monsters.at, 2 * world.kinds.widest_m)
         if len(new):
             overlap = gap_m < world.kinds.radius_m[kind[new]] + world.kinds.radius_m[monsters.kind[old]]

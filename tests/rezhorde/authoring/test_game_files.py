@@ -103,14 +103,14 @@ def test_check_warns_of_floor_that_no_pad_serves(tmp_path):
 
 def test_check_warns_when_players_keep_every_pad_shut(tmp_path):
     result = command("check", write_game(tmp_path, ROOM + PAD + "[rules]\nrez_clearance_m = 40"))
-    assert result.exit_code == 0 and "no monster can be rezzed" in result.output
+    assert result.exit_code == 0 and "rezzed off the pads" in result.output
 
 
-@pytest.mark.parametrize(("gap_m", "warned"), [(0.8, False), (1, True), (2, False)])
-def test_check_warns_of_a_gap_that_only_a_player_can_enter(tmp_path, gap_m, warned):
-    walls = f"walls = [{{ x = 21.5, y = 0, w = 2, h = 6 }}, {{ x = {23.5 + gap_m}, y = 0, w = 2, h = 6 }}]"
+@pytest.mark.parametrize(("gap_m", "reached"), [(0.89, False), (0.9, True), (1.2, True)])
+def test_check_finds_a_pad_behind_any_door_that_a_player_fits_through(tmp_path, gap_m, reached):
+    walls = f"walls = [{{ x = 25, y = 0, w = 1, h = 6.3 }}, {{ x = 25, y = {6.3 + gap_m}, w = 1, h = 40 }}]"
     result = command("check", write_game(tmp_path, ROOM + PAD + walls))
-    assert result.exit_code == 0 and ("a player fits in the gap" in result.output) == warned
+    assert ("cannot be reached" not in result.output) == reached
 
 
 def test_the_built_in_starter_and_example_games_pass_check_and_the_schema(tmp_path):

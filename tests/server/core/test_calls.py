@@ -131,13 +131,14 @@ def test_every_rolled_player_meets_monsters_whoever_calls():
 
 
 def test_an_order_that_cannot_be_placed_expires_and_its_id_is_not_reused():
-    rig = Rig(cap=1, map__pad_grid_m=0, map__pads=[{"x": 49, "y": 49, "w": 2, "h": 2}])
-    rig.enter("ann", 50, 50)
-    assert rig.call("ann")["monsters"] == [1]
-    rig.run(4.95)
-    assert rig.parts.director.population == 1 and not rig.monsters()
-    rig.tick()
+    rig = Rig(cap=2, map__pad_grid_m=0, map__pads=[{"x": 49.5, "y": 49.5, "w": 1, "h": 1}])
+    rig.enter("ann", 150, 50)
+    in_the_way = rig.rez("zombie", 50, 50)
     assert rig.call("ann")["monsters"] == [2]
+    rig.run(4.95)
+    assert rig.parts.director.population == 2 and list(rig.monsters()) == [in_the_way]
+    rig.tick()
+    assert rig.call("ann")["monsters"] == [3]
 
 
 def test_a_repeated_order_makes_no_second_monster():

@@ -36,7 +36,7 @@ def test_a_pack_leaves_a_u_shaped_wall_on_one_shared_field_and_finds_its_way_hom
     rig.roll_call()
     rig.run(16)
     assert all(abs(rig.at(monster) - (45 + 30j)) < 4 for monster in pack)
-    assert rig.rezzers["r0"].movement.paths.fields_made == 1
+    assert rig.rezzers["r0"].movement.paths.searches == 1
     rig.send("ann", t="leave")
     rig.run(16)
     assert all(monster["asleep"] for monster in rig.monsters().values())
