@@ -49,6 +49,7 @@ class Service:
     def __init__(self, settings: Settings, store: Store) -> None:
         self.settings = settings
         self.topics = Topics(settings.arena)
+        self._frame_topics = self.topics.frame("")
         self.logins = Logins(store, settings.arena)
         self.arena = self._new_arena(settings.game)
         self._reception = Reception(self.topics, self.logins.identify)
@@ -131,7 +132,9 @@ class Service:
     def _receive(self, topic: str, payload: bytes) -> None:
         if replies := self._reception.receive(self.arena, topic, payload, time.monotonic() - self._ticked_s):
             self._publish(replies)
-        self._act_on_events()
+        elif topic.startswith(self._frame_topics):
+            # Word that a monster stands should not wait for the tick.
+            self._act_on_events()
 
     def _publish(self, messages: Iterable[Outgoing]) -> None:
         for topic, payload in messages:

@@ -36,6 +36,7 @@ class Arena:
         """Advance one tick. Views are asked for apart, so that they can be shed."""
         parts, world = self._parts, self._parts.world
         world.advance()
+        parts.inbox.cut_off_flooders()
         parts.leases.tick()
         parts.director.follow_leases()
         if not world.paused:

@@ -18,6 +18,8 @@ class Report:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
         self._world = parts.world
+        self.players: Collection[str] = parts.roster.players.keys()
+        self.rezzers: Collection[str] = parts.leases.rezzers.keys()
 
     @property
     def game(self) -> Game:
@@ -51,14 +53,6 @@ class Report:
     @property
     def roll_call(self) -> RollCall | None:
         return self._parts.briefing.roll_call
-
-    @property
-    def players(self) -> Collection[str]:
-        return self._parts.roster.players.keys()
-
-    @property
-    def rezzers(self) -> Collection[str]:
-        return self._parts.leases.rezzers.keys()
 
     @property
     def healthy_rezzers(self) -> int:

@@ -18,6 +18,7 @@ class Inbox:
         self._world = world
         self._roster = roster
         self._calls = calls
+        self._flooders: list[str] = []
 
     def read(self, login: str, payload: bytes, into_tick_s: float) -> list[Outgoing]:
         player = self._roster.players.get(login)
@@ -25,8 +26,8 @@ class Inbox:
             return self._drop("stranger")
         # An oversized payload is charged by its size, or a few huge ones could fill the link and never be a flood.
         allowed = player.allowance.take(self._world.uptime_s, 1 + len(payload) // limits.HUD_PAYLOAD_BYTES)
-        if player.allowance.refused >= limits.FLOOD_MESSAGES:
-            self._cut_off(player)
+        if player.allowance.refused >= limits.FLOOD_MESSAGES and login not in self._flooders:
+            self._flooders.append(login)
         if len(payload) > limits.HUD_PAYLOAD_BYTES:
             return self._drop("oversized")
         if not allowed:
@@ -56,10 +57,14 @@ class Inbox:
                 player.watching = message.player
         return []
 
-    def _cut_off(self, player: Player) -> None:
-        self._roster.dismiss(player)
-        self._world.counts["cut_off"] += 1
-        self._world.emit(Flooded(player.identity.login))
+    def cut_off_flooders(self) -> None:
+        """At the tick, so that whoever hears of it can shut the login out before its next message."""
+        for login in self._flooders:
+            if player := self._roster.players.get(login):
+                self._roster.dismiss(player)
+            self._world.counts["cut_off"] += 1
+            self._world.emit(Flooded(login))
+        self._flooders.clear()
 
     def _drop(self, why: str) -> list[Outgoing]:
         self._world.counts[f"dropped.{why}"] += 1

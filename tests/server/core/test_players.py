@@ -141,6 +141,7 @@ def test_a_flood_is_throttled_then_cut_off():
     assert rig.world.counts["dropped.throttled"] == 1001 - limits.HUD_MESSAGE_BURST and not rig.told(Flooded)
     for _ in range(limits.FLOOD_MESSAGES):
         rig.send("ann", t="input", seq=1)
+    rig.tick()
     assert rig.told(Flooded) == [Flooded("ann")] and rig.call("bob")["monsters"]
 
 
@@ -220,5 +221,5 @@ def test_a_stream_of_huge_payloads_is_a_flood_but_one_is_not():
     rig = Rig()
     for flooders in (set(), set(), {"ann"}):
         rig.receive(rig.topics.send("ann"), bytes(1_000_000))
-        assert {event.login for event in rig.told(Flooded)} == flooders
         rig.tick()
+        assert {event.login for event in rig.told(Flooded)} == flooders
