@@ -10,6 +10,8 @@ from rezhorde.protocol.wire.arrays import Bools, Flag, Ints, Points
 from rezhorde.rezzer.horde import Horde, Sight
 
 _NOBODY = -1
+# One way round is given up for another only for someone this much nearer.
+_TURN_BACK_SHARE = 0.5
 
 
 class Targeting:
@@ -62,9 +64,10 @@ class Targeting:
         keeps: Bools = (gap_m <= self._sense_m) & self._kinds.chases[horde.kind[rows]]
         tempted = np.flatnonzero(keeps & (candidate != _NOBODY) & (candidate != previous))
         if len(tempted):
-            other = sight.avatars[candidate[tempted]]
-            farther = np.abs(other - at[tempted]) >= gap_m[tempted]
-            keeps[tempted] = farther & ~self._floor.shunned.clear(at[tempted], other)
+            here, other = at[tempted], sight.avatars[candidate[tempted]]
+            way_is_clear = self._floor.shunned.clear(here, sight.avatars[previous[tempted]])
+            worth_turning = np.abs(other - here) < gap_m[tempted] * np.where(way_is_clear, 1, _TURN_BACK_SHARE)
+            keeps[tempted] = ~(worth_turning | self._floor.shunned.clear(here, other))
         return keeps
 
 

@@ -77,7 +77,8 @@ class Cells:
         cell_of_run = np.full(len(order) + 1, NOWHERE, np.int32)
         cell_of_run[order + 1] = first.cumsum() - 1
         run_of_patch = starts.cumsum(dtype=np.int32).reshape(free.shape) * free
-        return cell_of_run.take(run_of_patch)
+        cell_of_patch: NDArray[np.int32] = cell_of_run[run_of_patch]
+        return cell_of_patch
 
 
 def clamp(places: Points, low: Points, high: Points) -> Points:
