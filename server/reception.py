@@ -34,7 +34,7 @@ class Reception:
         who = self._identify(login)
         if who:
             with contextlib.suppress(Unavailable):
-                arena.apply(AdmitPlayer(who))
+                arena.apply(AdmitPlayer(who, returning=True))
         return who is not None
 
     def _turn_away(self, login: str, as_json: bool, now_s: float) -> list[Outgoing]:

@@ -69,7 +69,7 @@ class Brain:
         self._heading = self._dodge(view, me, at, speed_mps)
         gap_m = np.abs(at - me)
         near = np.flatnonzero(gap_m <= self.game.gun.range_m)
-        seen = near[self._floor.walls.clear(np.full(len(near), me), at[near])]
+        seen = near[self._floor.in_sight(me, at[near])]
         if not len(seen):
             return Intent(self._heading, cmath.phase(self._heading), False)
         victim = seen[(gap_m[seen] / (speed_mps[seen] + _CLOSING_MPS)).argmin()]

@@ -106,6 +106,7 @@ class Session:
             self._input_due_s = now_s + INPUT_EVERY_S * 0.99
             self._input_seq = self._input_seq + 1
             held = {"move": [self.move.real, self.move.imag], "aim": self.aim, "fire": self.fire, "taps": self.taps}
-            out.append({"t": "input", "seq": self._input_seq, **held, "reload": self.reload, "ack": self.ack})
+            seen = {"ack": self.ack, "seen_s": self.view.time_s if self.view else None}
+            out.append({"t": "input", "seq": self._input_seq, **held, "reload": self.reload, **seen})
             self.reload = False
         return [pack_fields(message) for message in out]

@@ -145,5 +145,5 @@ class TerminalHud(App[None]):
             self._floor_of = (game, Floor(game.map))
         me = complex(view.me.x, view.me.y)
         at = np.array([complex(m.x, m.y) for m in view.monsters if not m.thrall], np.complex128)
-        at = at[(np.abs(at - me) <= game.gun.range_m) & self._floor_of[1].walls.clear(np.full(len(at), me), at)]
+        at = at[(np.abs(at - me) <= game.gun.range_m) & self._floor_of[1].in_sight(me, at)]
         return cmath.phase(at[np.abs(at - me).argmin()] - me) if len(at) else None

@@ -60,7 +60,7 @@ class Rules(Section):
     protection_s: Seconds = 0.0
     """How long a player takes no damage after entering."""
     reset_s: Seconds = 0.0
-    """The arena is cleared when empty for this long after a run; 0 for never."""
+    """After a run, an empty arena is cleared this much later, or when someone enters; 0 for never."""
     monster_lifetime_s: Seconds = 0.0
     """Monsters vanish this long after they are rezzed; 0 for never."""
     ranked: bool = True
@@ -92,7 +92,7 @@ class Gun(Section):
 
 
 class Ramp(Section):
-    """What new monsters gain per minute of the active players' mean run age."""
+    """What new monsters gain per minute of the oldest run in progress."""
 
     health_per_min: Annotated[float, Field(ge=0, le=10)] = 0.0
     speed_per_min: Share = 0.0
@@ -176,7 +176,7 @@ class Kind(Section):
     weight: Amount = 10.0
     """How likely a call yields this kind, against the others' weights; 0 for never."""
     from_s: Seconds = 0.0
-    """Calls yield this kind once the mean run age has reached this."""
+    """Calls yield this kind once the oldest run in progress has lasted this long."""
     targeting: Literal["nearest", "lock"] = "nearest"
     """`nearest` keeps choosing; `lock` pursues its first target until that run ends."""
     behaviour: Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$")] = CHASE

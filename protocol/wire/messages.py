@@ -53,6 +53,8 @@ class Input(Message):
     """Reloads a part-empty gun."""
     ack: Count | None = None
     """The `tick` of the newest view read. A HUD that sends it gets fewer views when it falls behind."""
+    seen_s: Annotated[float, Field(ge=0, le=1e12)] | None = None
+    """The game time that the HUD shows monsters at. Shots are judged against that moment, up to 0.25 s back."""
 
 
 class Watch(Message):

@@ -45,11 +45,8 @@ class Arena:
             spring_traps(world, parts.damage)
             parts.pickups.tick()
             parts.director.tick()
-            if parts.roster.reset_due():
-                parts.director.clear()
-                parts.pickups.clear()
-        world.monsters.sweep()
-        world.sightings.close_tick()
+            parts.reset.tick()
+        world.close_tick()
         return parts.briefing.messages()
 
     def views(self, due_at: float = 0.0) -> Iterator[Outgoing]:

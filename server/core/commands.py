@@ -31,6 +31,8 @@ class AdmitPlayer(Command[None]):
     """Let a player in, or rename one who is."""
 
     who: Identity
+    returning: bool = False
+    """Their HUD has been running all along, so its count of taps did not start from 0."""
 
 
 @dataclass(frozen=True)

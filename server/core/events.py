@@ -3,10 +3,21 @@
 `player` is a player's number and `monster` an id; either is 0 for none. `kind` is a kind's number.
 """
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from rezhorde.protocol.wire.arrays import PickupType
+from rezhorde.protocol.wire.arrays import NO_KIND, PickupType
 from rezhorde.server.core.identity import Identity
+
+
+class Source(NamedTuple):
+    """What dealt a hurt."""
+
+    cause: Literal["shot", "strike", "blast", "trap", "operator"]
+    at: complex
+    run: int = 0
+    """The run that gets any kill."""
+    monster: int = 0
+    kind: int = NO_KIND
 
 
 class ShotFired(NamedTuple):
@@ -22,6 +33,7 @@ class MonsterHit(NamedTuple):
     damage: float
     """What the monster itself took."""
     player: int
+    source: Source
     warden: int = 0
     warden_at: complex = 0j
     warden_damage: float = 0.0
@@ -45,9 +57,7 @@ class PlayerHurt(NamedTuple):
     player: int
     at: complex
     damage: float
-    source: complex
-    monster: int
-    kind: int
+    source: Source
 
 
 class PlayerDied(NamedTuple):

@@ -8,14 +8,15 @@ from rezhorde.protocol.game.models import kind_key
 from rezhorde.protocol.wire.arrays import Flag
 from rezhorde.server.core import commands
 from rezhorde.server.core.denials import Conflict, Invalid, NotFound, Unavailable
+from rezhorde.server.core.events import Source
 from rezhorde.server.core.parts import Parts
 from rezhorde.server.core.players.player import Player
 
 
 def execute(parts: Parts, command: commands.Command[Any]) -> object:
     match command:
-        case commands.AdmitPlayer(who):
-            parts.roster.admit(who)
+        case commands.AdmitPlayer(who, returning):
+            parts.roster.admit(who, returning)
         case commands.Dismiss(login):
             parts.roster.dismiss(parts.roster.find(login))
         case commands.Teleport(login, x, y):
@@ -37,7 +38,8 @@ def execute(parts: Parts, command: commands.Command[Any]) -> object:
         case commands.Clear():
             parts.director.clear()
         case commands.Hit(monster, damage):
-            return parts.damage.hit(_present_row(parts, monster), damage)
+            row = _present_row(parts, monster)
+            return parts.damage.hit(row, damage, Source("operator", complex(parts.world.monsters.at[row])))
         case commands.Stun(monster, seconds):
             parts.damage.stun(np.array([_row(parts, monster)]), seconds)
         case commands.Suspend(monster, on):

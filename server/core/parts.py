@@ -8,6 +8,7 @@ from rezhorde.server.core.monsters.calls import Calls
 from rezhorde.server.core.monsters.director import Director
 from rezhorde.server.core.players.inbox import Inbox
 from rezhorde.server.core.players.roster import Roster
+from rezhorde.server.core.reset import Reset
 from rezhorde.server.core.rezzers.briefing import Briefing
 from rezhorde.server.core.rezzers.frames import Frames
 from rezhorde.server.core.rezzers.leases import Leases
@@ -23,6 +24,7 @@ class Parts:
         self.calls = Calls(world, self.director, self.leases)
         self.damage = Damage(world, self.roster, self.director)
         self.pickups = Pickups(world, self.damage)
-        self.inbox = Inbox(world, self.roster, self.calls)
+        self.reset = Reset(world, self.director, self.pickups)
+        self.inbox = Inbox(world, self.roster, self.calls, self.reset)
         self.frames = Frames(world, self.leases, self.director, self.damage)
         self.briefing = Briefing(world, topics, self.leases, self.director)

@@ -3,14 +3,17 @@
 import math
 import random
 from collections import Counter
+from itertools import compress
 
 import numpy as np
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.game.kinds import Kinds
 from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.space.neighbours import SLACK_M
 from rezhorde.protocol.space.walls import Floor
 from rezhorde.protocol.wire.arrays import Points
+from rezhorde.server.core.combat.history import History, Moment
 from rezhorde.server.core.events import Event
 from rezhorde.server.core.monsters.table import Monsters
 from rezhorde.server.core.players.player import Player
@@ -37,6 +40,7 @@ class World:
         """The active players by run number, ascending. The roster adds and removes them."""
         repeat_ticks = math.ceil(limits.EVENT_REPEAT_S * game.tick_hz) + game.rules.view_every_ticks - 1
         self.sightings = Sightings(repeat_ticks)
+        self.history = History(math.ceil(limits.HISTORY_S * game.tick_hz))
         self.untold: list[Event] = []
         self.counts: Counter[str] = Counter()
         self._game_ticks = 0
@@ -49,6 +53,14 @@ class World:
     def emit(self, event: Event) -> None:
         self.untold.append(event)
         self.sightings.note(event)
+
+    def close_tick(self) -> None:
+        """Drop the dead, and remember what this tick's scan and views will show."""
+        self.monsters.sweep()
+        self.sightings.close_tick()
+        runs = np.fromiter(self.runners, np.int64, len(self.runners))
+        monsters = self.monsters
+        self.history.add(Moment(self.tick, self.now_s, monsters.id, monsters.at.copy(), runs, self.avatar_places()))
 
     def advance(self) -> None:
         self.tick += 1
@@ -63,6 +75,10 @@ class World:
     def reached(self, time_s: float) -> bool:
         return self.now_s + INSTANT_S >= time_s
 
+    def on_beat(self, due_s: float, now_s: float) -> float:
+        """When something done now counts as done. What is on time keeps its own beat, so any rate holds at any tick."""
+        return due_s if now_s - due_s < self.tick_s - INSTANT_S else now_s
+
     def every(self, interval_s: float) -> bool:
         """Whether game time passed a multiple of the interval in this tick."""
         now_s = self.now_s + INSTANT_S
@@ -70,6 +86,12 @@ class World:
 
     def avatar_places(self) -> Points:
         return np.array([player.at for player in self.runners.values()], np.complex128)
+
+    def runners_in_sight(self, centre: complex, radius_m: float) -> list[Player]:
+        near = [player for player in self.runners.values() if abs(player.at - centre) <= radius_m + SLACK_M]
+        if not near:
+            return near
+        return list(compress(near, self.floor.in_sight(centre, np.array([player.at for player in near]))))
 
     def free_places(self, count: int, draw: random.Random) -> list[complex]:
         """Up to `count` places drawn from the whole map, none in a wall."""

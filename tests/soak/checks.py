@@ -28,9 +28,9 @@ class Auditor:
         original = getattr(owner, name)
         setattr(owner, name, lambda *args, **options: wrapper(original, *args, **options))
 
-    def _split(self, split, row, amount, attacker):
+    def _split(self, split, row, amount, source):
         before = self.world.monsters.hp.sum()
-        parts = split(row, amount, attacker)
+        parts = split(row, amount, source)
         lost = before - self.world.monsters.hp.sum()
         assert abs(lost - amount) < 1e-6, f"a hit of {amount} took {lost} health"
         return parts

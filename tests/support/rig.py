@@ -67,6 +67,8 @@ class Rig:
         return [msgpack.unpackb(payload) for _, payload in replies]
 
     def enter(self, login, x=None, y=None):
+        if login not in self.report.players:
+            self.apply(commands.AdmitPlayer(Identity(login, login)))
         self.send(login, t="enter")
         self.talking.add(login)
         if x is not None:

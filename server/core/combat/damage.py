@@ -6,15 +6,20 @@ import numpy as np
 
 from rezhorde.protocol.game.models import Blast, Slow
 from rezhorde.protocol.space.neighbours import SLACK_M
-from rezhorde.protocol.wire.arrays import NO_KIND, Bools, Flag, Ints
+from rezhorde.protocol.wire.arrays import Flag, Ints
 from rezhorde.protocol.wire.messages import RunState
 from rezhorde.server.core import events
 from rezhorde.server.core.combat.guard import Guard
 from rezhorde.server.core.commands import Wound
+from rezhorde.server.core.events import Source
 from rezhorde.server.core.monsters.director import Director
 from rezhorde.server.core.players.player import Player
 from rezhorde.server.core.players.roster import Roster
 from rezhorde.server.core.world import World
+
+# Less than this share of full health is what rounding leaves over, and counts as none.
+DUST = 1e-9
+_CAUSES = {"blast": "a blast", "trap": "a trap", "operator": "the operator"}
 
 
 class Damage:
@@ -23,38 +28,27 @@ class Damage:
         self._roster = roster
         self._director = director
         self._guard = Guard(world)
-        self._blasts: deque[tuple[complex, Blast, Player | None]] = deque()
+        self._blasts: deque[tuple[Blast, Source]] = deque()
 
-    def hit(self, row: int, amount: float, attacker: Player | None = None) -> list[Wound]:
+    def hit(self, row: int, amount: float, source: Source) -> list[Wound]:
         """Hit a monster, then set off any death blasts. Returns the parts of this one hit."""
-        parts = self._split(row, amount, attacker)
-        while self._blasts:
-            self._blast(*self._blasts.popleft())
-        return parts
+        wounds = self._split(row, amount, source)
+        if self._blasts:
+            self._set_off_blasts()
+        return wounds
 
-    def hit_each(self, victims: Bools, amount: float) -> None:
-        for row in np.flatnonzero(victims).tolist():
-            if self._world.monsters.alive[row]:
-                self.hit(row, amount)
-
-    def stun(self, rows: Ints, seconds: float) -> None:
-        monsters = self._world.monsters
-        monsters.stunned_until_s[rows] = np.maximum(monsters.stunned_until_s[rows], self._world.now_s + seconds)
-        monsters.revise(rows)
-
-    def hurt_player(
-        self, player: Player, amount: float, cause: str, source: complex, monster: int = 0, kind: int = NO_KIND
-    ) -> bool:
+    def hurt_player(self, player: Player, amount: float, source: Source) -> bool:
         """Whether the blow landed."""
         world, run = self._world, player.run
         if not player.active or not world.reached(run.protected_until_s):
             return False
-        world.emit(events.PlayerHurt(player.number, player.at, amount, source, monster, kind))
+        world.emit(events.PlayerHurt(player.number, player.at, amount, source))
         if not (player.identity.bot and world.game.bots.invulnerable):
-            run.hp = max(0.0, run.hp - amount)
-        if run.hp <= 0:
-            world.emit(events.PlayerDied(player.number, player.at, kind))
-            self._roster.end_run(player, cause, RunState.DEAD)
+            run.hp -= amount
+        if run.hp <= DUST * world.game.player.health:
+            run.hp = 0.0
+            world.emit(events.PlayerDied(player.number, player.at, source.kind))
+            self._roster.end_run(player, _CAUSES.get(source.cause) or world.kinds.titles[source.kind], RunState.DEAD)
         return True
 
     def heal_player(self, player: Player, amount: float) -> None:
@@ -65,15 +59,32 @@ class Damage:
         monsters.hp[row] = min(monsters.full_hp[row], monsters.hp[row] + amount)
 
     def slow_player(self, player: Player, slow: Slow) -> None:
-        player.run.slow_share = slow.share
-        player.run.slowed_until_s = self._world.now_s + slow.seconds
+        slows = player.run.slows
+        slows[slow.share] = max(slows.get(slow.share, 0.0), self._world.now_s + slow.seconds)
 
-    def _split(self, row: int, amount: float, attacker: Player | None) -> list[Wound]:
+    def stun(self, rows: Ints, seconds: float) -> None:
+        monsters = self._world.monsters
+        monsters.stunned_until_s[rows] = np.maximum(monsters.stunned_until_s[rows], self._world.now_s + seconds)
+        monsters.revise(rows)
+
+    def exposed(self, rows: Ints, centre: complex, radius_m: float) -> Ints:
+        """Those of these monsters that a burst reaches. A wall shields all but the kinds that cross walls."""
+        world, monsters = self._world, self._world.monsters
+        near: Ints = rows[np.abs(monsters.at[rows] - centre) <= radius_m + SLACK_M]
+        if not len(near):
+            return near
+        reached: Ints = near[
+            world.kinds.crosses_walls[monsters.kind[near]] | world.floor.in_sight(centre, monsters.at[near])
+        ]
+        return reached
+
+    def _split(self, row: int, amount: float, source: Source) -> list[Wound]:
         """Share a hit with the monster's warden, if it has one."""
         world, monsters = self._world, self._world.monsters
         world.counts["hits"] += 1
-        by = attacker.number if attacker else 0
-        hit = events.MonsterHit(int(monsters.id[row]), int(monsters.kind[row]), complex(monsters.at[row]), amount, by)
+        attacker = world.runners.get(source.run)
+        monster, kind = int(monsters.id[row]), int(monsters.kind[row])
+        hit = events.MonsterHit(monster, kind, complex(monsters.at[row]), amount, _number(attacker), source)
         warden = self._guard.warden_of(row)
         if warden is None:
             world.emit(hit)
@@ -90,33 +101,44 @@ class Damage:
         monsters.flags[row] &= ~Flag.ASLEEP
         monsters.awake_until_s[row] = world.now_s + world.rules.wake_s
         monsters.revise(row)
-        if monsters.hp[row] <= 0:
+        if monsters.hp[row] <= DUST * monsters.full_hp[row]:
             self._kill(row, attacker)
         return Wound(int(monsters.id[row]), amount)
 
     def _kill(self, row: int, attacker: Player | None) -> None:
         world, monsters = self._world, self._world.monsters
-        at, kind = complex(monsters.at[row]), int(monsters.kind[row])
+        monster, kind = int(monsters.id[row]), int(monsters.kind[row])
+        at = complex(monsters.at[row])
         monsters.alive[row] = False
         world.counts["killed"] += 1
-        by = attacker.number if attacker else 0
-        world.emit(events.MonsterKilled(int(monsters.id[row]), kind, at, by))
-        if attacker and attacker.active and not monsters.flags[row] & Flag.THRALL:
+        world.emit(events.MonsterKilled(monster, kind, at, _number(attacker)))
+        if attacker and not monsters.flags[row] & Flag.THRALL:
             attacker.run.kills += 1
             if attacker.run.charmed and self._director.free > 0:
-                attacker.run.charmed = False
-                seconds = world.game.pickups.charm.seconds
-                thrall = self._director.order(kind, at, master=attacker.run.number, lifetime_s=seconds)
-                world.emit(events.ThrallRaised(thrall, kind, at, by))
+                self._raise_thrall(kind, at, attacker)
         if blast := world.kinds.rows[kind].blast:
-            self._blasts.append((at, blast, attacker))
+            self._blasts.append((blast, Source("blast", at, attacker.run.number if attacker else 0, monster, kind)))
 
-    def _blast(self, at: complex, blast: Blast, attacker: Player | None) -> None:
+    def _raise_thrall(self, kind: int, at: complex, master: Player) -> None:
+        master.run.charmed = False
+        seconds = self._world.game.pickups.charm.seconds
+        thrall = self._director.order(kind, at, master=master.run.number, lifetime_s=seconds)
+        self._world.emit(events.ThrallRaised(thrall, kind, at, master.number))
+
+    def _set_off_blasts(self) -> None:
         world, monsters = self._world, self._world.monsters
-        world.emit(events.BlastWentOff(at, blast.radius_m))
-        reach_m = blast.radius_m + SLACK_M
-        for row in np.flatnonzero(monsters.present() & (np.abs(monsters.at - at) <= reach_m)).tolist():
-            if monsters.alive[row]:
-                self._split(row, blast.damage, attacker)
-        for player in [player for player in world.runners.values() if abs(player.at - at) <= reach_m]:
-            self.hurt_player(player, blast.damage, "a blast", at)
+        survivors = np.flatnonzero(monsters.present())
+        while self._blasts:
+            blast, source = self._blasts.popleft()
+            world.emit(events.BlastWentOff(source.at, blast.radius_m))
+            # Dropping the dead as they fall keeps a chain through a pile from costing its square.
+            survivors = survivors[monsters.alive[survivors]]
+            for row in self.exposed(survivors, source.at, blast.radius_m).tolist():
+                if monsters.alive[row]:
+                    self._split(row, blast.damage, source)
+            for player in world.runners_in_sight(source.at, blast.radius_m):
+                self.hurt_player(player, blast.damage, source)
+
+
+def _number(player: Player | None) -> int:
+    return player.number if player else 0

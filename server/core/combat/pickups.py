@@ -7,9 +7,8 @@ import numpy as np
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.game.models import Drop
-from rezhorde.protocol.space.neighbours import SLACK_M
 from rezhorde.protocol.wire.arrays import PICKUP, PickupType, Records
-from rezhorde.server.core.combat.damage import Damage
+from rezhorde.server.core.combat.damage import DUST, Damage
 from rezhorde.server.core.events import PickupTaken, StunBurst
 from rezhorde.server.core.players.player import Player
 from rezhorde.server.core.world import World
@@ -55,9 +54,10 @@ class Pickups:
         world = self._world
         for what, drop in self._drops.items():
             if drop.every_s and world.runners:
-                self._earned[what] = min(1.0, self._earned[what] + len(world.runners) * world.tick_s / drop.every_s)
-                if self._earned[what] >= 1 and self._drop(what):
-                    self._earned[what] = self._draw.uniform(-0.25, 0.25)
+                gain = len(world.runners) * world.tick_s / drop.every_s
+                self._earned[what] = min(1.0, self._earned[what]) + gain
+                while self._earned[what] >= 1 and self._drop(what):
+                    self._earned[what] -= self._draw.uniform(0.75, 1.25)
         self.lying = [p for p in self.lying if not world.reached(p.ends_s) and not self._taken(p)]
 
     def _drop(self, what: PickupType) -> bool:
@@ -73,26 +73,35 @@ class Pickups:
         return True
 
     def _taken(self, pickup: Pickup) -> bool:
-        for player in self._world.runners.values():
-            if abs(player.at - pickup.at) <= _REACH_M and self._use(pickup.type, player):
+        for player in self._world.runners_in_sight(pickup.at, _REACH_M):
+            if self._use(pickup.type, player):
                 self._world.emit(PickupTaken(player.number, pickup.at, pickup.type))
                 return True
         return False
 
     def _use(self, what: PickupType, player: Player) -> bool:
         """A pickup that would do nothing stays for a team-mate."""
-        world = self._world
-        run = player.run
-        settings = self._world.game.pickups
         match what:
-            case PickupType.MEDKIT if run.hp < world.game.player.health:
-                self._damage.heal_player(player, settings.medkit.health)
-            case PickupType.CHARM if not run.charmed:
-                run.charmed = True
+            case PickupType.MEDKIT:
+                return self._heal(player)
             case PickupType.STUN:
-                near = np.abs(world.monsters.at - player.at) <= settings.stun.radius_m + SLACK_M
-                self._damage.stun(np.flatnonzero(near & world.monsters.hostile()), settings.stun.seconds)
-                world.emit(StunBurst(player.number, player.at, settings.stun.radius_m))
-            case _:
-                return False
+                return self._stun_round(player)
+            case PickupType.CHARM:
+                was_charmed, player.run.charmed = player.run.charmed, True
+                return not was_charmed
+
+    def _heal(self, player: Player) -> bool:
+        game = self._world.game
+        if min(game.pickups.medkit.health, game.player.health - player.run.hp) <= DUST * game.player.health:
+            return False
+        self._damage.heal_player(player, game.pickups.medkit.health)
+        return True
+
+    def _stun_round(self, player: Player) -> bool:
+        world, burst = self._world, self._world.game.pickups.stun
+        rows = self._damage.exposed(np.flatnonzero(world.monsters.hostile()), player.at, burst.radius_m)
+        if not burst.seconds or (world.monsters.stunned_until_s[rows] >= world.now_s + burst.seconds).all():
+            return False
+        self._damage.stun(rows, burst.seconds)
+        world.emit(StunBurst(player.number, player.at, burst.radius_m))
         return True

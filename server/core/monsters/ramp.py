@@ -1,4 +1,4 @@
-"""How a game hardens as its runs go on."""
+"""How a game hardens as its oldest run goes on."""
 
 from itertools import accumulate
 
@@ -14,8 +14,8 @@ class Ramp:
 
     def tick(self) -> None:
         world = self._world
-        starts = [player.run.started_s for player in world.runners.values()]
-        age_s = max(0.0, world.now_s - sum(starts) / len(starts)) if starts else 0.0
+        oldest = next(iter(world.runners.values()), None)
+        age_s = world.now_s - oldest.run.started_s if oldest else 0.0
         self.vigour = 1 + world.game.ramp.health_per_min * age_s / 60
         """A new monster's health, as a multiple of its kind's."""
         self.pace = min(TOP_PACE, 1 + world.game.ramp.speed_per_min * age_s / 60)

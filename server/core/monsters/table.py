@@ -8,6 +8,7 @@ from rezhorde.protocol.game.table import Table
 from rezhorde.protocol.wire.arrays import Bools, Flag, Floats, Ints, Points
 
 OWNERLESS = -1
+LEEWAY_M = 0.25
 Revision = TypeVar("Revision", int, Ints)
 
 
@@ -35,11 +36,12 @@ class Monsters(Table):
         "confirmed": True,
         "rolled": False,
         "seen_tick": 0,
+        "leeway_m": LEEWAY_M,
         "stranded": False,
         "targeted_s": 0.0,
         "awake_until_s": 0.0,
         "stunned_until_s": 0.0,
-        "next_strike_s": 0.0,
+        "next_strike_s": -np.inf,
         "warden": 0,
         "guarded_until_s": 0.0,
         "ends_s": np.inf,
@@ -63,6 +65,8 @@ class Monsters(Table):
     rolled: Bools
     """Whether a roll call has gone out since it was rezzed, even if its rezzer was not there to hear it."""
     seen_tick: Ints
+    leeway_m: Floats
+    """How far its next step may overshoot. It is earned back only by slower steps."""
     stranded: Bools
     """Whether it has no way to its target."""
     targeted_s: Floats

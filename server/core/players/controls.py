@@ -16,20 +16,23 @@ class Controls:
     aim: float = 0.0
     fire: bool = False
     reload: bool = False
-    taps: int = 0
+    taps: int | None = 0
+    """None until a HUD that was already running has said where its count stands."""
     tapped_s: float = -math.inf
     held_s: float = 0.0
+    lag_s: float = 0.0
+    """How far behind the game the HUD's picture is, as far as shots make up for it."""
     _travel: complex = 0j
     _counted_s: float = 0.0
 
-    def apply(self, message: Input, now_s: float, into_tick_s: float) -> None:
+    def apply(self, message: Input, now_s: float, tick_s: float, into_tick_s: float) -> None:
         if into_tick_s > self._counted_s:
-            self._count(into_tick_s)
+            self._count(min(into_tick_s, tick_s))
         move = complex(*message.move)
         self.move = move / abs(move) if abs(move) > 1 else move
         pressed = message.fire and not self.fire
         if message.taps is not None:
-            pressed = pressed or message.taps > self.taps
+            pressed = pressed or (self.taps is not None and message.taps > self.taps)
             self.taps = message.taps
         if pressed:
             self.tapped_s = now_s
@@ -38,6 +41,21 @@ class Controls:
         self.fire = message.fire
         self.held_s = 0.0
         self.reload = self.reload or message.reload
+        # The soonest that this input can fire is the next tick.
+        self.lag_s = 0.0 if message.seen_s is None else tick_s + min(max(now_s - message.seen_s, 0.0), limits.REWIND_S)
+
+    def take_shot(self, now_s: float) -> bool:
+        """Whether the trigger is held, or was tapped since the last shot."""
+        tapped = now_s - self.tapped_s <= limits.TAP_HOLD_S
+        self.forget_tap()
+        return self.fire or tapped
+
+    def forget_tap(self) -> None:
+        self.tapped_s = -math.inf
+
+    def take_reload(self) -> bool:
+        wanted, self.reload = self.reload, False
+        return wanted
 
     def close_tick(self, tick_s: float) -> complex:
         """The direction held, summed over the tick's seconds."""

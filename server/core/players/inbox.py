@@ -8,16 +8,18 @@ from rezhorde.server.core.events import Flooded
 from rezhorde.server.core.monsters.calls import Calls
 from rezhorde.server.core.players.player import Player
 from rezhorde.server.core.players.roster import Roster
+from rezhorde.server.core.reset import Reset
 from rezhorde.server.core.world import World
 
 _decode = Decoder[FromHud](FromHud)
 
 
 class Inbox:
-    def __init__(self, world: World, roster: Roster, calls: Calls) -> None:
+    def __init__(self, world: World, roster: Roster, calls: Calls, reset: Reset) -> None:
         self._world = world
         self._roster = roster
         self._calls = calls
+        self._reset = reset
         self._flooders: list[str] = []
 
     def read(self, login: str, payload: bytes, into_tick_s: float) -> list[Outgoing]:
@@ -44,12 +46,13 @@ class Inbox:
         player.listening = True
         match message:
             case Input():
-                player.view_throttle.acknowledge(message.ack)
+                player.view_throttle.acknowledge(message.ack, world.tick)
                 if not world.paused:
-                    player.controls.apply(message, world.now_s, min(into_tick_s, world.tick_s))
+                    player.controls.apply(message, world.now_s, world.tick_s, into_tick_s)
             case Call():
                 return [(player.topic, self._calls.answer(player, message.seq))]
-            case Enter():
+            case Enter() if not player.active:
+                self._reset.before_entry()
                 self._roster.enter(player)
             case Leave():
                 self._roster.end_run(player, "leaving")

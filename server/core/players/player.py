@@ -20,22 +20,27 @@ class Run:
     kills: int = 0
     calls: int = 0
     counted_call_s: float = -math.inf
-    next_shot_s: float = 0.0
-    loaded_s: float = 0.0
+    next_shot_s: float = -math.inf
+    loaded_s: float = -math.inf
     protected_until_s: float = 0.0
-    slowed_until_s: float = 0.0
-    slow_share: float = 0.0
+    slows: dict[float, float] = field(default_factory=dict)
+    """When each slow ends, by the share of speed that it takes."""
     charmed: bool = False
+    left_s: float = -math.inf
+    """When it ended, if it did so with the player alive."""
 
     def flags(self, now_s: float) -> int:
         return (
             (now_s < self.protected_until_s) * AvatarFlag.PROTECTED
-            | (now_s < self.slowed_until_s) * AvatarFlag.SLOWED
+            | (self.speed_share(now_s) < 1) * AvatarFlag.SLOWED
             | self.charmed * AvatarFlag.CHARMED
         )
 
     def speed_share(self, now_s: float) -> float:
-        return 1 - self.slow_share if now_s < self.slowed_until_s else 1.0
+        """Of slows that overlap, the strongest holds until it ends."""
+        if not self.slows:
+            return 1.0
+        return 1 - max((share for share, until_s in self.slows.items() if now_s < until_s), default=0.0)
 
 
 @dataclass(slots=True)
@@ -46,13 +51,13 @@ class Player:
     at: complex
     heard_s: float
     allowance: Allowance
+    view_throttle: ViewThrottle
     listening: bool = False
     """Whether a HUD has spoken lately, and so gets views."""
     state: RunState = RunState.WAITING
     run: Run = field(default_factory=Run)
     summary: Summary | None = None
     controls: Controls = field(default_factory=Controls)
-    view_throttle: ViewThrottle = field(default_factory=ViewThrottle)
     watching: int | None = None
     team_due_tick: int = 0
     granted_s: float = -math.inf

@@ -1,5 +1,7 @@
 """Who is here, and the life of a run: entering, moving, ending, and its record."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from rezhorde.protocol import limits
@@ -11,7 +13,8 @@ from rezhorde.server.core.denials import NotFound, Unavailable
 from rezhorde.server.core.events import RunRecord
 from rezhorde.server.core.identity import Identity
 from rezhorde.server.core.players.player import Player, Run
-from rezhorde.server.core.world import World
+from rezhorde.server.core.players.throttle import ViewThrottle
+from rezhorde.server.core.world import INSTANT_S, World
 
 
 class Roster:
@@ -21,8 +24,6 @@ class Roster:
         self._entrances = world.stream("entrances")
         self._seats = world.stream("seats")
         self.players: dict[str, Player] = {}
-        self._emptied_s: float | None = None
-        """When the last run ended, while no other has begun."""
         self._last_number = 0
         self._last_run = 0
 
@@ -31,19 +32,22 @@ class Roster:
             raise NotFound(f"there is no player {login!r}")
         return self.players[login]
 
-    def admit(self, identity: Identity) -> Player:
+    def admit(self, identity: Identity, returning: bool) -> None:
         world = self._world
         if player := self.players.get(identity.login):
             player.identity = identity
-            return player
+            return
         if len(self.players) >= limits.PLAYERS:
             raise Unavailable(f"the arena is full: it holds {limits.PLAYERS} players")
         self._last_number += 1
         allowance = Allowance(limits.HUD_MESSAGES_PER_S, limits.HUD_MESSAGE_BURST, world.uptime_s)
         topic = self._topics.receive(identity.login)
-        player = Player(identity, self._last_number, topic, self._seat(), world.now_s, allowance)
+        player = Player(
+            identity, self._last_number, topic, self._seat(), world.now_s, allowance, ViewThrottle(world.game.tick_hz)
+        )
+        if returning:
+            player.controls.taps = None
         self.players[identity.login] = player
-        return player
 
     def dismiss(self, player: Player) -> None:
         del self.players[player.identity.login]
@@ -53,24 +57,32 @@ class Roster:
         player.at = at
 
     def enter(self, player: Player) -> None:
-        if player.active:
-            return
         world = self._world
         self._last_run += 1
-        player.run = Run(
-            number=self._last_run,
-            started_s=world.now_s,
-            hp=world.game.player.health,
-            ammo=world.game.gun.rounds,
-            protected_until_s=world.now_s + world.rules.protection_s,
-        )
+        player.run = self._next_run(player.run)
         player.state = RunState.ACTIVE
         player.at = self._entrance()
         player.summary = None
         player.watching = None
+        player.controls.forget_tap()
         world.runners[player.run.number] = player
         world.counts["runs"] += 1
-        self._emptied_s = None
+
+    def _next_run(self, last: Run) -> Run:
+        """Whoever steps out of a fight that goes on returns to it as they left."""
+        world = self._world
+        run = Run(number=self._last_run, started_s=world.now_s)
+        if world.runners and self._may_return(last):
+            return replace(
+                run, hp=last.hp, ammo=last.ammo, loaded_s=last.loaded_s, next_shot_s=last.next_shot_s, slows=last.slows
+            )
+        protected_until_s = world.now_s + world.rules.protection_s
+        return replace(
+            run, hp=world.game.player.health, ammo=world.game.gun.rounds, protected_until_s=protected_until_s
+        )
+
+    def _may_return(self, run: Run) -> bool:
+        return self._world.now_s <= run.left_s + limits.RETURN_S + INSTANT_S
 
     def end_run(self, player: Player, cause: str, state: RunState = RunState.WAITING) -> None:
         if not player.active:
@@ -79,10 +91,9 @@ class Roster:
         player.state = state
         player.summary = Summary(survived_s=record.survived_s, kills=record.kills, cause=cause, ranked=record.ranked)
         if state is RunState.WAITING:
+            player.run.left_s = self._world.now_s
             player.at = self._seat()
         del self._world.runners[player.run.number]
-        if not self._world.runners:
-            self._emptied_s = self._world.now_s
 
     def end_runs(self, cause: str) -> None:
         for player in list(self._world.runners.values()):
@@ -94,24 +105,17 @@ class Roster:
             player.summary.rank = news.rank
             player.summary.rank_today = news.rank_today
 
-    def reset_due(self) -> bool:
-        """True once, when the arena has been empty for long enough after a run."""
-        reset_s = self._world.rules.reset_s
-        if not reset_s or self._emptied_s is None or not self._world.reached(self._emptied_s + reset_s):
-            return False
-        self._emptied_s = None
-        return True
-
     def tick(self) -> None:
         world = self._world
         self._move()
+        # The call window must outlive the player, or returning would reset it.
+        remembered_s = limits.FORGET_PLAYER_S + world.rules.call_interval_s
         for player in list(self.players.values()):
             if world.reached(player.heard_s + world.rules.silence_s):
                 self.end_run(player, "silence")
                 player.listening = False
-                # The call window must outlive the player, or returning would reset it.
-                if world.reached(player.heard_s + limits.FORGET_PLAYER_S + world.rules.call_interval_s):
-                    del self.players[player.identity.login]
+            if not player.active and world.reached(player.heard_s + remembered_s) and not self._may_return(player.run):
+                del self.players[player.identity.login]
         if world.every(limits.CHECKPOINT_S):
             for player in world.runners.values():
                 self._record(player, None)

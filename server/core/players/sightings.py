@@ -25,15 +25,17 @@ def _row(event: events.Event) -> _Row | None:
     match event:
         case events.ShotFired(player, start, end):
             return _Row(EventType.SHOT, start, end, player=player)
-        case events.MonsterHit(monster, kind, at, damage, player, warden, warden_at, warden_damage):
-            what = EventType.GUARD if warden else EventType.HIT
-            return _Row(what, at, warden_at, damage, warden_damage, player, monster, kind)
+        case events.MonsterHit(monster, kind, at, damage, player, source, warden, warden_at, warden_damage):
+            what, other = (EventType.GUARD, warden_at) if warden else (EventType.HIT, source.at)
+            return _Row(what, at, other, damage, warden_damage, player, monster, kind)
         case events.MonsterKilled(monster, kind, at, player):
             return _Row(EventType.KILL, at, player=player, monster=monster, kind=kind)
         case events.ThrallRaised(monster, kind, at, player):
             return _Row(EventType.RAISE, at, player=player, monster=monster, kind=kind)
-        case events.PlayerHurt(player, at, damage, source, monster, kind):
-            return _Row(EventType.STRIKE, at, source, damage, player=player, monster=monster, kind=kind)
+        case events.PlayerHurt(player, at, damage, source):
+            return _Row(
+                EventType.STRIKE, at, source.at, damage, player=player, monster=source.monster, kind=source.kind
+            )
         case events.PlayerDied(player, at, kind):
             return _Row(EventType.DEATH, at, player=player, kind=kind)
         case events.BlastWentOff(at, radius_m):

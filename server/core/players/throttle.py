@@ -1,54 +1,53 @@
 """How often a HUD is sent views."""
 
-from dataclasses import dataclass
+from collections import deque
 
 from rezhorde.protocol import limits
 
-# Each time that a HUD falls behind, its views are spaced this much wider.
-_BACK_OFF = 3
-# Each second that it keeps up, the spacing shrinks by one tick and this share of itself.
-_RECOVERY_SHARE = 1 / 8
+# Between timely and late the window stays as it is, or it would overshoot before the first late word came.
+_TIMELY_SHARE = 2 / 3
 
 
-@dataclass(slots=True)
 class ViewThrottle:
-    """Keeps a slow HUD's views fresh, as congestion control keeps a link's queue short.
+    """Keeps a slow HUD's views fresh, as a congestion window keeps a link's queue short.
 
-    A HUD acknowledges the newest view that it has read. When an unread view grows too old, views stop until the
-    backlog has drained, and then resume at a wider spacing, the `stride`. That narrows again while the HUD keeps up.
+    A HUD acknowledges the newest view that it has read, and only `window` views may be unread at once. A late
+    acknowledgement halves the window. A timely one widens it by a view for each view read, so it doubles on
+    every round trip and the full rate returns within a few.
     """
 
-    ack: int | None = None
-    stride: int = 1
-    sent_tick: int = -1_000_000
-    changed_tick: int = 0
-    first_unacked_tick: int = 0
-    draining: bool = False
+    __slots__ = ("_acknowledges", "_late_ticks", "_probe_due_tick", "_probe_ticks", "_unread", "_window")
 
-    def acknowledge(self, ack: int | None) -> None:
-        if ack is not None and ack != self.ack:
-            self.first_unacked_tick = min(ack + self.stride, self.sent_tick)
-        self.ack = ack
+    def __init__(self, tick_hz: int) -> None:
+        self._late_ticks = round(limits.VIEW_LAG_S * tick_hz)
+        self._probe_ticks = round(limits.VIEW_PROBE_S * tick_hz)
+        self._window = self._late_ticks
+        self._unread: deque[int] = deque(maxlen=self._late_ticks)
+        self._probe_due_tick = 0
+        self._acknowledges = False
 
-    def due(self, tick: int, tick_hz: int, every_ticks: int) -> bool:
+    def acknowledge(self, ack: int | None, tick: int) -> None:
+        self._acknowledges = ack is not None
+        unread = self._unread
+        if ack is None or not unread or ack < unread[0]:
+            return
+        read = 0
+        while unread and unread[0] <= ack:
+            unread.popleft()
+            read += 1
+        if tick - ack > self._late_ticks:
+            self._window = max(1, self._window // 2)
+        elif tick - ack <= self._late_ticks * _TIMELY_SHARE:
+            self._window = min(self._late_ticks, self._window + read)
+        self._probe_due_tick = tick + self._probe_ticks
+
+    def due(self, tick: int) -> bool:
         """Whether this tick's view should be sent."""
-        self._adapt(tick, tick_hz, every_ticks)
-        # The view that would end the draining may have been lost, so a probe still goes out now and then.
-        gap_ticks = limits.VIEW_PROBE_S * tick_hz if self.draining else self.stride
-        if tick - self.sent_tick < max(gap_ticks, every_ticks):
+        if not self._acknowledges:
+            return True
+        # Every unread view may have been lost, so one still goes out now and then.
+        if len(self._unread) >= self._window and tick < self._probe_due_tick:
             return False
-        self.sent_tick = tick
+        self._unread.append(tick)
+        self._probe_due_tick = tick + self._probe_ticks
         return True
-
-    def _adapt(self, tick: int, tick_hz: int, every_ticks: int) -> None:
-        if self.ack is None or self.ack >= self.sent_tick:
-            self.draining = False
-            self.first_unacked_tick = tick
-        elif not self.draining and tick - self.first_unacked_tick > limits.VIEW_LAG_S * tick_hz:
-            self.draining = True
-            self.stride = min(max(self.stride, every_ticks) * _BACK_OFF, tick_hz)
-        if self.draining:
-            self.changed_tick = tick
-        elif self.stride > 1 and tick - self.changed_tick >= tick_hz:
-            self.stride -= 1 + int(self.stride * _RECOVERY_SHARE)
-            self.changed_tick = tick

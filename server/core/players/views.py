@@ -28,14 +28,13 @@ from rezhorde.server.core.world import INSTANT_S, World
 
 def views(world: World, players: list[Player], pickups: Records, due_at: float, population: int) -> Iterator[Outgoing]:
     """Lays out `protocol.messages.View` by hand: building the model for each player would double the cost."""
-    hz = world.game.tick_hz
-    every_ticks = world.rules.view_every_ticks
-    radius_m = world.rules.view_radius_m
+    hz, radius_m = world.game.tick_hz, world.rules.view_radius_m
     if not world.game.bots.views:
         players = [player for player in players if not player.identity.bot]
-    viewers = [
-        player for player in players if player.listening and player.view_throttle.due(world.tick, hz, every_ticks)
-    ]
+    # Where views skip ticks, the players are spread over those.
+    phase, every_ticks = world.tick % world.rules.view_every_ticks, world.rules.view_every_ticks
+    listeners = (player for player in players if player.listening and player.number % every_ticks == phase)
+    viewers = [player for player in listeners if player.view_throttle.due(world.tick)]
     if not viewers:
         return
     centres = _centres(world, viewers)

@@ -49,13 +49,14 @@ class Briefing:
 
     def _scan(self, awake: Bools) -> Scan:
         world = self._world
+        now = world.history.at_tick(world.tick)
         return Scan(
             epoch=world.epoch,
             tick=world.tick,
             time_s=world.now_s,
             leases={rezzer.login: rezzer.lease for rezzer in self._leases.rezzers.values()},
             players=self._active_logins(),
-            avatars=pack(SCANNED, world.avatar_places(), id=list(world.runners)).tobytes(),
+            avatars=pack(SCANNED, now.avatars, id=now.runs).tobytes(),
             crowd=self._bodies(awake),
         )
 

@@ -12,12 +12,13 @@ from rezhorde.server.core.combat.damage import Damage
 from rezhorde.server.core.combat.strikes import strike
 from rezhorde.server.core.events import MonstersRezzed
 from rezhorde.server.core.monsters.director import Director, Order
+from rezhorde.server.core.monsters.table import LEEWAY_M
 from rezhorde.server.core.rezzers.leases import Leases, LeaseState, Rezzer
 from rezhorde.server.core.world import World
 
 # Crowding may push a monster a little faster than it walks.
 _SPEED_MARGIN = 1.6
-_STEP_MARGIN_M = 0.25
+_ROUNDING_M = 5e-4
 _REPORTED = Flag.ASLEEP | Flag.WAKING
 _decode = Decoder[Frame](Frame)
 
@@ -81,15 +82,15 @@ class Frames:
         at = places(told)
         was = monsters.at[rows]
         kind = monsters.kind[rows]
-        span_s = (tick - monsters.seen_tick[rows]) * world.tick_s
-        stride_m = world.kinds.speed_mps[kind] * monsters.pace[rows] * span_s * _SPEED_MARGIN + _STEP_MARGIN_M
-        possible = self._may_stand(at, kind) & (np.abs(at - was) <= stride_m)
+        span_s = np.maximum(tick - monsters.seen_tick[rows], 0) * world.tick_s
+        stride_m = world.kinds.speed_mps[kind] * monsters.pace[rows] * span_s * _SPEED_MARGIN
+        leeway_m = monsters.leeway_m[rows] + stride_m - np.abs(at - was)
+        possible = self._may_stand(at, kind) & (leeway_m >= 0)
         if not possible.all():
             world.counts["dropped.impossible_row"] += int(np.count_nonzero(~possible))
-            rows = rows[possible]
-            told = told[possible]
-            at = at[possible]
-            was = was[possible]
+            rows, told, at, was = rows[possible], told[possible], at[possible], was[possible]
+        # The place that it stands on may differ from its frame's by rounding, which must not add up.
+        monsters.leeway_m[rows] = np.minimum(leeway_m[possible] + _ROUNDING_M, LEEWAY_M)
         # A monster that has not moved keeps its exact place, which frames round to 32 bits.
         monsters.at[rows] = np.where(at == was.astype(np.complex64), was, at)
         flags, target = told["flags"].astype(np.int64), told["target"]
@@ -101,9 +102,9 @@ class Frames:
         monsters.stranded[rows] = (flags & Flag.STRANDED) != 0
         monsters.targeted_s[rows[had_target & ~monsters.stranded[rows]]] = world.now_s
         monsters.target[rows] = target
-        monsters.seen_tick[rows] = tick
+        monsters.seen_tick[rows] = np.maximum(monsters.seen_tick[rows], tick)
         if len(striking := rows[(flags & Flag.STRIKING) != 0]):
-            strike(world, self._damage, striking)
+            strike(world, self._damage, striking, tick)
 
     def _rez(self, told: Records, orders: list[Order], tick: int) -> list[int]:
         world = self._world

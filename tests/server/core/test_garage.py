@@ -175,7 +175,7 @@ def test_pickups_drop_on_free_floor_at_about_their_rate():
     assert 3 <= len(medkits) <= 5 and rig.world.floor.free(medkits).all()
 
 
-def test_kinds_and_strength_follow_the_mean_run_age():
+def test_kinds_and_strength_follow_the_oldest_run():
     rig = Rig("garage", tick_hz=5, rules__call_window=0, cap=2000)
     rig.enter("ann")
 
@@ -191,8 +191,8 @@ def test_kinds_and_strength_follow_the_mean_run_age():
     assert kinds_called() == set(rig.game.kinds)
     rig.enter("bob")
     rig.tick()
-    assert rig.monster(rig.rez("mummy", 60, 28))["hp"] == pytest.approx(108 * 1.3, rel=0.01)
-    assert rig.world.monsters.pace[-1] == pytest.approx(1.08, rel=0.01)
+    assert rig.monster(rig.rez("mummy", 60, 28))["hp"] == pytest.approx(108 * 1.6, rel=0.01)
+    assert rig.world.monsters.pace[-1] == pytest.approx(1.16, rel=0.01)
 
 
 def test_the_garage_resets_ten_seconds_after_the_last_run():

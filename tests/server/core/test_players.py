@@ -199,13 +199,13 @@ def test_someone_outside_a_run_can_watch_a_friend():
 
 @pytest.mark.parametrize(("read_every", "least_views", "most_age"), [(1, 1190, 3), (5, 100, 30), (10, 50, 40)])
 def test_a_slow_reader_gets_fewer_fresh_views(read_every, least_views, most_age):
-    pace, queue, ages = ViewThrottle(), [], []
+    throttle, queue, ages = ViewThrottle(20), [], []
     for tick in range(1, 1201):
-        if pace.due(tick, 20, 1):
+        if throttle.due(tick):
             queue.append(tick)
         if queue and tick % read_every == 0 and queue[0] <= tick - 2:
-            pace.acknowledge(queue.pop(0))
-            ages.append(tick - pace.ack)
+            throttle.acknowledge(queue[0], tick)
+            ages.append(tick - queue.pop(0))
     assert len(ages) >= least_views and max(ages[len(ages) // 2 :]) <= most_age
 
 
@@ -215,6 +215,13 @@ def test_players_who_come_and_go_are_forgotten():
         rig.send(f"p{number}", t="enter")
     rig.run(67)
     assert not rig.parts.roster.players and not rig.world.runners
+
+
+def test_those_who_have_left_are_forgotten_however_long_a_silence_the_game_allows():
+    rig = Rig(tick_hz=5, rules__silence_s=3600)
+    rig.send("gone", t="enter"), rig.send("gone", t="leave"), rig.send("quiet", t="enter")
+    rig.run(67)
+    assert list(rig.report.players) == ["quiet"]
 
 
 def test_a_stream_of_huge_payloads_is_a_flood_but_one_is_not():

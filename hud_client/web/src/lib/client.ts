@@ -44,7 +44,7 @@ export class Client {
   poll(intent: Intent): void {
     if (!this.connection.up) return;
     const nowS = now();
-    for (const message of this.session.poll(intent, nowS)) {
+    for (const message of this.session.poll(intent, nowS, this.timeline.timeAt(nowS))) {
       this.connection.send(message);
       if (message.t === "input") this.prediction.sent(message.seq, intent.way, nowS);
     }

@@ -20,6 +20,8 @@ export const Flag = {
   striking: 32,
   lockedOnYou: 64,
   unplaced: 128,
+  stranded: 64,
+  offPad: 128,
 } as const;
 
 export const AvatarFlag = {
@@ -169,6 +171,8 @@ export interface Input {
   reload?: boolean;
   /** The `tick` of the newest view read. A HUD that sends it gets fewer views when it falls behind. */
   ack?: number | null;
+  /** The game time that the HUD shows monsters at. Shots are judged against that moment, up to 0.25 s back. */
+  seen_s?: number | null;
 }
 
 export interface Kind {
@@ -181,7 +185,7 @@ export interface Kind {
   title: string | null;
   /** How likely a call yields this kind, against the others' weights; 0 for never. */
   weight: number;
-  /** Calls yield this kind once the mean run age has reached this. */
+  /** Calls yield this kind once the oldest run in progress has lasted this long. */
   from_s: number;
   /** `nearest` keeps choosing; `lock` pursues its first target until that run ends. */
   targeting: "nearest" | "lock";
@@ -318,11 +322,11 @@ export interface Rules {
   silence_s: number;
   /** An order that is not rezzed in this time frees its slot. */
   order_timeout_s: number;
-  /** No monster is rezzed this close to an avatar. */
+  /** No monster is rezzed this close to an avatar, unless players leave no other place. */
   rez_clearance_m: number;
   /** How far monsters scan for avatars. */
   sense_range_m: number;
-  /** While the cap is full, monsters without a target for this long are removed. */
+  /** While the cap is full, monsters without a target that they can reach for this long are removed. */
   idle_removal_s: number;
   /** How often a sleeping monster thinks. */
   nap_s: number;
@@ -338,7 +342,7 @@ export interface Rules {
   view_every_ticks: number;
   /** How long a player takes no damage after entering. */
   protection_s: number;
-  /** The arena is cleared when empty for this long after a run; 0 for never. */
+  /** After a run, an empty arena is cleared this much later, or when someone enters; 0 for never. */
   reset_s: number;
   /** Monsters vanish this long after they are rezzed; 0 for never. */
   monster_lifetime_s: number;

@@ -62,9 +62,9 @@ export class Session {
     if (answer.seq === this.unanswered?.seq) this.unanswered = null;
   }
 
-  /** The messages that are due. */
-  poll(intent: Intent, nowS: number): FromHud[] {
-    return [...this.wishes(nowS), ...this.calls(nowS), ...this.inputs(intent, nowS)];
+  /** The messages that are due. `seenS` is the game time that the picture shows. */
+  poll(intent: Intent, nowS: number, seenS?: number): FromHud[] {
+    return [...this.wishes(nowS), ...this.calls(nowS), ...this.inputs(intent, nowS, seenS)];
   }
 
   private wishes(nowS: number): FromHud[] {
@@ -87,7 +87,7 @@ export class Session {
     return [{ t: "call", seq: call.seq }];
   }
 
-  private inputs(intent: Intent, nowS: number): FromHud[] {
+  private inputs(intent: Intent, nowS: number, seen_s?: number): FromHud[] {
     const last = this.lastIntent;
     const { way, aim, fire, taps } = intent;
     const changed = !last || distance(last.way, way) > NOTICED_TURN || last.taps !== taps || last.fire !== fire;
@@ -95,6 +95,7 @@ export class Session {
     this.lastIntent = intent;
     this.inputS = nowS;
     const reload = intent.reloads !== (last?.reloads ?? 0);
-    return [{ t: "input", seq: ++this.seq, move: [way.x, way.y], aim, fire, taps, reload, ack: this.view?.tick }];
+    const ack = this.view?.tick;
+    return [{ t: "input", seq: ++this.seq, move: [way.x, way.y], aim, fire, taps, reload, ack, seen_s }];
   }
 }

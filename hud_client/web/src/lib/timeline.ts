@@ -33,10 +33,15 @@ export class Timeline {
     this.views = [...this.views.slice(-KEPT_VIEWS), view];
   }
 
+  /** The game time that is shown. */
+  timeAt(nowS: number): number {
+    return Math.max(0, Math.min(nowS + this.offsetS - this.delayS, this.views.at(-1)?.time_s ?? 0));
+  }
+
   at(nowS: number): Moment {
     const newest = this.views.at(-1);
     if (!newest) return { timeS: 0, monsters: [], avatars: [], events: [] };
-    const timeS = Math.min(nowS + this.offsetS - this.delayS, newest.time_s);
+    const timeS = this.timeAt(nowS);
     const next = this.views.find((view) => view.time_s > timeS) ?? newest;
     const last = this.views[this.views.indexOf(next) - 1] ?? next;
     const share = next.time_s > last.time_s ? (timeS - last.time_s) / (next.time_s - last.time_s) : 1;

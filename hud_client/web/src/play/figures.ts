@@ -1,6 +1,6 @@
 /** Monsters and players in the scene, with the marks that show their state. */
 import type { Pen } from "../dom";
-import type { Kind, Point } from "../lib/game";
+import type { Kind, Point, Rect } from "../lib/game";
 import { type Avatar, AvatarFlag, Flag, type Monster } from "../lib/generated";
 import type { Shown } from "../lib/timeline";
 import { box, glow, label, oval, ring, shape, TAU } from "../pen";
@@ -25,6 +25,18 @@ export function posed(pen: Pen, at: Point, facing: number, size: number, draw: (
   pen.restore();
 }
 
+/** Only a body can be shot, so its enlarged figure must not show on the far side of a wall. */
+function drawnRadius({ x, y }: Point, kind: Kind, solids: Rect[]): number {
+  let radius = kind.radius_m * ENLARGED;
+  for (const wall of kind.crosses_walls ? [] : solids) {
+    const gapX = Math.max(wall.x - x, x - wall.x - wall.w, 0);
+    const gapY = Math.max(wall.y - y, y - wall.y - wall.h, 0);
+    const farSide = gapX > gapY ? gapX + wall.w : gapY + wall.h;
+    radius = Math.min(radius, farSide);
+  }
+  return Math.max(radius, kind.radius_m);
+}
+
 /** `untilRoll` falls from 1 to 0 as the next roll call nears. */
 export function monsterFigure(
   pen: Pen,
@@ -33,9 +45,10 @@ export function monsterFigure(
   nowS: number,
   untilRoll: number,
   struck: boolean,
+  solids: Rect[],
 ) {
   const { x, y, flags } = monster;
-  const r = kind.radius_m * ENLARGED;
+  const r = drawnRadius(monster, kind, solids);
   const [asleep, waking] = [flags & Flag.asleep, flags & Flag.waking && !(flags & Flag.asleep)];
   oval(pen, x + 0.1, y + 0.18, r, r * 0.9, "#00000059");
   if (waking) {

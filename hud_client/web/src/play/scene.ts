@@ -1,7 +1,7 @@
 /** Draws one frame of the garage. */
 
 import { type Pen, penOf } from "../dom";
-import { bearing, distance, type Game, kindOf, overlaps, type Point, type Rect } from "../lib/game";
+import { bearing, distance, type Game, kindOf, overlaps, type Point, type Rect, solidsOf } from "../lib/game";
 import { Flag, type View } from "../lib/generated";
 import type { Moment } from "../lib/timeline";
 import { box, label, oval, ring } from "../pen";
@@ -102,11 +102,12 @@ export class Scene {
 
   private drawMonsters({ game, moment, nowS }: Frame, view: View, seen: Rect): void {
     const untilRoll = view.roll_call_in_s / game.rules.roll_call_s;
+    const solids = solidsOf(game.map).filter((solid) => overlaps(solid, seen));
     for (const monster of moment.monsters) {
       const kind = kindOf(game, monster.kind);
       if (kind?.guard) ring(this.pen, monster.x, monster.y, kind.guard.radius_m, `${kind.look.color}26`, 0.08);
       if (kind && overlaps({ x: monster.x - 4, y: monster.y - 4, w: 8, h: 8 }, seen)) {
-        monsterFigure(this.pen, monster, kind, nowS, untilRoll, this.effects.hitS.has(monster.id));
+        monsterFigure(this.pen, monster, kind, nowS, untilRoll, this.effects.hitS.has(monster.id), solids);
       }
     }
   }

@@ -1,0 +1,49 @@
+"""Where everyone stood on the last few ticks, so that a shot or a strike is judged against what was seen."""
+
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+
+from rezhorde.protocol.game.table import find
+from rezhorde.protocol.wire.arrays import Floats, Ints, Points
+
+
+class Moment(NamedTuple):
+    tick: int
+    time_s: float
+    monster_ids: Ints
+    monsters: Points
+    runs: Ints
+    avatars: Points
+
+
+class History:
+    def __init__(self, ticks: int) -> None:
+        nobody, nowhere = np.zeros(0, np.int64), np.zeros(0, np.complex128)
+        self._moments = deque([Moment(0, 0.0, nobody, nowhere, nobody, nowhere)], maxlen=ticks + 1)
+
+    def add(self, moment: Moment) -> None:
+        self._moments.append(moment)
+
+    def at_tick(self, tick: int) -> Moment:
+        """That tick's moment, or the oldest that is kept."""
+        return self._moments[max(0, tick - self._moments[0].tick)]
+
+    def rewound(self, ids: Ints, at: Points, now_s: float, times_s: Floats) -> Points:
+        """Where each monster, which is `at` its place now, stood at its own time: between two ticks if need be."""
+        then = at.copy()
+        later, later_s = at, now_s
+        for moment in reversed(self._moments):
+            earlier = times_s < later_s
+            if not earlier.any():
+                break
+            if moment.time_s == later_s:
+                continue
+            rows, stood = find(moment.monster_ids, ids)
+            before = later.copy()
+            before[stood] = moment.monsters[rows[stood]]
+            share = np.minimum((later_s - times_s) / (later_s - moment.time_s), 1)
+            then[earlier] = (later + (before - later) * share)[earlier]
+            later, later_s = before, moment.time_s
+        return then

@@ -1,0 +1,23 @@
+"""A player's trigger and magazine: how many shots leave on a tick."""
+
+from rezhorde.server.core.players.player import Player
+from rezhorde.server.core.world import World
+
+
+def pull_trigger(world: World, player: Player) -> int:
+    run, gun = player.run, world.game.gun
+    if player.controls.take_reload() and 0 < run.ammo < gun.rounds:
+        run.ammo = 0
+        run.loaded_s = world.now_s + gun.reload_s
+    shots = 0
+    while True:
+        if not run.ammo and world.reached(run.loaded_s):
+            run.ammo = gun.rounds
+        if not run.ammo or not world.reached(run.next_shot_s) or not player.controls.take_shot(world.now_s):
+            return shots
+        fired_s = world.on_beat(max(run.next_shot_s, run.loaded_s), world.now_s)
+        run.next_shot_s = fired_s + 1 / gun.shots_per_s
+        run.ammo -= 1
+        if not run.ammo:
+            run.loaded_s = fired_s + gun.reload_s
+        shots += 1

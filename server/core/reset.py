@@ -1,0 +1,34 @@
+"""Clears what earlier runs left behind, in a game that resets."""
+
+from rezhorde.server.core.combat.pickups import Pickups
+from rezhorde.server.core.monsters.director import Director
+from rezhorde.server.core.world import World
+
+
+class Reset:
+    def __init__(self, world: World, director: Director, pickups: Pickups) -> None:
+        self._world = world
+        self._director = director
+        self._pickups = pickups
+        self._played_s: float | None = None
+        """When someone was last in a run, unless the arena has been cleared since."""
+
+    def tick(self) -> None:
+        world = self._world
+        if world.runners:
+            self._played_s = world.now_s
+        elif self._played_s is not None and world.reached(self._played_s + world.rules.reset_s):
+            self._clear()
+
+    def before_entry(self) -> None:
+        """A run that starts in an empty arena does not wait for the reset."""
+        if self._played_s is not None and not self._world.runners:
+            self._clear()
+        self._played_s = self._world.now_s
+
+    def _clear(self) -> None:
+        self._played_s = None
+        if self._world.rules.reset_s:
+            self._director.clear()
+            self._director.ramp.tick()
+            self._pickups.clear()
