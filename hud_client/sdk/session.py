@@ -13,6 +13,8 @@ from rezhorde.protocol.wire.codec import pack_fields
 from rezhorde.protocol.wire.messages import Answer, Mate, RunState, View
 
 INPUT_EVERY_S = 0.1
+_VIEWS_TO_BELIEVE = 2
+_EPOCHS_KEPT = 8
 
 
 class Wish(Enum):
@@ -38,6 +40,7 @@ class Session:
         self.ack: int | None = None
         self._last_event = self._run_before = self._input_seq = self._call_seq = 0
         self._past_epochs: list[int] = []
+        self._views_from_the_past = 0
         self._input_due_s = self._wish_due_s = self._call_due_s = -math.inf
         self._unanswered: dict[int, tuple[float, int]] = {}
 
@@ -66,10 +69,13 @@ class Session:
     def see(self, view: View) -> Records | None:
         """Take in a view. Returns its events that are new, or None if the view itself is stale."""
         last = self.view
-        if view.epoch in self._past_epochs or (last and last.epoch == view.epoch and view.tick <= last.tick):
+        if self._is_stale(view):
             return None
         if last and last.epoch != view.epoch:
-            self._past_epochs = [*self._past_epochs[-7:], last.epoch]
+            self._past_epochs = [epoch for epoch in (*self._past_epochs, last.epoch) if epoch != view.epoch][
+                -_EPOCHS_KEPT:
+            ]
+            self._views_from_the_past = 0
             self._last_event = 0
             self._run_before = 0
             self.ack = None
@@ -85,6 +91,14 @@ class Session:
             events = events.take(np.flatnonzero(events["id"] > self._last_event))
             self._last_event = int(events["id"].max(initial=self._last_event))
         return events
+
+    def _is_stale(self, view: View) -> bool:
+        """Epochs have no order, so one that seemed past is believed again if it alone keeps coming."""
+        if view.epoch in self._past_epochs:
+            self._views_from_the_past += 1
+            return self._views_from_the_past < _VIEWS_TO_BELIEVE
+        self._views_from_the_past = 0
+        return self.view is not None and self.view.epoch == view.epoch and view.tick <= self.view.tick
 
     def poll(self, now_s: float) -> list[bytes]:
         """The messages that are due."""

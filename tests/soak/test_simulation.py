@@ -18,6 +18,11 @@ def test_a_quick_set_of_seeds_holds_and_exercises_the_faults():
     assert all(seen[what] for what in ("guarded_hits", "killed", "leases_ended", "restart", "calls.full", "crash"))
 
 
+@pytest.mark.parametrize("seed", [700234])
+def test_a_seed_that_once_failed_holds(seed):
+    assert run_seed(seed)[1]["restart"]
+
+
 def test_one_seed_gives_one_hash_in_any_process():
     command = [sys.executable, "-m", "tests.soak", "--seed", "3"]
     replay = subprocess.check_output(command, cwd=ROOT, env=os.environ | {"PYTHONHASHSEED": "99"}, text=True)
