@@ -1,6 +1,9 @@
 """How fast a client may send."""
 
+from collections import OrderedDict
 from dataclasses import dataclass
+
+from rezhorde.protocol import limits
 
 
 @dataclass(slots=True)
@@ -25,3 +28,26 @@ class Allowance:
             return False
         self.spent += count
         return True
+
+    def is_full(self, now_s: float) -> bool:
+        return self.spent <= (now_s - self.updated_s) * self.per_s
+
+
+class Allowances:
+    """One allowance for each address that has spent something lately."""
+
+    def __init__(self, per_s: float, burst: float) -> None:
+        self._per_s = per_s
+        self._burst = burst
+        self._by_address: OrderedDict[str, Allowance] = OrderedDict()
+
+    def __len__(self) -> int:
+        return len(self._by_address)
+
+    def take(self, address: str, now_s: float) -> bool:
+        kept = self._by_address
+        while kept and (len(kept) >= limits.TRACKED_ADDRESSES or next(iter(kept.values())).is_full(now_s)):
+            kept.popitem(last=False)
+        allowance = kept.setdefault(address, Allowance(self._per_s, self._burst, now_s))
+        kept.move_to_end(address)
+        return allowance.take(now_s)

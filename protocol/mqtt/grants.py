@@ -25,7 +25,7 @@ class Grant(BaseModel, frozen=True):
     hashed: Annotated[str, Field(pattern=r"^\$7\$101\$[A-Za-z0-9+/]{16}\$[A-Za-z0-9+/]{86}==$")]
 
 
-class Grants(BaseModel):
+class Grants(BaseModel, cache_strings=False):
     arena: Annotated[str, Field(pattern=ARENA_PATTERN)]
     grants: list[Grant]
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import lru_cache
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Malformed
@@ -127,7 +126,6 @@ def text(data: bytes) -> str:
     return decoded
 
 
-@lru_cache(limits.CONNECTIONS)
 def topic_name(data: bytes) -> str:
     name = text(data)
     if not 0 < len(data) <= limits.TOPIC_BYTES or "+" in name or "#" in name:

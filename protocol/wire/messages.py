@@ -12,7 +12,9 @@ Real = Annotated[float, Field(ge=-1e6, le=1e6)]
 
 
 class Message(BaseModel):
-    model_config = ConfigDict(strict=True, allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True)
+    model_config = ConfigDict(
+        strict=True, allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True, cache_strings=False
+    )
 
 
 class Enter(Message):

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import cast
 
 from rezhorde.broker.accounts import Account
-from rezhorde.broker.routes import Routes
+from rezhorde.broker.routes import Routes, topics_worth_keeping
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Malformed
 from rezhorde.protocol.mqtt import packets
@@ -21,7 +21,6 @@ _SWEEP_S = 0.25
 _READ_PER_SWEEP = limits.HUD_PACKETS_PER_S * _SWEEP_S
 _REST_S = 0.01
 _REST_FROM_VIEWS_PER_S = 1000
-_TOPICS_KEPT = 2 * limits.CONNECTIONS
 # What the kernel holds for a slow reader is past shedding, so it is given little.
 _HUD_SOCKET_BYTES = 16 << 10
 _NOBODY = hash_password(b"", bytes(12))
@@ -229,7 +228,7 @@ class Session(asyncio.Protocol):
         name = packets.topic_name(topic)
         allowed = self.account is not None and any(matches(rule, name) for rule in self.account.may.write)
         if allowed:
-            if len(self._writable) >= _TOPICS_KEPT:
+            if len(self._writable) >= topics_worth_keeping(len(self._broker.connections)):
                 self._writable.clear()
             self._writable[topic] = True
         return allowed

@@ -5,7 +5,11 @@ from typing import Generic, TypeVar
 from rezhorde.protocol.wire.topics import matches
 
 S = TypeVar("S")
-_ROUTES_KEPT = 32_768
+
+
+def topics_worth_keeping(clients: int) -> int:
+    """A cache of topics is emptied beyond this, so that its size follows who is here and not who has been."""
+    return 4 * clients + 256
 
 
 class Routes(Generic[S]):
@@ -42,7 +46,7 @@ class Routes(Generic[S]):
             wide = [
                 s for s, pairs in self._wide.items() if any(matches(a, name) and matches(b, name) for a, b in pairs)
             ]
-            if len(self._known) >= _ROUTES_KEPT:
+            if len(self._known) >= topics_worth_keeping(len(self._exact_topics)):
                 self._known.clear()
             found = self._known[topic] = tuple(dict.fromkeys([*self._exact.get(name, ()), *wide]))
         return found

@@ -25,7 +25,7 @@ class Keyring:
         self._secret = bytes.fromhex(meta["secret"])
         self.tag = meta["tag"]
         self.server, self.lookout = self.logins(Series.SERVER, 0, 2)
-        self._grants: dict[str, Grant] = {}
+        self._hashes: dict[str, str] = {}
 
     def logins(self, series: Series, first: int, end: int) -> list[str]:
         return [f"{self.tag}{series}{number}" for number in range(first, end)]
@@ -34,13 +34,15 @@ class Keyring:
         return base64.urlsafe_b64encode(self._derive(f"password {login}")[:18]).decode()
 
     def grants(self, logins: list[str]) -> list[Grant]:
-        """Hashing is slow, so the last list's grants are used again."""
-        self._grants = {login: self._grants.get(login) or self._grant(login) for login in logins}
-        return list(self._grants.values())
+        """Hashing is slow, so the last list's hashes are used again."""
+        self._hashes = {login: self._hashes.get(login) or self._hash(login) for login in logins}
+        return [Grant(login=login, role=self._role(login), hashed=hashed) for login, hashed in self._hashes.items()]
 
-    def _grant(self, login: str) -> Grant:
-        hashed = hash_password(self.password(login).encode(), self._derive(f"salt {login}")[:12])
-        return Grant(login=login, role=_ROLES[Series(login[len(self.tag)])], hashed=hashed)
+    def _hash(self, login: str) -> str:
+        return hash_password(self.password(login).encode(), self._derive(f"salt {login}")[:12])
+
+    def _role(self, login: str) -> Role:
+        return _ROLES[Series(login[len(self.tag)])]
 
     def _derive(self, purpose: str) -> bytes:
         return hmac.digest(self._secret, purpose.encode(), "sha256")

@@ -7,9 +7,8 @@ import secrets
 import sqlite3
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import RezhordeError
@@ -36,8 +35,7 @@ _BEST_FIRST = "survived_s DESC, kills DESC, ended_at"
 _RANKED = "FROM runs WHERE ranked AND cause IS NOT NULL AND game = ? AND ended_at >= ?"
 
 
-@dataclass(frozen=True)
-class StoredLogin:
+class StoredLogin(NamedTuple):
     login: str
     role: str
     name: str
@@ -45,8 +43,7 @@ class StoredLogin:
     joined_at: float
 
 
-@dataclass(frozen=True)
-class StoredRun:
+class StoredRun(NamedTuple):
     epoch: int
     run: int
     game: str
@@ -96,14 +93,12 @@ class Store:
     def change_logins(self, add: Iterable[StoredLogin], drop: Iterable[str], meta: dict[str, int]) -> None:
         with self._db:
             self._db.executemany("DELETE FROM logins WHERE login = ?", [(login,) for login in drop])
-            self._db.executemany(
-                "REPLACE INTO logins VALUES (:login, :role, :name, :json, :joined_at)", [vars(row) for row in add]
-            )
+            self._db.executemany("REPLACE INTO logins VALUES (?,?,?,?,?)", add)
             self._db.executemany("REPLACE INTO meta VALUES (?, ?)", meta.items())
 
     def write_runs(self, runs: Iterable[StoredRun]) -> None:
         with self._db:
-            self._db.executemany("REPLACE INTO runs VALUES (?,?,?,?,?,?,?,?,?,?)", [(*vars(r).values(),) for r in runs])
+            self._db.executemany("REPLACE INTO runs VALUES (?,?,?,?,?,?,?,?,?,?)", runs)
 
     def close_interrupted_runs(self, epoch: int) -> None:
         """End, at their last checkpoint, the runs of earlier epochs."""

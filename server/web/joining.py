@@ -1,7 +1,6 @@
 """The routes that hand out logins: to players, rezzers and bots."""
 
 import time
-from collections import OrderedDict
 
 from aiohttp import web
 from pydantic import BaseModel
@@ -10,7 +9,7 @@ from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.wire.api import BotsJoin, BotTickets, HudTopics, Join, RezzerJoin, RezzerTicket, Ticket
 from rezhorde.server.accounts.keyring import Series, same_secret
-from rezhorde.server.allowance import Allowance
+from rezhorde.server.allowance import Allowances
 from rezhorde.server.core.commands import AdmitPlayer, AdmitRezzer
 from rezhorde.server.core.identity import Identity
 from rezhorde.server.service import Service
@@ -18,7 +17,7 @@ from rezhorde.server.web.addresses import client_address, own_url, ways_in
 from rezhorde.server.web.requests import SERVICE, read_body, require_token
 
 routes = web.RouteTableDef()
-JOIN_ALLOWANCES = web.AppKey("join_allowances", OrderedDict[str, Allowance])
+JOIN_ALLOWANCES = web.AppKey("join_allowances", Allowances)
 
 
 def reply(model: BaseModel) -> web.Response:
@@ -112,11 +111,6 @@ def _require_broker(service: Service) -> None:
 
 
 def _limit_rate(request: web.Request) -> None:
-    allowances, now_s = request.app[JOIN_ALLOWANCES], time.monotonic()
     address = client_address(request, request.app[SERVICE].settings)
-    allowance = allowances.setdefault(address, Allowance(limits.JOINS_PER_S, limits.JOIN_BURST, now_s))
-    allowances.move_to_end(address)
-    if len(allowances) > limits.TRACKED_ADDRESSES:
-        allowances.popitem(last=False)
-    if not allowance.take(now_s):
+    if not request.app[JOIN_ALLOWANCES].take(address, time.monotonic()):
         raise Refused(429, "too many joins from this address; wait a few seconds")
