@@ -14,6 +14,7 @@ from rezhorde.protocol.mqtt.link import Endpoint, Link, LoginRefused
 from rezhorde.protocol.mqtt.packets import ConnectCode, Head
 
 _BACKLOG_BYTES = 64 << 10
+_RETAINED = 1
 _GOODBYE_S = 0.5
 
 
@@ -53,7 +54,9 @@ class _Connection(asyncio.Protocol):
         self.heard = True
         try:
             for head, body in self._splitter.feed(data):
-                if head & 0xFE == Head.PUBLISH and self._accepted:
+                if head == Head.PUBLISH | _RETAINED and self._accepted:
+                    continue  # old news, which Mosquitto repeats to every new subscriber
+                if head == Head.PUBLISH and self._accepted:
                     topic, _, payload = packets.parse_publish(head, body)
                     self.link.on_message(packets.topic_name(topic), payload)
                 else:

@@ -1,11 +1,11 @@
 """Messages to bytes and back: msgpack, or JSON for HUDs that asked for it."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Generic, TypeVar, get_args
 
 import msgpack
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from rezhorde.protocol.errors import Malformed
 from rezhorde.protocol.wire.arrays import VIEW_LAYOUTS, as_dicts, unpack
@@ -14,6 +14,8 @@ M = TypeVar("M")
 Outgoing = tuple[str, bytes]
 # Making a Packer costs as much as packing a view with it.
 _packer = msgpack.Packer()
+_JSON_STARTS = frozenset((b"{", b" ", b"\t", b"\r", b"\n", b"\xef"))
+_DETAIL_CHARS = 200
 
 
 def encode(message: BaseModel) -> bytes:
@@ -36,8 +38,12 @@ def json_fields(fields: Mapping[str, Any]) -> bytes:
 
 
 def is_json(payload: bytes) -> bool:
-    """No msgpack map starts with a brace, so the first byte tells the encodings apart."""
-    return payload[:1] == b"{"
+    """No msgpack map starts with a brace, a space or a byte order mark, so the first byte tells them apart."""
+    return payload[:1] in _JSON_STARTS
+
+
+def encode_as(message: BaseModel, as_json: bool) -> bytes:
+    return json_fields(message.model_dump()) if as_json else encode(message)
 
 
 def is_view(payload: bytes) -> bool:
@@ -45,17 +51,37 @@ def is_view(payload: bytes) -> bool:
     return payload.startswith((b"\xa1t\xa4view", b'"t":"view"'), 1)
 
 
+def unpack_strangers_map(payload: bytes) -> Any:
+    """msgpack interns the keys that it decodes, and Python 3.12 never frees those, so they are decoded here."""
+    fields = msgpack.unpackb(payload, raw=True)
+    if type(fields) is not dict:
+        return fields
+    return {
+        key.decode(): value.decode(errors="replace") if type(value) is bytes else value for key, value in fields.items()
+    }
+
+
 class Decoder(Generic[M]):
     """Decodes one message model, or a union of them told apart by `t`."""
 
-    def __init__(self, models: Any) -> None:
+    def __init__(self, models: Any, unpack_map: Callable[[bytes], Any] = msgpack.unpackb) -> None:
         tagged: Any = Annotated[models, Field(discriminator="t")] if get_args(models) else models
         self._validate = TypeAdapter[M](tagged).validator.validate_python
+        self._unpack_map = unpack_map
 
     def __call__(self, payload: bytes) -> M:
         try:
-            fields = json.loads(payload) if is_json(payload) else msgpack.unpackb(payload)
+            # A C string's last byte often comes along.
+            fields = json.loads(payload.rstrip(b"\0")) if is_json(payload) else self._unpack_map(payload)
             message: M = self._validate(fields)
+        except ValidationError as error:
+            raise Malformed(first_mistake(error, "the message")) from error
         except (ValueError, TypeError, RecursionError) as error:
-            raise Malformed(type(error).__name__) from error
+            raise Malformed("it is neither a JSON object nor a msgpack map") from error
         return message
+
+
+def first_mistake(error: ValidationError, whole: str) -> str:
+    detail = error.errors(include_input=False)[0]
+    cause = detail["msg"].removeprefix("Value error, ").replace("Field required", "is missing")
+    return f"{'.'.join(map(str, detail['loc'])) or whole}: {cause}"[:_DETAIL_CHARS]

@@ -3,11 +3,19 @@
 from enum import StrEnum
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from rezhorde.protocol import limits
 
-Count = Annotated[int, Field(ge=0, le=1 << 53)]
+
+def _whole(value: object) -> object:
+    """Many engines have one type of number, and write 121 as 121.0."""
+    return int(value) if type(value) is float and value.is_integer() else value
+
+
+Count = Annotated[int, Field(ge=0, le=1 << 53), BeforeValidator(_whole)]
+# Some write true and false as 1 and 0.
+Switch = Annotated[bool, Field(strict=False)]
 Real = Annotated[float, Field(ge=-1e6, le=1e6)]
 
 
@@ -47,11 +55,11 @@ class Input(Message):
     """The direction `[x, y]`; longer than 1 counts as 1."""
     aim: Real = 0.0
     """Radians from +x toward +y."""
-    fire: bool = False
+    fire: Switch = False
     """Whether the trigger is held."""
     taps: Count | None = None
     """A running count of trigger presses. A rise fires once, even if `fire` is false again."""
-    reload: bool = False
+    reload: Switch = False
     """Reloads a part-empty gun."""
     ack: Count | None = None
     """The `tick` of the newest view read. A HUD that sends it gets fewer views when it falls behind."""
@@ -109,7 +117,7 @@ class Summary(Message):
     """A finished run."""
 
     survived_s: float
-    """Its length in game time."""
+    """Its length in game time, less any time offline."""
     kills: int
     """Monsters slain."""
     cause: str
@@ -203,7 +211,7 @@ class View(Message):
     events: bytes
     """Packed rows. Each is repeated for a quarter of a second: act on ids above the highest seen."""
     team: list[Mate] | None = None
-    """About once a second: up to 48 players, people before bots."""
+    """About once a second: up to 48 players, people before bots, and those in a run first."""
     summary: Summary | None = None
     """Outside a run: how the last one went."""
 
@@ -212,6 +220,18 @@ class ShutOut(Message):
     """The login is no longer welcome: it was kicked, or is cut off for flooding. Stop, or join again."""
 
     t: Literal["shut_out"] = "shut_out"
+    reason: str = "unknown"
+    """`kicked`, `flooding`, or `unknown` for a login that the server does not know."""
+
+
+class Dropped(Message):
+    """Why the server dropped a message from this HUD. It is sent at most once a second."""
+
+    t: Literal["dropped"] = "dropped"
+    reason: str
+    """`malformed`, `oversized` or `throttled`."""
+    detail: str
+    """The cause, in words for a programmer."""
 
 
 class Rezzed(Message):
@@ -280,5 +300,5 @@ class Claim(Message):
 
 
 FromHud = Enter | Leave | Call | Input | Watch
-ToHud = Answer | View | RollCall | ShutOut | Rezzed
+ToHud = Answer | View | RollCall | ShutOut | Dropped | Rezzed
 ToRezzer = Scan | Sleepers | Orders | RollCall

@@ -1,6 +1,7 @@
 """The embedded broker: the subset of MQTT 3.1.1 in docs/reliability.md. Section numbers are the standard's."""
 
 import asyncio
+import logging
 import socket
 import time
 from collections.abc import Callable
@@ -16,6 +17,9 @@ from rezhorde.protocol.mqtt.packets import ConnectCode, Head
 from rezhorde.protocol.wire.codec import is_view
 from rezhorde.protocol.wire.topics import Role, matches
 
+log = logging.getLogger("rezhorde.broker")
+
+_EXPLAIN_EVERY_S = 60.0
 _SWEEP_S = 0.25
 # Each packet counts once, and once more for each KiB.
 _READ_PER_SWEEP = limits.HUD_PACKETS_PER_S * _SWEEP_S
@@ -38,6 +42,7 @@ class Broker:
         self._unflushed = list[Session]()
         self.views = 0
         self._crowded = False
+        self._explain_due_s = 0.0
 
     def set_accounts(self, accounts: dict[str, Account]) -> None:
         self.accounts = accounts
@@ -45,6 +50,14 @@ class Broker:
             if accounts.get(login) != session.account:
                 session.will = None
                 session.close()
+
+    def explain_version(self, asked_for: str) -> None:
+        if self.now_s >= self._explain_due_s:
+            self._explain_due_s = self.now_s + _EXPLAIN_EVERY_S
+            log.warning(
+                "a client asked for MQTT %s and was refused. Set it to MQTT 3.1.1 (level 4), or use --broker mosquitto",
+                asked_for,
+            )
 
     def deliver(self, topic: bytes, packet: bytes, payload: bytes) -> None:
         for session in self.routes.subscribers(topic):
@@ -149,7 +162,8 @@ class Session(asyncio.Protocol):
                     self._control(head, body)
                 self._heard_s = self._broker.now_s
                 self._read += 1
-        except packets.WrongVersion:
+        except packets.WrongVersion as error:
+            self._broker.explain_version(str(error))
             self._refuse(ConnectCode.WRONG_VERSION)
         except Malformed:
             self.close()

@@ -49,7 +49,8 @@ allow_anonymous false
 password_file {folder / "passwords"}
 acl_file {folder / "acl"}
 persistence false
-retain_available false
+# Otherwise a client that sets the retain flag is disconnected. The server ignores what was retained.
+retain_available true
 set_tcp_nodelay true
 max_packet_size {limits.PACKET_BYTES}
 # The server's one connection carries every player's input, so its queue must hold a tick of them.

@@ -11,13 +11,30 @@ from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.wire.api import BrokerAddress
 from rezhorde.server.settings import Settings
 
+_SCHEMES = {"http": "http", "https": "https", "ws": "http", "wss": "https"}
+
+
+def _forwarded(request: web.Request, header: str, parameter: str) -> list[str]:
+    """Each hop's value, from an X-Forwarded header or, from a proxy that sends none, from Forwarded (RFC 7239)."""
+    if "X-Forwarded-For" in request.headers or header in request.headers:
+        values = [value for line in request.headers.getall(header, []) for value in line.split(",")]
+    else:
+        values = [hop.get(parameter, "") for hop in request.forwarded]
+    return [value.strip() for value in values if value.strip()]
+
+
+def _without_port(hop: str) -> str:
+    if hop.startswith("["):
+        return hop[1:].partition("]")[0]
+    return hop.partition(":")[0] if hop.count(":") == 1 else hop
+
 
 def client_address(request: web.Request, settings: Settings) -> str:
     """The last hop that is not a trusted proxy. An IPv6 client counts as its /64."""
-    hops = [hop.strip() for line in request.headers.getall("X-Forwarded-For", []) for hop in line.split(",")]
+    hops = _forwarded(request, "X-Forwarded-For", "for")
     client = request.remote or ""
     while hops and _trusted(client, settings):
-        client = hops.pop()
+        client = _without_port(hops.pop())
     try:
         address = ipaddress.ip_address(client)
     except ValueError:
@@ -33,14 +50,20 @@ def own_url(request: web.Request, settings: Settings) -> str:
         return settings.public_url
     scheme, host = request.scheme, request.host
     if _trusted(request.remote or "", settings):
-        scheme = request.headers.get("X-Forwarded-Proto", scheme).split(",")[0].strip()
-        host = request.headers.get("X-Forwarded-Host", host).split(",")[0].strip()
-    if scheme not in ("http", "https") or not re.fullmatch(r"[\w.:\[\]-]{1,255}", host, re.ASCII):
+        scheme = next(iter(_forwarded(request, "X-Forwarded-Proto", "proto")), scheme).lower()
+        host = next(iter(_forwarded(request, "X-Forwarded-Host", "host")), host)
+    if scheme not in _SCHEMES or not re.fullmatch(r"[\w.:\[\]-]{1,255}", host, re.ASCII):
         raise Refused(400, "the request names no usable host")
     if host.startswith(("0.0.0.0", "[::]")) and request.transport:
         address, port = request.transport.get_extra_info("sockname")[:2]
         host = f"[{address}]:{port}" if ":" in address else f"{address}:{port}"
-    return f"{scheme}://{host}"
+    return f"{_SCHEMES[scheme]}://{host}"
+
+
+def shared_url(request: web.Request, settings: Settings) -> str:
+    """The address to hand to a friend, for whom the host's own 127.0.0.1 is of no use."""
+    url = own_url(request, settings)
+    return settings.lan_url if settings.lan_url and _loopback(urlsplit(url).hostname or "") else url
 
 
 def origin_allowed(request: web.Request, settings: Settings) -> bool:
@@ -58,7 +81,9 @@ def ways_in(url: str, request: web.Request, settings: Settings) -> dict[str, Any
         host = parts.hostname or ""
     except ValueError:
         raise Refused(400, "the request names no usable host") from None
-    proxied = url == settings.public_url or parts.scheme == "https" or "X-Forwarded-For" in request.headers
+    proxied = (
+        url == settings.public_url or parts.scheme == "https" or bool(_forwarded(request, "X-Forwarded-For", "for"))
+    )
     local = _loopback(host) and _loopback(request.remote or "") and _loopback(settings.broker.host)
     direct = not proxied and not settings.broker.tls and (settings.broker_exposed or local)
     beside_server = BrokerAddress(host=host, port=settings.broker.port, tls=settings.broker.tls)
@@ -75,9 +100,11 @@ def _without_default_port(site: str) -> str:
 
 def _trusted(address: str, settings: Settings) -> bool:
     try:
-        return any(ipaddress.ip_address(address) in network for network in settings.trusted_proxies)
+        parsed = ipaddress.ip_address(address)
     except ValueError:
         return False
+    plain = getattr(parsed, "ipv4_mapped", None) or parsed
+    return any(plain in network for network in settings.trusted_proxies)
 
 
 def _loopback(host: str) -> bool:

@@ -1,6 +1,7 @@
 """What every route shares: bodies, tokens, origins and the shape of an error."""
 
 import asyncio
+import codecs
 import functools
 import sqlite3
 from collections.abc import Callable
@@ -12,6 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
+from rezhorde.protocol.wire.codec import first_mistake
 from rezhorde.server.accounts.keyring import same_secret
 from rezhorde.server.core import denials
 from rezhorde.server.service import Service
@@ -36,11 +38,9 @@ async def read_body(request: web.Request, model: type[B], most_bytes: int = limi
     if len(data) > most_bytes:
         raise Refused(413, f"the body is larger than {most_bytes} bytes")
     try:
-        body: B = _adapter(model).validate_json(data or b"{}")
+        body: B = _adapter(model).validate_json(data.removeprefix(codecs.BOM_UTF8).rstrip(b"\0") or b"{}")
     except ValidationError as error:
-        detail = error.errors()[0]
-        cause = detail["msg"].removeprefix("Value error, ").replace("Field required", "is missing")
-        raise Refused(400, f"{'.'.join(map(str, detail['loc'])) or 'the body'}: {cause}") from None
+        raise Refused(400, first_mistake(error, "the body")) from None
     return body
 
 
@@ -55,8 +55,9 @@ def require_token(request: web.Request, name: str, *tokens: str) -> None:
 @web.middleware
 async def front_door(request: web.Request, handler: Handler) -> web.StreamResponse:
     settings = request.app[SERVICE].settings
-    allowed = origin_allowed(request, settings)
+    allowed = False
     try:
+        allowed = origin_allowed(request, settings)
         if not allowed:
             raise Refused(403, "this page's origin is not allowed; the host can add it with --allow-origin")
         if request.method == "OPTIONS":

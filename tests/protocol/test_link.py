@@ -43,6 +43,11 @@ async def test_a_link_reconnects_after_a_refusal_or_a_drop_and_subscribes_again(
     assert [data.endswith(field("a") + b"\0") for data in sent] == [False, True, True]
 
 
+async def test_the_batching_link_ignores_what_a_broker_has_retained():
+    _, heard = await converse(BatchingLink, [WELCOME, GRANTED + packet(0x31, field("a") + b"old") + NEWS])
+    assert heard == [b"news"]
+
+
 @pytest.mark.parametrize(
     "replies",
     [

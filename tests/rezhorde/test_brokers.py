@@ -27,9 +27,9 @@ def hall(broker, tmp_path_factory):
     folder, (port,) = tmp_path_factory.mktemp("grants"), free_ports(1)
     for arena, roles in ROLES.items():
         grant(folder, arena, roles)
-    with Process("broker", "--broker", broker, "--mqtt-port", port, "--grants", folder):
+    with Process("broker", "--broker", broker, "--mqtt-port", port, "--grants", folder) as process:
         eventually(lambda: listening(port))
-        yield port, folder
+        yield port, folder, process
 
 
 @pytest.fixture
@@ -113,7 +113,15 @@ def test_a_second_connection_replaces_the_first_of_that_login(port):
         assert first.read() is None and second.read() == (0xD0, b"")
 
 
-def test_nothing_is_retained(connect, port):
+def test_a_retained_publish_or_will_is_delivered_as_any_other(connect, port):
+    server = connect("server").subscribe("#")
+    with Bare(port, "bob", "bob-pw", will=(A.send("bob"), ""), retain_will=True) as bob:
+        bob.send(packet(0x31, field(A.send("bob")) + b"news") + packet(0xC0))
+        assert bob.read() == (0xD0, b"")
+    eventually(lambda: server.heard == [(A.send("bob"), b"news"), (A.send("bob"), b"")])
+
+
+def test_nothing_is_retained(connect, port, embedded_only):
     with Bare(port, "server", "server-pw") as early:
         early.send(packet(0x31, field(A.roll_call) + b"early") + packet(0xC0))
         early.read()
@@ -170,10 +178,11 @@ def test_logins_come_and_go_without_disturbing_the_rest(connect, hall):
     assert not ann.drops
 
 
-def test_other_protocol_levels_are_refused_with_a_reason(port, embedded_only):
+def test_other_protocol_levels_are_refused_with_a_reason(port, hall, embedded_only):
     with Bare(port) as client:
         client.send(packet(0x10, field("MQTT") + b"\5\2\0\0\0" + field("x")))
         assert client.read() == (0x20, b"\0\1")
+    eventually(lambda: "Set it to MQTT 3.1.1" in hall[2].output)
 
 
 def test_subscriptions_are_limited(port, embedded_only):

@@ -61,6 +61,34 @@ def test_joins_are_limited_for_each_address_behind_a_trusted_proxy(stack):
     assert 429 in statuses("198.51.100.1, 203.0.113.9", 5) and statuses("203.0.113.10", 1) == [400]
 
 
+@pytest.mark.parametrize(
+    ("headers", "ws_url"),
+    [
+        ({"X-Forwarded-Proto": "wss", "X-Forwarded-Host": "a.example"}, "wss://a.example/mqtt"),
+        ({"X-Forwarded-Proto": "ws", "X-Forwarded-Host": "a.example:81, b"}, "ws://a.example:81/mqtt"),
+        ({"X-Forwarded-Proto": "HTTPS,http", "X-Forwarded-Host": "a.example"}, "wss://a.example/mqtt"),
+        ({"Forwarded": 'for="[2001:db8::1]:4711";proto=https;host=a.example'}, "wss://a.example/mqtt"),
+    ],
+)
+def test_forwarded_headers_are_taken_as_proxies_write_them(stack, headers, ws_url):
+    assert stack.request("/api/join", {"name": "Ann"}, headers)[1]["ws_url"] == ws_url
+    origin = {"Origin": ws_url.replace("ws", "http").removesuffix("/mqtt")}
+    assert stack.request("/mqtt", headers=headers | origin) == (400, {"error": "/mqtt takes MQTT over WebSocket"})
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("203.0.113.7:{}", "203.0.113.8:1"), ("[2001:db8::1]:{}", "[2001:db9::1]:1")]
+)
+def test_a_forwarded_address_counts_without_its_port(stack, one, other):
+    statuses = [stack.request("/api/join", {}, {"X-Forwarded-For": one.format(port)})[0] for port in range(120)]
+    assert 429 in statuses and stack.request("/api/join", {}, {"X-Forwarded-For": other})[0] == 400
+
+
+def test_an_unusable_forwarded_header_is_refused_without_a_traceback(stack):
+    status, reply = stack.request("/api/game", headers={"X-Forwarded-Proto": "gopher", "Origin": "http://x"})
+    assert (status, "usable host" in reply["error"]) == (400, True) and "Traceback" not in stack.up.output
+
+
 def test_the_login_pool_refills(stack):
     for number in range(140):
         _, ticket = stack.request("/api/join", {"name": "N"}, {"X-Forwarded-For": f"192.0.2.{number}"})

@@ -41,7 +41,7 @@ class Auditor:
             replies = receive(arena, topic, payload)
             for _, reply in replies:
                 answer = msgpack.unpackb(reply)
-                for monster in answer["monsters"]:
+                for monster in answer.get("monsters", ()):
                     assert self.granted.setdefault(monster, (login, answer["seq"])) == (login, answer["seq"])
             return replies
         monsters, rezzer, frame = self.world.monsters, self.parts.leases.rezzers.get(login), msgpack.unpackb(payload)

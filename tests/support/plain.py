@@ -117,7 +117,7 @@ def packet(head, body=b""):
 class Bare:
     """A socket that sends exactly what it is told to."""
 
-    def __init__(self, port, login=None, password=None, *, keep_alive=0, will=None, buffer=None):
+    def __init__(self, port, login=None, password=None, *, keep_alive=0, will=None, retain_will=False, buffer=None):
         self.socket = socket.socket()
         if buffer:
             self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, buffer)
@@ -125,7 +125,7 @@ class Bare:
         self.socket.connect(("127.0.0.1", port))
         self._stream = self.socket.makefile("rb")
         if login:
-            head = field("MQTT") + bytes([4, 0xC2 | 4 * bool(will)]) + keep_alive.to_bytes(2)
+            head = field("MQTT") + bytes([4, 0xC2 | 4 * bool(will) | 0x20 * retain_will]) + keep_alive.to_bytes(2)
             self.send(packet(0x10, head + b"".join(map(field, (login, *(will or ()), login, password)))))
             assert self.read() == (0x20, b"\0\0")
 

@@ -2,8 +2,8 @@
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Malformed
-from rezhorde.protocol.wire.codec import Decoder, Outgoing
-from rezhorde.protocol.wire.messages import Call, Enter, FromHud, Input, Leave, Watch
+from rezhorde.protocol.wire.codec import Decoder, Outgoing, encode_as, unpack_strangers_map
+from rezhorde.protocol.wire.messages import Call, Dropped, Enter, FromHud, Input, Leave, Watch
 from rezhorde.server.core.events import Flooded
 from rezhorde.server.core.monsters.calls import Calls
 from rezhorde.server.core.players.player import Player
@@ -11,7 +11,7 @@ from rezhorde.server.core.players.roster import Roster
 from rezhorde.server.core.reset import Reset
 from rezhorde.server.core.world import World
 
-_decode = Decoder[FromHud](FromHud)
+_decode = Decoder[FromHud](FromHud, unpack_strangers_map)
 
 
 class Inbox:
@@ -25,19 +25,20 @@ class Inbox:
     def read(self, login: str, payload: bytes, into_tick_s: float) -> list[Outgoing]:
         player = self._roster.players.get(login)
         if player is None:
-            return self._drop("stranger")
+            self._world.counts["dropped.stranger"] += 1
+            return []
         # An oversized payload is charged by its size, or a few huge ones could fill the link and never be a flood.
         allowed = player.allowance.take(self._world.uptime_s, 1 + len(payload) // limits.HUD_PAYLOAD_BYTES)
         if player.allowance.refused >= limits.FLOOD_MESSAGES and login not in self._flooders:
             self._flooders.append(login)
         if len(payload) > limits.HUD_PAYLOAD_BYTES:
-            return self._drop("oversized")
+            return self._drop(player, "oversized", f"a payload may have {limits.HUD_PAYLOAD_BYTES} bytes")
         if not allowed:
-            return self._drop("throttled")
+            return self._drop(player, "throttled", f"send at most {limits.HUD_MESSAGES_PER_S:g} messages a second")
         try:
             message = _decode(payload)
-        except Malformed:
-            return self._drop("malformed")
+        except Malformed as error:
+            return self._drop(player, "malformed", str(error))
         return self._obey(player, message, into_tick_s)
 
     def _obey(self, player: Player, message: FromHud, into_tick_s: float) -> list[Outgoing]:
@@ -69,6 +70,10 @@ class Inbox:
             self._world.emit(Flooded(login))
         self._flooders.clear()
 
-    def _drop(self, why: str) -> list[Outgoing]:
-        self._world.counts[f"dropped.{why}"] += 1
-        return []
+    def _drop(self, player: Player, reason: str, detail: str) -> list[Outgoing]:
+        world = self._world
+        world.counts[f"dropped.{reason}"] += 1
+        if world.tick < player.complaint_due_tick:
+            return []
+        player.complaint_due_tick = world.tick + world.game.tick_hz
+        return [(player.topic, encode_as(Dropped(reason=reason, detail=detail), player.identity.json))]

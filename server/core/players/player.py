@@ -60,6 +60,7 @@ class Player:
     controls: Controls = field(default_factory=Controls)
     watching: int | None = None
     team_due_tick: int = 0
+    complaint_due_tick: int = 0
     granted_s: float = -math.inf
     answers: dict[int, tuple[float, bytes]] = field(default_factory=dict)
     """Answers inside the rate window by `seq`, oldest first, each with its time."""

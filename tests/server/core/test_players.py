@@ -2,6 +2,7 @@
 
 import json
 import math
+import sys
 
 import msgpack
 import numpy as np
@@ -9,7 +10,7 @@ import pytest
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.wire.arrays import AVATAR, MONSTER, EventType, Flag, unpack
-from rezhorde.protocol.wire.codec import is_view
+from rezhorde.protocol.wire.codec import is_view, unpack_strangers_map
 from rezhorde.protocol.wire.messages import Me, View
 from rezhorde.server.core.commands import AdmitPlayer, Fill
 from rezhorde.server.core.events import Flooded
@@ -119,11 +120,35 @@ BAD = [
 def test_bad_messages_are_dropped_and_counted():
     rig = Rig()
     ann = rig.enter("ann", 100, 100)
+    replies = []
     for payload in [*BAD, msgpack.packb({"t": "leave", "pad": "x" * 1024})]:
-        assert rig.receive(rig.topics.send("ann"), payload) == []
+        replies += rig.receive(rig.topics.send("ann"), payload)
+    assert [msgpack.unpackb(payload)["t"] for _, payload in replies] == ["dropped"]
     rig.run(0.5)
     assert (rig.world.counts["dropped.malformed"], rig.world.counts["dropped.oversized"]) == (len(BAD), 1)
     assert ann.active and ann.at == 100 + 100j
+
+
+def test_a_hud_is_told_once_a_second_why_its_messages_are_dropped():
+    rig, told = Rig(), []
+    for _ in range(50):
+        told += rig.send("ann", t="input", seq=1, move=[1])
+        rig.tick()
+    assert len(told) == 3 and told[0]["reason"] == "malformed" and told[0]["detail"].startswith("input.move: ")
+
+
+@pytest.mark.parametrize("dress", ["{}", " {}", "\r\n{}\n", "\ufeff{}", "{}\0"])
+def test_json_is_taken_as_engines_write_it(dress):
+    rig = Rig()
+    ann = rig.enter("ann", 100, 100)
+    text = dress.format('{"t": "input", "seq": 7.0, "ack": 121.0, "taps": 0.0, "fire": 1, "move": [1, 0]}')
+    assert rig.receive(rig.topics.send("ann"), text.encode()) == []
+    assert (ann.controls.seq, ann.controls.fire, ann.controls.move) == (7, True, 1)
+
+
+def test_a_huds_unknown_keys_are_not_interned():
+    (key,) = unpack_strangers_map(msgpack.packb({"never " + str(7): 1}))
+    assert sys.intern("".join(["never ", "7"])) is not key
 
 
 def test_unknown_fields_are_ignored_and_the_topic_names_the_sender():
