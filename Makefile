@@ -3,11 +3,11 @@ ARGS ?=
 SEEDS ?= 2000
 FUZZ_S ?= 600
 
-BIN := $(CURDIR)/.venv/bin
+BIN := .venv/bin
 WEB := hud_client/web
 PAGES := hud_client/static/hud.js
 # Where the machine has no usable Node, the one installed into .venv is found first.
-export PATH := $(BIN):$(PATH)
+export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: run test lint web generate bench bench-memory soak fuzz
 

@@ -5,9 +5,7 @@ import logging
 
 from aiohttp import web
 
-from rezhorde.protocol import limits
 from rezhorde.protocol.errors import RezhordeError
-from rezhorde.server.allowance import Allowances
 from rezhorde.server.service import Service
 from rezhorde.server.settings import Settings
 from rezhorde.server.storage.store import Store
@@ -22,7 +20,6 @@ async def serve(settings: Settings, stop: asyncio.Event) -> None:
     service = Service(settings, store)
     app = web.Application(middlewares=[front_door])
     app[SERVICE] = service
-    app[joining.JOIN_ALLOWANCES] = Allowances(limits.JOINS_PER_S, limits.JOIN_BURST)
     app[relay.SOCKETS] = set()
     for module in (public, joining, admin, load_tests, relay):
         app.add_routes(module.routes)

@@ -28,6 +28,11 @@ class Metrics:
         self.ticks = 0
         self.ticks_without_views = 0
         self.busy_s = 0.0
+        self.stalled_s = 0.0
+        """Game time lost because this process stood still."""
+        self.broker_down_s = 0.0
+        """Game time lost because the broker passed no messages."""
+        self.started_at = time.time()
         self._tick_seconds = Histogram("rezhorde_tick_seconds", "Work per tick", buckets=_TICK_BUCKETS_S, registry=None)
         self._second = int(time.monotonic())
         self._worst_s = 0.0

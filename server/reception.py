@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Callable
 
-from rezhorde.protocol.wire.codec import Outgoing, encode, is_json, json_fields
+from rezhorde.protocol.wire.codec import Outgoing, encode_as, is_json
 from rezhorde.protocol.wire.messages import ShutOut
 from rezhorde.protocol.wire.topics import Topics
 from rezhorde.server.core.arena import Arena
@@ -13,9 +13,15 @@ from rezhorde.server.core.identity import Identity
 
 
 class Reception:
-    def __init__(self, topics: Topics, identify: Callable[[str], Identity | None]) -> None:
+    def __init__(
+        self,
+        topics: Topics,
+        identify: Callable[[str], Identity | None],
+        why_shut_out: Callable[[str], str] = lambda _: "unknown",
+    ) -> None:
         self._topics = topics
         self._identify = identify
+        self._why_shut_out = why_shut_out
         self._turned_away: set[str] = set()
         self._second = 0
 
@@ -28,6 +34,9 @@ class Reception:
         if login not in arena.report.players and not self._recall(arena, login):
             return arena.from_hud(login, payload) + self._turn_away(login, is_json(payload), arena.report.uptime_s)
         return arena.from_hud(login, payload, into_tick_s)
+
+    def shut_out(self, who: Identity, reason: str) -> list[Outgoing]:
+        return [(self._topics.receive(who.login), encode_as(ShutOut(reason=reason), who.json))]
 
     def _recall(self, arena: Arena, login: str) -> bool:
         """Re-admit a player after a restart or a long silence. Returns whether the login is good."""
@@ -45,4 +54,4 @@ class Reception:
         if login in self._turned_away:
             return []
         self._turned_away.add(login)
-        return [(self._topics.receive(login), json_fields(ShutOut().model_dump()) if as_json else encode(ShutOut()))]
+        return self.shut_out(Identity(login, "", json=as_json), self._why_shut_out(login))

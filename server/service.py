@@ -1,8 +1,10 @@
 """The server's shell: gives the core its ticks and messages, and carries away what it produces."""
 
 import asyncio
+import contextlib
 import logging
 import secrets
+import sqlite3
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,6 +17,7 @@ from rezhorde.protocol.wire.arrays import IDS
 from rezhorde.protocol.wire.codec import Outgoing, encode
 from rezhorde.protocol.wire.messages import Rezzed
 from rezhorde.protocol.wire.topics import Topics
+from rezhorde.server.accounts.gate import Gate
 from rezhorde.server.accounts.logins import Logins
 from rezhorde.server.broker_link import BrokerLink
 from rezhorde.server.core import commands, events
@@ -29,6 +32,7 @@ log = logging.getLogger("rezhorde.server")
 
 # Ticks missed by less than this are caught up; a longer stall is not game time.
 _CATCH_UP_S = 0.25
+_STORAGE_CHECK_S = 1.0
 _VIEWS_PER_WRITE = 128
 _REST_TICKS = 0.25
 _REST_FROM_PLAYERS = 100
@@ -51,8 +55,10 @@ class Service:
         self.topics = Topics(settings.arena)
         self._frame_topics = self.topics.frame("")
         self.logins = Logins(store, settings.arena)
+        self.gate = Gate(settings.join_code, settings.joins_per_address)
+        self._store = store
         self.arena = self._new_arena(settings.game)
-        self._reception = Reception(self.topics, self.logins.identify)
+        self._reception = Reception(self.topics, self.logins.identify, self.logins.why_shut_out)
         self.scores = Scores(store, self.arena.report.epoch, self._announce_rank)
         self.broker = BrokerLink(settings, self.logins.keys, self._receive)
         self.metrics = Metrics()
@@ -60,7 +66,13 @@ class Service:
         self._ticked_s = time.monotonic()
 
     async def run(self) -> None:
-        jobs = (self.logins.publish_grants(self.settings.grants), self.broker.run(), self.scores.run(), self._beat())
+        jobs = (
+            self.logins.publish_grants(self.settings.grants),
+            self.broker.run(),
+            self.scores.run(),
+            self._beat(),
+            self._look_after_storage(),
+        )
         tasks = [asyncio.create_task(job) for job in jobs]
         try:
             await asyncio.gather(*tasks)
@@ -70,8 +82,17 @@ class Service:
             await asyncio.wait(tasks)
             self.arena.apply(commands.EndRuns("a restart"))
             self._act_on_events()
+            await self.logins.save_changes()
             if not await self.scores.flush():
                 log.error("%d runs could not be written before stopping", len(self.scores.unwritten))
+
+    async def kick(self, login: str) -> None:
+        who = self.arena.report.identity(login)
+        self.arena.apply(commands.Dismiss(login))
+        # Before the broker drops them, or they would never learn why.
+        self._publish(self._reception.shut_out(who, "kicked"))
+        log.info("the operator kicked %r", who.name)
+        await self.logins.revoke(login)
 
     def start_load_test(self, game: Game, bots: list[str]) -> None:
         log.info("a load test takes over the arena")
@@ -96,6 +117,14 @@ class Service:
         self._act_on_events()
         self.arena = self._new_arena(game)
 
+    async def _look_after_storage(self) -> None:
+        while True:
+            await asyncio.sleep(_STORAGE_CHECK_S)
+            with contextlib.suppress(OSError, sqlite3.Error):
+                if await self._store.call(self._store.restore_if_deleted):
+                    log.warning("the database was deleted while in use, and has been written again")
+            await self.logins.save_changes()
+
     async def _beat(self) -> None:
         due_s = time.monotonic()
         while True:
@@ -109,8 +138,11 @@ class Service:
             if self.broker.live:
                 self._tick(due_at=time.time() - late_s, behind=tick_s < late_s < _CATCH_UP_S)
                 self.metrics.record(self.arena.report, time.monotonic() - start_s)
+            elif late_s < _CATCH_UP_S:
+                self.metrics.broker_down_s += tick_s
             self._act_on_events()
             if late_s >= _CATCH_UP_S:
+                self.metrics.stalled_s += late_s
                 due_s = start_s
             self._ticked_s = due_s
 
@@ -147,9 +179,10 @@ class Service:
                     self._keep_run(event)
                 case events.LeaseChanged(rezzer, state):
                     log.info("rezzer %s is %s", rezzer, state)
-                case events.Flooded(login):
-                    log.warning("%s floods the server and is cut off for %.0f s", login, limits.FLOOD_BAN_S)
-                    self.logins.ban(login)
+                case events.Flooded(who):
+                    log.warning("%s floods the server and is cut off for %.0f s", who.login, limits.FLOOD_BAN_S)
+                    self._publish(self._reception.shut_out(who, "flooding"))
+                    self.logins.ban(who.login, "flooding")
                 case events.MonstersRezzed(rezzer, monsters) if self.load_test:
                     notice = Rezzed(rezzer=rezzer, ids=np.array(monsters, IDS).tobytes())
                     self.broker.link.publish(self.topics.receive(self.load_test.bots[0]), encode(notice))

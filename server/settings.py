@@ -26,7 +26,10 @@ class Settings:
     admin_token: str = field(repr=False)
     rezzer_token: str = field(repr=False)
     join_code: str | None = field(repr=False)
+    joins_per_address: int
     public_url: str | None
+    lan_url: str | None
+    """This server on the local network, if it listens there."""
     public_mqtt: BrokerAddress | None
     public_ws_url: str | None
     trusted_proxies: tuple[Network, ...]

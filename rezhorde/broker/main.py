@@ -27,12 +27,20 @@ async def run_broker(kind: str, host: str, port: int, grants: Path, stop: asynci
 
     async def follow(apply: Callable[[dict[str, Account]], None], running: Callable[[], bool], *pids: int) -> None:
         own = (psutil.Process().create_time(), os.getpid(), *pids)
-        write_private(grants / BROKER_PID_FILE, " ".join(map(str, own)))
+        noted, unapplied = False, None
         while not stop.is_set():
             if not running():
                 raise RezhordeError("the broker has stopped")
-            if (changed := folder.changes()) is not None:
-                apply(changed)
+            changed = folder.changes()
+            unapplied = unapplied if changed is None else changed
+            # On a full disk both of these are tried again, and the broker carries on meanwhile.
+            with contextlib.suppress(OSError):
+                if unapplied is not None:
+                    apply(unapplied)
+                unapplied = None
+                if not noted or not (grants / BROKER_PID_FILE).exists():
+                    write_private(grants / BROKER_PID_FILE, " ".join(map(str, own)))
+                    noted = True
             await asyncio.sleep(_POLL_S)
 
     if kind == "mosquitto":

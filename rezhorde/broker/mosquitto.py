@@ -17,6 +17,11 @@ from rezhorde.protocol.mqtt.grants import write_private
 
 def find_mosquitto() -> str:
     """On PATH, or in the sbin beside a bin on it: Debian leaves sbin off an ordinary user's PATH."""
+    if sys.platform == "win32":
+        raise RezhordeError(
+            "on Windows, Mosquitto cannot be told to read new logins. Leave out --broker mosquitto, "
+            "or run it yourself with the files from `rezhorde broker-files`."
+        )
     sbins = os.pathsep.join(str(Path(folder).parent / "sbin") for folder in os.get_exec_path())
     found = shutil.which("mosquitto") or shutil.which("mosquitto", path=sbins)
     if found is None:
@@ -66,7 +71,7 @@ max_connections {limits.CONNECTIONS}
 class Mosquitto:
     def __init__(self, host: str, port: int, accounts: dict[str, Account]) -> None:
         program = find_mosquitto()
-        self._folder = Path(tempfile.mkdtemp(prefix="rezhorde-mosquitto-"))
+        self._folder = Path(tempfile.mkdtemp(prefix="rezhorde-mosquitto-", dir=_memory_folder()))
         self._owner = _unprivileged()
         quiet = "log_dest stderr\nlog_type error\nlog_timestamp false\nconnection_messages false\n"
         write_private(self._folder / "mosquitto.conf", quiet + settings_text(self._folder, f"listener {port} {host}"))
@@ -95,6 +100,11 @@ class Mosquitto:
         if self._owner:
             for path in (self._folder, *self._folder.iterdir()):
                 os.chown(path, *self._owner, follow_symlinks=False)
+
+
+def _memory_folder() -> str | None:
+    """Where there is one, Mosquitto's files are kept in memory, so that a full disk cannot keep it from starting."""
+    return "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
 
 
 def _unprivileged() -> tuple[int, int] | None:

@@ -1,6 +1,7 @@
 """The commands for making a game: init, check, schema and simulate."""
 
 import json
+import signal
 from collections import Counter
 from importlib.resources import files
 from pathlib import Path
@@ -85,6 +86,8 @@ def simulate(
     rules, functions = options.game_of(file or game), load_behaviours(behaviours)
     if missing := rules.behaviours() - functions.keys():
         raise click.UsageError(f"this game uses the behaviour {', '.join(sorted(missing))}; see --behaviours")
+    # The progress bar must give the cursor back.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     console = Console(stderr=True)
     seeds = track(range(seed, seed + runs), "playing", console=console, transient=True, disable=not console.is_terminal)
     records = [record for number in seeds for record in play_once(rules, number, players, still, limit, functions)]

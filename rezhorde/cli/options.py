@@ -145,6 +145,12 @@ hosting: Decorator = together(
     arena,
     option("--join-code", "A code that new players must give."),
     option(
+        "--joins",
+        "New players from one address at once, and again in each ten minutes.",
+        type=click.IntRange(1, 1_000_000),
+        default=limits.JOINS_PER_ADDRESS,
+    ),
+    option(
         "--public-url", "The address that players use, behind a proxy.", callback=checked(server_url), metavar="URL"
     ),
     option("--public-mqtt", "A broker address to advertise.", callback=checked(broker_address), metavar="URL"),

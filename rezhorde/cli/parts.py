@@ -13,6 +13,7 @@ import click
 from rezhorde.cli import options
 from rezhorde.cli.options import option
 from rezhorde.hosting import data_folder
+from rezhorde.hosting.ports import lan_urls
 from rezhorde.hosting.process import run_until_stopped, start_logging
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import RezhordeError
@@ -61,6 +62,8 @@ def server(data: Path, **given: Any) -> None:
             rezzer_token=given["rezzer_token"] or data_folder.kept_token(token_file),
             public_url=given["public_url"] and options.server_url(given["public_url"]),
             public_mqtt=given["public_mqtt"] and options.broker_address(given["public_mqtt"]),
+            joins_per_address=given["joins"],
+            lan_url=next(iter(lan_urls(given["host"], given["port"])), None),
             public_metrics=given["public_metrics"],
             trusted_proxies=tuple(map(ipaddress.ip_network, given["trusted_proxy"])),
             allowed_origins=tuple(origin.rstrip("/").lower() for origin in given["allow_origin"]),

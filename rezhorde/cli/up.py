@@ -13,8 +13,8 @@ import click
 from rezhorde.cli import options
 from rezhorde.cli.options import option
 from rezhorde.hosting.data_folder import ADMIN_TOKEN_FILE
-from rezhorde.hosting.ports import lan_addresses
-from rezhorde.hosting.process import run_until_stopped
+from rezhorde.hosting.ports import lan_urls
+from rezhorde.hosting.process import forgive_output_errors, run_until_stopped
 from rezhorde.protocol import limits
 
 if TYPE_CHECKING:
@@ -46,6 +46,7 @@ def up(host: str, lan: bool, port: int, mqtt_port: int, data: Path, **given: Any
 
     from rezhorde.hosting.stack import Stack
 
+    forgive_output_errors()
     console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
     token_place = "REZHORDE_ADMIN_TOKEN" if given["admin_token"] else str(data / ADMIN_TOKEN_FILE)
     own = {name: given.pop(name) for name in ("broker", "rezzers", "bots", "seed")}
@@ -72,7 +73,7 @@ def up(host: str, lan: bool, port: int, mqtt_port: int, data: Path, **given: Any
 def _welcome(
     console: "Console", stack: "Stack", game: str, public_url: str | None, code: str | None, token_place: str
 ) -> None:
-    shared = [f"http://{address}:{stack.port}" for address in lan_addresses()] if stack.host == "0.0.0.0" else []
+    shared = lan_urls(stack.host, stack.port)
     shared = [options.server_url(public_url)] if public_url else shared
     url = shared[0] if shared else stack.url
     link = f"{url}/#code={quote(code)}" if code and console.is_terminal else url
@@ -116,4 +117,6 @@ def _status_line(state: dict[str, Any] | None) -> str:
         return "waiting for the server"
     healthy = sum(rezzer["healthy"] for rezzer in state["rezzers"])
     line = f"players {state['active']} | monsters {state['population']}/{state['cap']} | rezzers {healthy}"
+    if not state["broker_link"]:
+        return f"{line} | no link to the broker"
     return f"{line} | paused" if state["paused"] else line

@@ -26,8 +26,10 @@ def free_ports(count: int) -> list[int]:
         return [held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
 
 
-def lan_addresses() -> list[str]:
-    """This machine's IPv4 addresses, the likeliest for a home network first."""
+def lan_urls(host: str, port: int) -> list[str]:
+    """Where others reach a server that listens on every IPv4 address, the likeliest for a home network first."""
+    if host != "0.0.0.0":
+        return []
     up = {name for name, stats in psutil.net_if_stats().items() if stats.isup}
     found = [
         (
@@ -39,4 +41,4 @@ def lan_addresses() -> list[str]:
         for a in addresses
         if name in up and a.family == socket.AF_INET and not ipaddress.ip_address(a.address).is_loopback
     ]
-    return [address for *_, address in sorted(found)]
+    return [f"http://{address}:{port}" for *_, address in sorted(found)]

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import ctypes
 import gc
+import io
 import logging
 import os
 import signal
@@ -16,6 +17,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 LIFELINE = "REZHORDE_LIFELINE"
 _GRACE_S = 3.0
+_OPEN_FILES = 16_384
 _PR_SET_PDEATHSIG = 1
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
@@ -30,8 +32,11 @@ def run_until_stopped(main: Callable[[asyncio.Event], Coroutine[Any, Any, T]], *
             with contextlib.suppress(RuntimeError):
                 loop.call_soon_threadsafe(stop.set)
 
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, ask_to_stop)
+        signal.signal(signal.SIGINT, ask_to_stop)
+        signal.signal(signal.SIGTERM, ask_to_stop)
+        # Under nohup a hang-up is ignored, and stays so.
+        if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:
+            signal.signal(signal.SIGHUP, ask_to_stop)
         if os.environ.get(LIFELINE):
             if sys.platform == "linux":
                 # A stopped process could not notice that its lifeline had ended.
@@ -48,7 +53,38 @@ def run_until_stopped(main: Callable[[asyncio.Event], Coroutine[Any, Any, T]], *
         return runner.run(supervised())
 
 
+class _Forgiving(io.RawIOBase):
+    def __init__(self, raw: io.RawIOBase) -> None:
+        self._raw = raw
+
+    def writable(self) -> bool:
+        return True
+
+    def isatty(self) -> bool:
+        return self._raw.isatty()
+
+    def fileno(self) -> int:
+        return self._raw.fileno()
+
+    def write(self, data: Any) -> int:
+        try:
+            return self._raw.write(data) or len(data)
+        except OSError:
+            return len(data)
+
+
+def forgive_output_errors() -> None:
+    """A full disk or a closed pipe under the log then costs only the lines written meanwhile."""
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        raw = getattr(stream.buffer, "raw", stream.buffer)
+        if isinstance(raw, io.RawIOBase) and not isinstance(raw, _Forgiving):
+            buffer = io.BufferedWriter(_Forgiving(raw))
+            setattr(sys, name, io.TextIOWrapper(buffer, stream.encoding, "replace", line_buffering=True))
+
+
 def start_logging(level: str) -> None:
+    forgive_output_errors()
     logging.basicConfig(format="%(asctime)s %(name)s: %(message)s", datefmt="%H:%M:%S", level=logging.WARNING)
     logging.getLogger("rezhorde").setLevel(level.upper())
     # aiohttp would log a traceback for each broken request from a stranger.
@@ -64,10 +100,14 @@ def raise_file_limit() -> int:
     import resource
 
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = 16_384 if hard == resource.RLIM_INFINITY else min(hard, 16_384)
-    if 0 <= soft < wanted:
-        with contextlib.suppress(ValueError, OSError):
+    wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+    # macOS refuses more than its own ceiling, which the hard limit does not show.
+    while 0 <= soft < wanted:
+        try:
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+            break
+        except (ValueError, OSError):
+            wanted = wanted * 7 // 8
     return resource.getrlimit(resource.RLIMIT_NOFILE)[0]
 
 
@@ -93,8 +133,18 @@ def _new_loop() -> asyncio.AbstractEventLoop:
 
 def _outlive_no_parent(ask_to_stop: Callable[[], None]) -> None:
     """The parent holds the other end of standard input, which therefore ends however the parent does."""
-    while os.read(0, 1):
-        pass
+    if sys.platform == "win32":
+        import _winapi
+        import msvcrt
+
+        # A blocking read would hang the loading of numpy's and scipy's libraries (numpy issue 24290).
+        with contextlib.suppress(OSError):
+            while True:
+                _winapi.PeekNamedPipe(msvcrt.get_osfhandle(0))
+                time.sleep(0.2)
+    else:
+        while os.read(0, 1):
+            pass
     ask_to_stop()
     time.sleep(_GRACE_S)
     os._exit(1)

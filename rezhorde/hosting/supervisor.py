@@ -36,11 +36,19 @@ class Child:
             self._restart_s = now_s + self._pause_s
             self._say(f"{self.name} ended with status {code}; restarting it")
         if self._restart_s is not None and now_s >= self._restart_s:
-            self._restart_s = None
-            self._start()
+            try:
+                self._start()
+                self._restart_s = None
+            except OSError as error:
+                self._restart_s = now_s + _LONGEST_PAUSE_S
+                self._say(f"{self.name} cannot be started ({error.strerror}); trying again")
 
     def ask_to_stop(self) -> None:
-        self.process.terminate()
+        if sys.platform != "win32":
+            self.process.terminate()
+        elif self.process.stdin:
+            # There `terminate` kills at once, which would lose the scores of the runs in progress.
+            self.process.stdin.close()
 
     def finish(self) -> None:
         if self._restart_s is None:

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import logging
 import math
+import os
 import sqlite3
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Container
@@ -24,6 +25,8 @@ POOL = {Series.PLAYER: 128, Series.REZZER: 32}
 _KEPT = {Series.PLAYER: limits.STORED_PLAYER_LOGINS, Series.REZZER: limits.STORED_REZZER_LOGINS}
 _BOT_HOLD_S = 30.0
 _REWRITE_S = 0.25
+_RETRY_S = 1.0
+_REFRESH_S = 3600.0
 Probe = Callable[[str], Awaitable[None]]
 
 
@@ -40,7 +43,9 @@ class Logins:
         bots = self.keys.logins(Series.BOT, 0, max(self._issued[Series.BOT], pool.get(Series.BOT, 0)))
         self._bots = dict.fromkeys(bots, -math.inf)
         """When each bot login was last handed out."""
-        self._banned: set[str] = set()
+        self._banned: dict[str, str] = {}
+        """The logins that are shut out for now, each with the reason."""
+        self._unsaved: set[str] = set()
         self._changed = asyncio.Event()
         self._lock = asyncio.Lock()
         self._waiting = 0
@@ -52,6 +57,9 @@ class Logins:
             return Identity(login, f"bot {int(login[len(self.keys.tag) + 1 :]) + 1}", bot=True)
         row = self._stored.get(login)
         return Identity(login, row.name, json=row.json) if row and row.role == Series.PLAYER else None
+
+    def why_shut_out(self, login: str) -> str:
+        return self._banned.get(login, "unknown")
 
     def resumed(self, join: Resumable, series: Series) -> str | None:
         """The login that a join shows, if it is still good."""
@@ -66,7 +74,7 @@ class Logins:
         async with self._turn():
             number = self._issued[series]
             if self._pooled[series] - number <= self._pool[series] // 4:
-                self._pooled[series] = number + self._pool[series]
+                self._pooled[series] = number + self._pool[series] + self._waiting
                 self._changed.set()
             (login,) = self.keys.logins(series, number, number + 1)
             await probe(login)
@@ -75,16 +83,19 @@ class Logins:
             await self._save([StoredLogin(login, series, name, json, time.time())], evicted, {series: number + 1})
             return login
 
-    async def rename(self, login: str, name: str, json: bool) -> None:
+    def rename(self, login: str, name: str, json: bool) -> None:
+        """It holds at once and is stored later, so that a good login waits for neither strangers nor the disk."""
         old = self._stored[login]
-        if (old.name, old.json) != (name, json) or time.time() - old.joined_at > 3600:
-            async with self._turn():
-                await self._save([StoredLogin(login, old.role, name, json, time.time())], [], {})
+        if (old.name, old.json) != (name, json) or time.time() - old.joined_at > _REFRESH_S:
+            del self._stored[login]
+            self._stored[login] = StoredLogin(login, old.role, name, json, time.time())
+            self._unsaved.add(login)
 
     async def lend_bots(self, count: int, in_use: Container[str], probe: Probe) -> list[str]:
         async with self._turn():
             idle_since = time.monotonic() - _BOT_HOLD_S
-            free = [bot for bot, at in self._bots.items() if at < idle_since and bot not in in_use][:count]
+            idle = (bot for bot, lent_s in self._bots.items() if lent_s < idle_since)
+            free = [bot for bot in idle if bot not in in_use and bot not in self._banned][:count]
             total = len(self._bots) + count - len(free)
             if total > limits.BOTS:
                 raise Refused(503, f"too many bots: {limits.BOTS} is the limit, and some are in use")
@@ -100,20 +111,31 @@ class Logins:
         self._bots |= dict.fromkeys(logins, -math.inf)
 
     async def revoke(self, login: str) -> None:
-        if login in self._stored:
-            await self._save([], [login], {})
-            self._changed.set()
-        else:
-            self.ban(login)
+        """It holds at once, even if it cannot be stored yet. A bot's login is only rested."""
+        if self._stored.pop(login, None):
+            self._unsaved.add(login)
+        self.ban(login, "kicked")
+        await self.save_changes()
 
-    def ban(self, login: str) -> None:
+    def ban(self, login: str, reason: str) -> None:
         def lift() -> None:
-            self._banned.discard(login)
+            self._banned.pop(login, None)
             self._changed.set()
 
-        self._banned.add(login)
+        self._banned[login] = reason
         self._changed.set()
         asyncio.get_running_loop().call_later(limits.FLOOD_BAN_S, lift)
+
+    async def save_changes(self) -> None:
+        """Store renames and revocations. Those that fail are kept for the next try."""
+        logins, self._unsaved = self._unsaved, set()
+        if not logins:
+            return
+        kept = [self._stored[login] for login in logins if login in self._stored]
+        try:
+            await self._store.call(self._store.change_logins, kept, logins - self._stored.keys(), {})
+        except sqlite3.Error:
+            self._unsaved |= logins
 
     def granted(self) -> list[str]:
         pooled = [login for s in POOL for login in self.keys.logins(s, self._issued[s], self._pooled[s])]
@@ -124,21 +146,25 @@ class Logins:
         return Grants(arena=self._arena, grants=self.keys.grants(logins))
 
     async def publish_grants(self, folder: Path) -> None:
-        """Keep the broker's file of logins current."""
+        """Keep the broker's file of logins current, and put it back if it is deleted."""
+        path, failing = folder / f"{self.keys.tag}{SUFFIX}", False
 
         def write(logins: list[str]) -> None:
-            write_private(folder / f"{self.keys.tag}{SUFFIX}", self.grants(logins).model_dump_json())
+            write_private(path, self.grants(logins).model_dump_json())
 
         while True:
             self._changed.clear()
             try:
                 await asyncio.to_thread(write, self.granted())
+                failing = False
             except OSError as error:
-                log.warning("the broker's logins cannot be written to %s: %s", folder, error.strerror)
-                await asyncio.sleep(10)
-                continue
-            await asyncio.sleep(_REWRITE_S)
-            await self._changed.wait()
+                if not failing:
+                    log.warning("the broker's logins cannot be written to %s: %s", folder, error.strerror)
+                failing = True
+            await asyncio.sleep(_RETRY_S if failing else _REWRITE_S)
+            while not failing and not self._changed.is_set() and os.path.exists(path):
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(self._changed.wait(), _RETRY_S)
 
     async def _save(self, add: list[StoredLogin], drop: list[str], issued: dict[Series, int]) -> None:
         try:
@@ -157,7 +183,7 @@ class Logins:
         self._waiting += 1
         try:
             try:
-                await asyncio.wait_for(self._lock.acquire(), limits.CONNECT_S)
+                await asyncio.wait_for(self._lock.acquire(), limits.JOIN_WAIT_S)
             except TimeoutError:
                 raise Refused(503, "joins are held up by the broker or the disk; try again in a moment") from None
             try:

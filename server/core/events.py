@@ -110,7 +110,7 @@ class LeaseChanged(NamedTuple):
 class Flooded(NamedTuple):
     """A player sent far too much, and has been dismissed."""
 
-    login: str
+    who: Identity
 
 
 # What players can see happen.

@@ -92,6 +92,7 @@ class Report:
                     "pid": rezzer.pid,
                     "healthy": rezzer.state is LeaseState.HEALTHY,
                     "state": rezzer.state.value,
+                    "behind_s": (world.tick - max(rezzer.frame_tick, 0)) * world.tick_s,
                     "cpu_s": rezzer.cpu_s,
                     "memory_bytes": rezzer.memory_bytes,
                     "monsters": int(np.count_nonzero(m.alive & (m.owner == rezzer.number))),
@@ -107,7 +108,7 @@ class Report:
         world, m = self._world, self._world.monsters
         owners = {rezzer.number: rezzer.login for rezzer in self._parts.leases.healthy}
         logins = {run: player.identity.login for run, player in world.runners.items()}
-        columns = (m.id, m.kind, m.at, m.hp, m.flags, m.target, m.owner, m.stunned_until_s)
+        columns = (m.id, m.kind, m.at, m.hp, m.full_hp, m.flags, m.target, m.owner, m.stunned_until_s)
         return [
             {
                 "id": monster_id,
@@ -115,6 +116,7 @@ class Report:
                 "x": at.real,
                 "y": at.imag,
                 "hp": hp,
+                "full_hp": full_hp,
                 "asleep": bool(flags & Flag.ASLEEP),
                 "target": None if flags & Flag.THRALL else logins.get(target),
                 "rezzer": owners.get(owner),
@@ -122,7 +124,7 @@ class Report:
                 "suspended": bool(flags & Flag.SUSPENDED),
                 "thrall": bool(flags & Flag.THRALL),
             }
-            for monster_id, kind, at, hp, flags, target, owner, stunned_until_s in zip(
+            for monster_id, kind, at, hp, full_hp, flags, target, owner, stunned_until_s in zip(
                 *(column[m.alive].tolist() for column in columns), strict=True
             )
         ]

@@ -7,8 +7,9 @@ import secrets
 import sqlite3
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, NamedTuple, TypeVar
+from urllib.parse import quote
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import RezhordeError
@@ -31,6 +32,7 @@ _MIGRATIONS = (
     CREATE INDEX runs_by_score ON runs (game, survived_s DESC, kills DESC) WHERE ranked AND cause IS NOT NULL;
     """,
 )
+_NO_ROOM = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_CANTOPEN)
 _BEST_FIRST = "survived_s DESC, kills DESC, ended_at"
 _RANKED = "FROM runs WHERE ranked AND cause IS NOT NULL AND game = ? AND ended_at >= ?"
 
@@ -58,14 +60,18 @@ class StoredRun(NamedTuple):
 
 class Store:
     def __init__(self, folder: Path) -> None:
-        path = folder / FILE_NAME
+        self._path = path = folder / FILE_NAME
         try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if not path.exists():
-                os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-            version = _inspect(path)
-            self._db = sqlite3.connect(path, timeout=0.5, check_same_thread=False)
-            self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
+            _create(path)
+            try:
+                version = _inspect(path, "mode=ro")
+                self._db = _connect(path)
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode & 0xFF not in _NO_ROOM:
+                    raise
+                # A full disk has no room for the index that readers share. Alone with the file, none is needed.
+                version = _inspect(path, "immutable=1")
+                self._db = _connect(path, "EXCLUSIVE")
             for number, script in enumerate(_MIGRATIONS[version:], version + 1):
                 self._db.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT")
             if "secret" not in self.meta():
@@ -82,6 +88,21 @@ class Store:
     def close(self) -> None:
         self._thread.shutdown()
         self._db.close()
+
+    def restore_if_deleted(self) -> bool:
+        """The open connection still has the whole database, which the next start would find gone."""
+        if self._path.exists():
+            return False
+        draft = self._path.with_suffix(".restored")
+        _create(draft)
+        with contextlib.closing(sqlite3.connect(draft)) as copy:
+            self._db.backup(copy)
+        self._db.close()
+        for suffix in ("-wal", "-shm"):
+            Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+        draft.replace(self._path)
+        self._db = _connect(self._path)
+        return True
 
     def meta(self) -> dict[str, str]:
         return dict(self._db.execute("SELECT key, value FROM meta"))
@@ -126,11 +147,33 @@ class Store:
         return ahead + 1
 
 
-def _inspect(path: Path) -> int:
+def _create(path: Path) -> None:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not path.exists():
+        os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+
+
+def _connect(path: Path, locking: str = "NORMAL") -> sqlite3.Connection:
+    db = sqlite3.connect(path, timeout=0.5, check_same_thread=False)
+    try:
+        db.executescript(f"PRAGMA locking_mode = {locking}; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
+    except sqlite3.Error:
+        db.close()
+        raise
+    return db
+
+
+def sqlite_uri(path: PurePath) -> str:
+    """SQLite refuses a URI that names a host, so a Windows network path goes whole into the URI's path."""
+    posix = path.as_posix()
+    return "file://" + quote(posix if posix.startswith("/") else f"/{posix}", safe="/:", errors="surrogateescape")
+
+
+def _inspect(path: Path, how: str) -> int:
     """The file's version, found without writing to it."""
     remedy = "It was left untouched. Restore a backup, or move it away to start afresh."
     try:
-        with contextlib.closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as db:
+        with contextlib.closing(sqlite3.connect(f"{sqlite_uri(path.resolve())}?{how}", uri=True)) as db:
             version: int = db.execute("PRAGMA user_version").fetchone()[0]
             verdict = db.execute("PRAGMA quick_check(1)").fetchone()[0]
             tables = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}

@@ -37,6 +37,10 @@ def _usage(request: web.Request) -> dict[str, Any]:
         "memory_bytes": psutil.Process().memory_info().rss,
         "ticks": service.metrics.ticks,
         "tick_busy_s": service.metrics.busy_s,
+        "started_at": service.metrics.started_at,
+        "stalled_s": service.metrics.stalled_s,
+        "broker_down_s": service.metrics.broker_down_s,
+        "broker_link": service.broker.live,
         "broker": _broker_usage(request),
     }
 
@@ -111,9 +115,5 @@ async def pause(request: web.Request) -> web.Response:
 @routes.post("/api/admin/kick")
 async def kick(request: web.Request) -> web.Response:
     command = await read_body(request, commands.Dismiss)
-    service = request.app[SERVICE]
-    name = service.arena.report.identity(command.player).name
-    await service.logins.revoke(command.player)
-    service.arena.apply(command)
-    log.info("the operator kicked %r", name)
+    await request.app[SERVICE].kick(command.player)
     return web.json_response({})

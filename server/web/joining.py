@@ -1,23 +1,32 @@
 """The routes that hand out logins: to players, rezzers and bots."""
 
 import time
+from urllib.parse import quote
 
+import segno
 from aiohttp import web
 from pydantic import BaseModel
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
-from rezhorde.protocol.wire.api import BotsJoin, BotTickets, HudTopics, Join, RezzerJoin, RezzerTicket, Ticket
-from rezhorde.server.accounts.keyring import Series, same_secret
-from rezhorde.server.allowance import Allowances
+from rezhorde.protocol.wire.api import (
+    BotsJoin,
+    BotTickets,
+    HudTopics,
+    Join,
+    Resumable,
+    RezzerJoin,
+    RezzerTicket,
+    Ticket,
+)
+from rezhorde.server.accounts.keyring import Series
 from rezhorde.server.core.commands import AdmitPlayer, AdmitRezzer
 from rezhorde.server.core.identity import Identity
 from rezhorde.server.service import Service
-from rezhorde.server.web.addresses import client_address, own_url, ways_in
+from rezhorde.server.web.addresses import client_address, own_url, shared_url, ways_in
 from rezhorde.server.web.requests import SERVICE, read_body, require_token
 
 routes = web.RouteTableDef()
-JOIN_ALLOWANCES = web.AppKey("join_allowances", Allowances)
 
 
 def reply(model: BaseModel) -> web.Response:
@@ -28,23 +37,37 @@ def reply(model: BaseModel) -> web.Response:
 async def join_player(request: web.Request) -> web.Response:
     service = request.app[SERVICE]
     settings, logins = service.settings, service.logins
-    _limit_rate(request)
-    join = await read_body(request, Join)
+    address = client_address(request, settings)
+    try:
+        join = await read_body(request, Join)
+    except Refused:
+        service.gate.note_mistake(address, time.monotonic())
+        raise
     as_json, url = join.encoding == "json", own_url(request, settings)
     if login := logins.resumed(join, Series.PLAYER):
-        await logins.rename(login, join.name, as_json)
+        logins.rename(login, join.name, as_json)
     else:
-        if settings.join_code and not same_secret((join.code or "").strip(), settings.join_code.strip()):
-            raise Refused(403, "that join code is wrong" if join.code else "this game needs a join code")
+        _require_broker(service)
+        service.gate.admit(address, join.code, time.monotonic())
         if len(service.arena.report.players) >= limits.PLAYERS:
             raise Refused(503, f"the arena is full: it holds {limits.PLAYERS} players")
-        _require_broker(service)
         login = await logins.issue(
             Series.PLAYER, join.name, as_json, service.arena.report.players, service.broker.probe
         )
     identity = Identity(login, join.name, json=as_json)
     service.arena.apply(AdmitPlayer(identity))
     return reply(_ticket(request, identity, url))
+
+
+@routes.post("/api/invitation")
+async def invitation(request: web.Request) -> web.Response:
+    """It holds the join code, so it is for players alone."""
+    service = request.app[SERVICE]
+    if not service.logins.resumed(await read_body(request, Resumable), Series.PLAYER):
+        raise Refused(403, "only a player can invite others")
+    code = service.settings.join_code
+    url = shared_url(request, service.settings) + (f"/#code={quote(code.strip(), safe='')}" if code else "/")
+    return web.json_response({"url": url, "qr": segno.make(url, micro=False).svg_data_uri(light="#fff", border=3)})
 
 
 @routes.post("/api/rezzer/join")
@@ -108,9 +131,3 @@ def _ticket(request: web.Request, who: Identity, url: str) -> Ticket:
 def _require_broker(service: Service) -> None:
     if not service.broker.link.up.is_set():
         raise Refused(503, "the server has no link to its broker yet; try again in a moment.")
-
-
-def _limit_rate(request: web.Request) -> None:
-    address = client_address(request, request.app[SERVICE].settings)
-    if not request.app[JOIN_ALLOWANCES].take(address, time.monotonic()):
-        raise Refused(429, "too many joins from this address; wait a few seconds")

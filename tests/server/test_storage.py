@@ -1,5 +1,6 @@
 """The database file: its format, its ranking, and what happens when it is full, damaged or too new."""
 
+import asyncio
 import contextlib
 import sqlite3
 import time
@@ -74,6 +75,21 @@ async def test_stored_logins_are_bounded_and_never_given_out_twice(store, monkey
     reopened = Logins(store, "main")
     assert [login for login in issued if reopened.identify(login)] == [issued[0], *issued[-2:]]
     assert await reopened.issue(Series.PLAYER, "Bob", False, (), accepted) not in issued
+
+
+async def test_a_kick_outlasts_a_rename_and_a_banned_bot_is_not_lent(store):
+    async def accepted(_login):
+        pass
+
+    logins = Logins(store, "main")
+    login = await logins.issue(Series.PLAYER, "Ann", False, (), accepted)
+    logins.rename(login, "Annie", False)
+    await asyncio.gather(logins.save_changes(), logins.revoke(login))
+    assert Logins(store, "main").identify(login) is None
+    (bot,) = await logins.lend_bots(1, (), accepted)
+    logins.return_bots([bot])
+    await logins.revoke(bot)
+    assert await logins.lend_bots(1, (), accepted) != [bot]
 
 
 @pytest.mark.parametrize(

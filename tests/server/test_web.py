@@ -56,8 +56,8 @@ def test_joins_are_limited_for_each_address_behind_a_trusted_proxy(stack):
     def statuses(address, count):
         return [stack.request("/api/join", {}, {"X-Forwarded-For": address})[0] for _ in range(count)]
 
-    flood = statuses("203.0.113.9", 3 * limits.JOIN_BURST)
-    assert 429 not in flood[: limits.JOIN_BURST] and 429 in flood
+    flood = statuses("203.0.113.9", 3 * limits.BAD_JOIN_BURST)
+    assert 429 not in flood[: limits.BAD_JOIN_BURST] and 429 in flood
     assert 429 in statuses("198.51.100.1, 203.0.113.9", 5) and statuses("203.0.113.10", 1) == [400]
 
 

@@ -64,8 +64,8 @@ class Client:
 class Player(Client):
     """Speaks the contract, and keeps its run alive."""
 
-    def __init__(self, api, name, websocket=False):
-        self.ticket = ticket = api.join(name)
+    def __init__(self, api, name, websocket=False, **join):
+        self.ticket = ticket = api.join(name, **join)
         self.login, self.topics, self.held = ticket["player"], ticket["topics"], {}
         port = urlsplit(ticket["ws_url"]).port if websocket else ticket["mqtt"]["port"]
         super().__init__(port, self.login, ticket["password"], websocket=websocket)

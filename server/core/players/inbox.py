@@ -66,8 +66,8 @@ class Inbox:
         for login in self._flooders:
             if player := self._roster.players.get(login):
                 self._roster.dismiss(player)
-            self._world.counts["cut_off"] += 1
-            self._world.emit(Flooded(login))
+                self._world.counts["cut_off"] += 1
+                self._world.emit(Flooded(player.identity))
         self._flooders.clear()
 
     def _drop(self, player: Player, reason: str, detail: str) -> list[Outgoing]:

@@ -167,7 +167,7 @@ def test_a_flood_is_throttled_then_cut_off():
     for _ in range(limits.FLOOD_MESSAGES):
         rig.send("ann", t="input", seq=1)
     rig.tick()
-    assert rig.told(Flooded) == [Flooded("ann")] and rig.call("bob")["monsters"]
+    assert rig.told(Flooded) == [Flooded(Identity("ann", "ann"))] and rig.call("bob")["monsters"]
 
 
 def test_a_view_holds_what_is_within_forty_metres_and_fits_its_model():
@@ -254,4 +254,4 @@ def test_a_stream_of_huge_payloads_is_a_flood_but_one_is_not():
     for flooders in (set(), set(), {"ann"}):
         rig.receive(rig.topics.send("ann"), bytes(1_000_000))
         rig.tick()
-        assert {event.login for event in rig.told(Flooded)} == flooders
+        assert {event.who.login for event in rig.told(Flooded)} == flooders

@@ -1,0 +1,39 @@
+"""Who may have a new login: the join code, and the limits on each address."""
+
+from collections import OrderedDict
+
+from rezhorde.protocol import limits
+from rezhorde.protocol.errors import Refused
+from rezhorde.server.accounts.keyring import same_secret
+from rezhorde.server.allowance import Allowances
+
+
+class Gate:
+    """A whole party may share one address, so one guest's mistakes must not use up the others' joins."""
+
+    def __init__(self, join_code: str | None, joins_per_address: int) -> None:
+        self._code = _plain(join_code)
+        self._joins = Allowances(joins_per_address / limits.JOIN_REFILL_S, joins_per_address)
+        self._mistakes = Allowances(limits.BAD_JOINS_PER_S, limits.BAD_JOIN_BURST)
+        self._wrong_codes: OrderedDict[int, None] = OrderedDict()
+
+    def admit(self, address: str, code: str | None, now_s: float) -> None:
+        """Each new login and each new guess at the code costs one join. The same wrong code again costs none."""
+        guess = hash((address, _plain(code)))
+        if guess not in self._wrong_codes and not self._joins.take(address, now_s):
+            raise Refused(429, "too many joins from this address; wait a little, or ask the host for more --joins")
+        if self._code and not same_secret(_plain(code), self._code):
+            self._wrong_codes[guess] = None
+            if len(self._wrong_codes) > limits.TRACKED_ADDRESSES:
+                self._wrong_codes.popitem(last=False)
+            self.note_mistake(address, now_s)
+            raise Refused(403, "that join code is wrong" if code else "this game needs a join code")
+
+    def note_mistake(self, address: str, now_s: float) -> None:
+        if not self._mistakes.take(address, now_s):
+            raise Refused(429, "too many bad joins from this address; check the name and the code")
+
+
+def _plain(code: str | None) -> str:
+    """Phones capitalise what is typed, and add a space after a word."""
+    return (code or "").strip().casefold()
