@@ -1,6 +1,5 @@
 """`rezhorde load` and `rezhorde compare`."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,8 @@ import click
 
 from rezhorde.cli import options
 from rezhorde.cli.options import Number, option
-from rezhorde.hosting.process import raise_file_limit, run_until_stopped
+from rezhorde.hosting.process import forgive_output_errors, raise_file_limit, run_until_stopped
+from rezhorde.load import outputs
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import RezhordeError
 
@@ -53,15 +53,16 @@ def load(**given: Any) -> None:
     play      bots that move, fight, call and receive views
     saturate  calls against a full cap
 
-    Exits with 0 if the run passed, 1 if it missed a threshold, 3 if it was invalid, and 4 if it could not run.
+    Exits with 0 if the run passed, 1 if it missed a threshold, 3 if it was invalid or stopped early,
+    and 4 if it could not run.
     """
     if bool(given["url"]) == given["local"]:
         raise click.UsageError("give either --url URL or --local")
     if given["game"] and given["size"]:
         raise click.UsageError("--game brings its own map, so leave out --size")
     for path in filter(None, (given["json"], given["html"])):
-        if not os.access(path if path.exists() else path.parent, os.W_OK):
-            raise click.UsageError(f"{path} cannot be written; does its folder exist?")
+        if why := outputs.why_unwritable(path):
+            raise click.UsageError(f"{path} cannot be written: {why}")
     from rezhorde.load.plan import MOST_CALLS_PER_S_EACH, Plan
     from rezhorde.load.report import html_report
     from rezhorde.load.run import Target
@@ -102,6 +103,7 @@ def load(**given: Any) -> None:
     )
     bots = plan.players if plan.mode == "play" else given["players"]
     top_rate = min(_TOP_RATE, bots * MOST_CALLS_PER_S_EACH if bots else _TOP_RATE)
+    forgive_output_errors()
     test = LoadTest(plan, thresholds, plan_at if searching else None, top_rate)
     try:
         if given["local"]:
@@ -114,12 +116,12 @@ def load(**given: Any) -> None:
             result = run_until_stopped(lambda stop: test.on(target, stop))
     except RezhordeError as error:
         click.echo(f"Error: {error}", err=True)
-        raise SystemExit(_COULD_NOT_RUN) from error
-    if given["json"]:
-        given["json"].write_text(result.model_dump_json(indent=2) + "\n", encoding="utf-8")
-    if given["html"]:
-        given["html"].write_text(html_report(result), encoding="utf-8")
-    raise SystemExit(EXIT_CODES[result.outcome])
+        raise SystemExit(EXIT_CODES["invalid"] if test.stopped else _COULD_NOT_RUN) from error
+    texts = ((given["json"], result.model_dump_json(indent=2) + "\n"), (given["html"], html_report(result)))
+    troubles = [trouble for path, text in texts if path and (trouble := outputs.save(path, text))]
+    for trouble in troubles:
+        click.echo(f"Error: {trouble}", err=True)
+    raise SystemExit(_COULD_NOT_RUN if troubles and result.outcome == "passed" else EXIT_CODES[result.outcome])
 
 
 def _share(text: str) -> float:
@@ -156,8 +158,8 @@ def compare(before: Path, after: Path, max_regression: str) -> None:
         line = f"{change.name:20}{change.before:10.2f}{change.after:10.2f}{percent:>9}"
         click.secho(line + "  regression" * change.regressed, fg="red" if change.regressed else None)
     for path, result in ((before, old), (after, new)):
-        if result.invalid:
-            click.echo(f"{path} is invalid: {result.invalid}", err=True)
+        if result.why_invalid:
+            click.echo(f"{path} is invalid: {result.why_invalid}", err=True)
             raise SystemExit(EXIT_CODES["invalid"])
     for failure in new.failures:
         click.echo(f"{after} failed: {failure}", err=True)

@@ -1,5 +1,6 @@
 """Holds one result against another."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ from pydantic import ValidationError
 
 from rezhorde.load.result import Result
 from rezhorde.protocol.errors import RezhordeError
+from rezhorde.protocol.wire.codec import first_mistake
 
 
 @dataclass(frozen=True)
@@ -43,13 +45,16 @@ class Change:
 
 def read_result(path: Path) -> Result:
     try:
-        return Result.model_validate_json(path.read_text(encoding="utf-8-sig"))
+        data = path.read_bytes()
+        return Result.model_validate_json(data.decode(json.detect_encoding(data)))
     except (OSError, UnicodeError) as error:
         raise RezhordeError(f"{path} cannot be read: {error}") from error
     except ValidationError as error:
-        detail = error.errors()[0]
-        where = ".".join(map(str, detail["loc"])) or "the file"
-        raise RezhordeError(f"{path} is not the JSON of a load test ({where}: {detail['msg']})") from error
+        if error.errors()[0]["loc"] == ("format",):
+            raise RezhordeError(
+                f"{path} is not in format 1, which this rezhorde reads; is it from a newer one?"
+            ) from error
+        raise RezhordeError(f"{path} is not the JSON of a load test ({first_mistake(error, 'the file')})") from error
 
 
 def differing_settings(before: Result, after: Result) -> list[str]:

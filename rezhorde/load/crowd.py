@@ -23,6 +23,8 @@ CALL_TIMEOUT_S = 5.0
 _INPUTS_PER_S = 10
 _SHOT_EVERY_INPUTS = 5
 _TURN_CHANCE = 0.05
+# MQTT's first byte, two of length, and two of the topic's length.
+_PACKET_HEAD_BYTES = 5
 _BEAT_S = 0.002
 _CONNECT_AT_ONCE = 50
 _CONNECT_S = 20.0
@@ -66,6 +68,7 @@ class Bot:
         self.send(t="input", seq=self._inputs, move=(move.real, move.imag), aim=self._aim, fire=False, taps=self._taps)
 
     def _receive(self, topic: str, payload: bytes) -> None:
+        self._crowd.count_bytes(len(topic) + len(payload) + _PACKET_HEAD_BYTES)
         if topic.endswith("roll_call"):
             return
         message = msgpack.unpackb(payload)
@@ -156,6 +159,10 @@ class Crowd:
                 del self._unrezzed[monster]
                 tally.rezzed.add(now_s - due_s, tally.measures(due_s))
         self._early = {monster: seen for monster, seen in self._early.items() if now_s - seen[0] < CALL_TIMEOUT_S}
+
+    def count_bytes(self, count: int) -> None:
+        if self.tally.measures(time.monotonic()):
+            self.tally.received_bytes += count
 
     def saw(self, view: dict[str, Any], previous: dict[str, Any] | None) -> None:
         now_s, tally = time.monotonic(), self.tally

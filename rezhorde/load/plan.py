@@ -21,7 +21,7 @@ _PLAY_MONSTERS_EACH = 10
 _CAP_HEADROOM = 4.5
 
 
-class Plan(BaseModel):
+class Plan(BaseModel, allow_inf_nan=False):
     """Two results can be compared when their plans are equal."""
 
     mode: Mode

@@ -1,6 +1,7 @@
 """A result for people: the lines of a summary, and a page that holds them with charts."""
 
 from html import escape
+from itertools import groupby
 
 from rezhorde.load.result import Percentiles, Result, Usage
 
@@ -39,6 +40,7 @@ def summary_rows(result: Result) -> list[tuple[str, str]]:
     ]
     if plan.mode == "play":
         rows.append(("views", f"{result.views_per_s:g}/s per client, {result.bodies_per_view:g} bodies in each"))
+        rows.append(("received", f"{result.bytes_per_player_s or 0:,.0f} bytes/s per client"))
         rows.append(("view age", _latency(result.view_age_ms)))
     rows += [
         ("ticks", f"{result.ticks_per_s:g}/s, {result.tick_ms:g} ms each"),
@@ -55,8 +57,18 @@ def summary_rows(result: Result) -> list[tuple[str, str]]:
     return rows + [("failed", failure) for failure in result.failures]
 
 
+def _settings_rows(result: Result) -> list[tuple[str, str]]:
+    settings = result.plan.model_dump(exclude={"game"}, exclude_none=True) | result.stack
+    settings["game"] = result.plan.game.name if result.plan.game else "the open square"
+    return [(name, f"{value:g}" if isinstance(value, float) else str(value)) for name, value in settings.items()]
+
+
+def _listing(title: str, rows: list[tuple[str, str]]) -> str:
+    entries = "".join(f"<dt>{escape(name)}</dt><dd>{escape(text)}</dd>" for name, text in rows)
+    return f"<h2>{title}</h2><dl>{entries}</dl>"
+
+
 def html_report(result: Result) -> str:
-    rows = "".join(f"<tr><th>{escape(name)}</th><td>{escape(text)}</td></tr>" for name, text in summary_rows(result))
     moments = result.timeline
     latency = {
         "answer": ("#2563c9", [(m.at_s, m.answer_p99_ms) for m in moments]),
@@ -66,10 +78,14 @@ def html_report(result: Result) -> str:
     population: Lines = {"monsters": ("#6b3fc9", [(m.at_s, m.population) for m in moments])}
     title = f"rezhorde load {result.plan.mode}"
     return (
-        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title><style>{_STYLE}</style>'
-        f'<h1>{title} <span class="{result.outcome}">{result.outcome}</span></h1><table>{rows}</table>'
+        '<!doctype html><html lang="en"><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f"<title>{title}: {result.outcome}</title><style>{_STYLE}</style>"
+        f'<div class="verdict {result.outcome}"><h1>{result.outcome.title()}</h1><p>{escape(result.reason)}</p></div>'
+        f"<p>{title}, {escape(result.started_at or 'date unknown')}</p>"
         f"{_chart('Latency, p99 of each second, ms', latency, result.plan.warmup_s)}"
-        f"{_chart('Population', population, result.plan.warmup_s)}</html>\n"
+        f"{_chart('Population', population, result.plan.warmup_s)}"
+        f"{_listing('Figures', summary_rows(result))}{_listing('Settings', _settings_rows(result))}</html>\n"
     )
 
 
@@ -86,30 +102,27 @@ Lines = dict[str, tuple[str, list[tuple[float, float | None]]]]
 
 
 def _chart(title: str, lines: Lines, warmup_s: float) -> str:
-    known = {name: (color, [(x, y) for x, y in points if y is not None]) for name, (color, points) in lines.items()}
-    known = {name: line for name, line in known.items() if line[1]}
-    every = [point for _, points in known.values() for point in points]
-    most_x, most_y = max([1.0] + [x for x, _ in every]), _round_up(max([1.0] + [y for _, y in every]))
-    base = _HEIGHT - _BOTTOM
-
-    def across(x: float) -> float:
-        return round(_LEFT + min(x / most_x, 1) * (_WIDTH - _LEFT - 20), 1)
-
-    def down(y: float) -> float:
-        return round(base - y / most_y * (base - _TOP), 1)
-
-    parts = [f'<rect x="{_LEFT}" y="{_TOP}" width="{across(warmup_s) - _LEFT}" height="{base - _TOP}" fill="#eef0f4"/>']
+    """Laid out in percentages, so that its text keeps its size on any screen. A line breaks where data is missing."""
+    lines = {name: line for name, line in lines.items() if any(y is not None for _, y in line[1])}
+    every = [point for _, points in lines.values() for point in points]
+    most_x = max([1.0] + [x for x, _ in every])
+    most_y = _round_up(max([1.0] + [y or 0 for _, y in every]))
+    parts = [f'<rect width="{min(warmup_s / most_x, 1):.1%}" height="100%" fill="#eef0f4"/>']
     for share in (0, 0.25, 0.5, 0.75, 1):
-        x, y = across(most_x * share), down(most_y * share)
-        parts.append(f'<path d="M{_LEFT} {y}H{_WIDTH - 20}" stroke="#d5d9e2"/>')
-        parts.append(f'<text x="{_LEFT - 6}" y="{y + 4}" text-anchor="end">{most_y * share:,g}</text>')
-        parts.append(f'<text x="{x}" y="{_HEIGHT - 6}" text-anchor="middle">{round(most_x * share, 1):g} s</text>')
-    for color, points in known.values():
-        path = " ".join(f"{across(x)},{down(y)}" for x, y in points)
-        parts.append(f'<polyline points="{path}" fill="none" stroke="{color}" stroke-width="2"/>')
-    legend = " ".join(f'<span style="color:{color}">&#9644; {name}</span>' for name, (color, _) in known.items())
-    drawing = f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="{title}">{"".join(parts)}</svg>'
-    return f"<h2>{title}</h2><div>{legend} &nbsp; (warm-up is shaded)</div>{drawing}"
+        down = f"{1 - share:.0%}"
+        parts.append(f'<line x2="100%" y1="{down}" y2="{down}" stroke="#d5d9e2"/>')
+        parts.append(f'<text x="-6" y="{down}" dy="4" text-anchor="end">{most_y * share:,g}</text>')
+        parts.append(f'<text x="{share:.0%}" y="100%" dy="18" text-anchor="middle">{most_x * share:.3g} s</text>')
+    parts.append('<svg viewBox="0 0 100 100" preserveAspectRatio="none" overflow="visible">')
+    for color, points in lines.values():
+        stroke = f'stroke="{color}" stroke-width="2" stroke-linecap="round" vector-effect="non-scaling-stroke"'
+        for known, stretch in groupby(points, lambda point: point[1] is not None):
+            path = [f"{100 * x / most_x:.2f},{100 - 100 * (y or 0) / most_y:.2f}" for x, y in stretch]
+            if known:
+                parts.append(f'<polyline points="{path[0]} {" ".join(path)}" fill="none" {stroke}/>')
+    legend = " ".join(f'<span style="color:{color}">&#9644; {name}</span>' for name, (color, _) in lines.items())
+    drawing = f'<div class="chart"><svg role="img" aria-label="{title}">{"".join(parts)}</svg></svg></div>'
+    return f"<h2>{title}</h2><div>{legend} &nbsp; (warm-up is shaded; a gap has no data)</div>{drawing}"
 
 
 def _round_up(value: float) -> float:

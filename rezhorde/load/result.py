@@ -1,17 +1,23 @@
 """A load test's result, as its JSON holds it."""
 
-from pydantic import BaseModel
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
 
 from rezhorde.load.plan import Plan
 
 
-class Percentiles(BaseModel):
+class Figures(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+
+class Percentiles(Figures):
     p50: float | None = None
     p99: float | None = None
     max: float | None = None
 
 
-class Calls(BaseModel):
+class Calls(Figures):
     scheduled: int
     granted: int
     refused: dict[str, int]
@@ -19,14 +25,14 @@ class Calls(BaseModel):
     granted_per_s: float
 
 
-class Monsters(BaseModel):
+class Monsters(Figures):
     ordered: int
     rezzed: int
     rezzed_per_s: float
     by_rezzer: dict[str, int]
 
 
-class Usage(BaseModel):
+class Usage(Figures):
     """The broker's figure is known only where `rezhorde broker` runs beside the server."""
 
     server: float
@@ -36,7 +42,7 @@ class Usage(BaseModel):
     busiest_rezzer: float
 
 
-class Moment(BaseModel):
+class Moment(Figures):
     """One second of the run, warm-up included."""
 
     at_s: float
@@ -46,8 +52,9 @@ class Moment(BaseModel):
     population: int | None
 
 
-class Result(BaseModel):
-    format: int = 1
+class Result(Figures):
+    format: Literal[1] = 1
+    started_at: str | None = None
     plan: Plan
     stack: dict[str, str | int]
     measured_s: float
@@ -60,6 +67,7 @@ class Result(BaseModel):
     generator_lag_ms: Percentiles
     views_per_s: float
     bodies_per_view: float
+    bytes_per_player_s: float | None = None
     hits_per_s: float
     ticks_per_s: float
     tick_ms: float
@@ -71,10 +79,23 @@ class Result(BaseModel):
     bottleneck: str = ""
     invalid: str | None = None
     """Why the figures do not measure the stack, if they do not."""
+    breakdowns: list[str] = []
+    """The processes that died or stalled."""
     failures: list[str] = []
     search: list[tuple[float, str]] = []
     """With --find-max: each rate tried and its outcome."""
 
     @property
     def outcome(self) -> str:
-        return "invalid" if self.invalid else "failed" if self.failures else "passed"
+        if self.why_invalid:
+            return "invalid"
+        return "failed" if self.failures else "passed"
+
+    @property
+    def why_invalid(self) -> str | None:
+        """Older files record a run that was cut short, but do not call it invalid."""
+        return self.invalid or ("it was stopped early" if self.interrupted else None)
+
+    @property
+    def reason(self) -> str:
+        return self.why_invalid or next(iter(self.failures), "every call was answered, and every threshold met")

@@ -6,6 +6,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 import psutil
@@ -14,11 +15,13 @@ from rezhorde.load.crowd import Crowd
 from rezhorde.load.plan import Plan
 from rezhorde.load.result import Calls, Monsters, Result, Usage
 from rezhorde.load.tally import Tally
+from rezhorde.load.watch import State, Watch
 from rezhorde.protocol.errors import RezhordeError
 from rezhorde.protocol.http import request
 from rezhorde.protocol.wire.api import BrokerAddress, LoadLease
 
-State = dict[str, Any]
+_SAMPLE_S = 3.0
+_FRESH_S = 1.5
 _READY_S = 30.0
 _SETTLE_S = 7.0
 _REJOIN_S = 5.0
@@ -50,8 +53,11 @@ class LoadRun:
         self._target = target
         self._stop = stop
         self._show = show
+        self._started_at = datetime.now().astimezone().isoformat(" ", "seconds")
         self._latest: State = {}
         self._filling = False
+        self._watch: Watch | None = None
+        self._last_good: _Sample | None = None
 
     async def result(self) -> Result:
         plan, target = self._plan, self._target
@@ -73,9 +79,12 @@ class LoadRun:
             if plan.mode != "spawn":
                 await target.ask("load/fill", holder)
                 self._filling = True
+            self._watch = watch = Watch((await self._sample()).state)
             first, last = await self._measure(crowd)
             self._filling = False
-            return self._sum_up(crowd.tally, first, last, await self._leaked_slots(lease.epoch), rezzers)
+            result = self._sum_up(crowd.tally, first, last, await self._leaked_slots(lease.epoch), rezzers)
+            result.breakdowns = watch.breakdowns()
+            return result
         finally:
             renewing.cancel()
             with contextlib.suppress(RezhordeError):
@@ -91,8 +100,23 @@ class LoadRun:
 
     async def _sample(self) -> _Sample:
         own_cpu_s, at_s = time.process_time(), time.monotonic()
-        self._latest = await self._target.ask("summary")
-        return _Sample(self._latest, own_cpu_s, at_s)
+        try:
+            self._latest = await self._target.ask("summary")
+        except RezhordeError:
+            if self._watch:
+                self._watch.note(None)
+            raise
+        sample = _Sample(self._latest, own_cpu_s, at_s)
+        if self._watch is None or self._watch.note(sample.state):
+            self._last_good = sample
+        return sample
+
+    async def _good_sample(self) -> _Sample:
+        """A fresh one or, if the server has gone or restarted, its last: another server's counters mean nothing."""
+        with contextlib.suppress(RezhordeError, TimeoutError):
+            await asyncio.wait_for(self._sample(), _SAMPLE_S)
+        assert self._last_good
+        return self._last_good
 
     async def _clock_offset(self) -> float:
         """From the quickest of a few round trips; it is right to within half of that one."""
@@ -109,11 +133,13 @@ class LoadRun:
             with contextlib.suppress(RezhordeError):
                 # Kills outpace calls near the cap, so a field left alone would drain and flatter the figures.
                 await self._target.ask("load/fill" if self._filling else "load/renew", holder)
-                await self._sample()
+            await self._good_sample()
 
     async def _await_ready(self, crowd: Crowd, rezzers: int) -> None:
         deadline_s = time.monotonic() + _READY_S
         while time.monotonic() < deadline_s:
+            if self._stop.is_set():
+                return
             crowd.enter()
             await asyncio.sleep(0.2)
             state = (await self._sample()).state
@@ -130,14 +156,11 @@ class LoadRun:
         driving, ticking = asyncio.create_task(crowd.drive(begin_s)), asyncio.create_task(self._tick(crowd, begin_s))
         try:
             await self._pass_time(tally.start_s)
-            first = await self._sample()
+            first = await self._good_sample()
             await self._pass_time(tally.end_s)
             if self._stop.is_set():
                 tally.end_s = min(tally.end_s, time.monotonic())
-            try:
-                last = await self._sample()
-            except RezhordeError:
-                last = _Sample(self._latest, time.process_time(), time.monotonic())
+            last = await self._good_sample()
             await driving
             while crowd.waiting:
                 await asyncio.sleep(0.05)
@@ -156,7 +179,9 @@ class LoadRun:
             await asyncio.sleep(1)
             now_s = time.monotonic()
             crowd.expire(now_s)
-            crowd.tally.close_second(now_s - begin_s, self._latest["population"])
+            last = self._last_good
+            known = last is not None and now_s - last.at_s < _FRESH_S
+            crowd.tally.close_second(now_s - begin_s, last.state["population"] if last and known else None)
             self._show(crowd.tally)
 
     async def _leaked_slots(self, epoch: int) -> int | None:
@@ -187,6 +212,7 @@ class LoadRun:
         span_s = max(after["clock"] - before["clock"], 1e-3)
         ticks, rezzed = after["ticks"] - before["ticks"], tally.by_rezzer.total()
         return Result(
+            started_at=self._started_at,
             plan=plan,
             stack={"broker": self._target.broker, "rezzers": rezzers, "cores": psutil.cpu_count() or 1},
             measured_s=round(measured_s, 2),
@@ -209,6 +235,7 @@ class LoadRun:
             view_age_ms=tally.view_age.measured.summary(),
             generator_lag_ms=tally.lag.measured.summary(),
             views_per_s=round(tally.views * per_s / plan.players, 2),
+            bytes_per_player_s=round(tally.received_bytes * per_s / plan.players),
             bodies_per_view=round(tally.bodies / max(1, tally.views), 1),
             hits_per_s=round((after["counts"].get("hits", 0) - before["counts"].get("hits", 0)) / span_s, 1),
             ticks_per_s=round(ticks / span_s, 2),

@@ -31,6 +31,8 @@ class LoadTest:
     plan_at: Callable[[float], Plan] | None
     """Given only for a search over rates."""
     top_rate: float
+    stopped: bool = False
+    """Whether it was stopped before there was a result."""
     _console: Console = field(default_factory=lambda: Console(markup=False, highlight=False, emoji=False))
 
     async def on_local_stack(self, broker: str, rezzers: int, own: dict[str, str], stop: asyncio.Event) -> Result:
@@ -61,7 +63,9 @@ class LoadTest:
         for row in summary_rows(result):
             table.add_row(*row)
         self._console.print(table)
-        self._console.print(f"\n{result.plan.mode}: {result.outcome}", style=f"bold {_COLORS[result.outcome]}")
+        self._console.print(
+            f"\n{result.plan.mode}: {result.outcome}: {result.reason}", style=f"bold {_COLORS[result.outcome]}"
+        )
         return result
 
     async def _once(self, plan: Plan, target: Target, stop: asyncio.Event) -> Result:
@@ -76,5 +80,11 @@ class LoadTest:
                 text = f"{now.at_s:.0f} s | {phase} | answer p99 {now.answer_p99_ms} ms | {now.population} monsters"
                 progress.update(bar, completed=now.at_s, description=text, refresh=True)
 
-            result = await LoadRun(plan, target, stop, show).result()
+            try:
+                result = await LoadRun(plan, target, stop, show).result()
+            except RezhordeError:
+                self.stopped = stop.is_set()
+                if self.stopped:
+                    raise RezhordeError("stopped before anything was measured") from None
+                raise
         return judge(result, self.thresholds, urlsplit(target.url).hostname in ("127.0.0.1", "localhost", "::1"))

@@ -66,6 +66,7 @@ class Tally:
         self.view_age = Series()
         self.lag = Series()
         self.scheduled = self.granted = self.timed_out = self.ordered = self.views = self.bodies = 0
+        self.received_bytes = 0
         self.granted_in_time = self.rezzed_in_time = 0
         """What arrived inside the window, whenever it was due: the rate achieved, not the rate offered."""
         self.refused: Counter[str] = Counter()

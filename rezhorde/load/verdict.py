@@ -44,6 +44,8 @@ async def find_max(rate: float, top_rate: float, attempt: Callable[[float], Awai
             return best
         tried.append((rate, result.outcome))
         if result.interrupted:
+            if best:
+                best.invalid = f"the search was stopped early, at {rate:g} calls a second"
             break
         if result.outcome == "passed":
             best = result
@@ -69,6 +71,10 @@ async def find_max(rate: float, top_rate: float, attempt: Callable[[float], Awai
 
 def _invalid(result: Result) -> str | None:
     lag_ms, most_ms = result.generator_lag_ms.p99 or 0.0, _MOST_LAG_MS[result.plan.mode]
+    if result.interrupted:
+        return f"it was stopped after {result.measured_s:g} of {result.plan.duration_s:g} s"
+    if result.breakdowns:
+        return None  # a generator that waits on a broken stack falls behind, but is not to blame
     if not result.calls.scheduled:
         return "no call was due in the measured time"
     if lag_ms > most_ms:
@@ -80,6 +86,7 @@ def _invalid(result: Result) -> str | None:
 
 def _failures(result: Result, wanted: Thresholds) -> Iterator[str]:
     calls, monsters = result.calls, result.monsters
+    yield from result.breakdowns
     if result.plan.mode == "spawn" and calls.granted < wanted.granted_share * calls.scheduled:
         yield f"{calls.granted / calls.scheduled:.1%} of calls were granted, under {wanted.granted_share:.0%}"
     if result.plan.mode != "spawn":
@@ -90,7 +97,7 @@ def _failures(result: Result, wanted: Thresholds) -> Iterator[str]:
         yield f"{calls.timed_out} calls got no answer"
     if monsters.rezzed < monsters.ordered:
         yield f"{monsters.ordered - monsters.rezzed} granted monsters were never rezzed"
-    if result.leaked_slots != 0:
+    if result.leaked_slots or (result.leaked_slots is None and not result.breakdowns):
         yield f"{result.leaked_slots} slots leaked" if result.leaked_slots else "the server went away during the test"
     for name, measured, most in (
         ("answer", result.answer_ms.p99, wanted.answer_ms),
@@ -104,6 +111,8 @@ def _failures(result: Result, wanted: Thresholds) -> Iterator[str]:
 
 
 def _bottleneck(result: Result, shares_machine: bool) -> str:
+    if result.breakdowns:
+        return result.breakdowns[0]
     if not result.calls.scheduled:
         return "unknown: nothing was measured"
     cpu = result.cpu

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import signal
 import time
@@ -54,7 +55,7 @@ def test_spawn_measures_real_monsters_on_a_throwaway_stack(spawned):
     assert 0 < result["answer_ms"]["p50"] < result["rezzed_ms"]["p50"] and result["views_per_s"] == 0
     assert all(result["cpu"][name] > 0 for name in ("server", "rezzers", "generator")) and result["memory_mb"]["broker"]
     page = (folder / "out.html").read_text()
-    assert page.count("<polyline") == 3 and "http" not in page
+    assert len(set(re.findall(r'<polyline[^>]*stroke="(#\w+)"', page))) == 3 and "http" not in page
 
 
 def test_play_fights_and_counts_views_at_the_clients_through_the_relay(stack, tmp_path):
@@ -77,10 +78,50 @@ def test_a_frozen_server_shows_in_p99_and_ctrl_c_still_reports(stack, tmp_path):
         time.sleep(2)
         os.kill(pid, signal.SIGCONT)
         tester.popen.send_signal(signal.SIGINT)
-        tester.popen.wait(30)
+        assert tester.popen.wait(30) == 3
     result = json.loads((tmp_path / "out.json").read_text())
+    assert "the server stalled for" in result["failures"][0]
+    assert run("compare", tmp_path / "out.json", tmp_path / "out.json").returncode == 3
     assert result["interrupted"] and result["answer_ms"]["p99"] > 1500 and "(interrupted)" in tester.output
     assert result["calls"]["granted"] == result["calls"]["scheduled"] > 100
+
+
+@pytest.mark.parametrize(
+    ("victims", "how", "named"),
+    [
+        (lambda state: [r for r in state["rezzers"] if r["healthy"]], signal.SIGSTOP, "2 of 2 rezzers died or stalled"),
+        (lambda state: [state["broker"]], signal.SIGSTOP, "the broker died or stalled"),
+        (lambda state: [state], signal.SIGKILL, "the server died"),
+    ],
+    ids=["rezzers", "broker", "server"],
+)
+def test_a_stack_that_broke_fails_and_the_process_is_named(stack, tmp_path, victims, how, named):
+    stack.await_rezzers(2)
+    with started(stack, tmp_path, "--duration", 5, "--html", tmp_path / "out.html") as tester:
+        pids = [process["pid"] for process in victims(stack.state())]
+        time.sleep(1.2)
+        for pid in pids:
+            os.kill(pid, how)
+        time.sleep(2.5)
+        for pid in pids if how is signal.SIGSTOP else ():
+            os.kill(pid, signal.SIGCONT)
+        assert tester.popen.wait(60) == 1
+    result, page = json.loads((tmp_path / "out.json").read_text()), (tmp_path / "out.html").read_text()
+    assert named in result["failures"][0] and named in result["bottleneck"] and result["ticks_per_s"] >= 0
+    assert page.index("Failed") < page.index(named) < page.index(result["started_at"]) < page.index("<svg")
+    if how is signal.SIGKILL:
+        assert result["timeline"][0]["population"] is not None and result["timeline"][4]["population"] is None
+    stack.await_rezzers(2)
+
+
+def test_a_result_that_cannot_be_written_where_asked_is_kept_with_the_other_output(stack, tmp_path):
+    outputs = ("--json", "/dev/full", "--html", tmp_path / "out.html")
+    settings = {"REZHORDE_ADMIN_TOKEN": TOKEN, "TMPDIR": str(tmp_path)}
+    done = run("load", "spawn", "--url", stack.url, "--rate", 20, *BRIEF, *outputs, env=settings)
+    (spare,) = tmp_path.glob("*-full")
+    assert done.returncode in (3, 4) and f"it is in {spare}" in done.stderr and json.loads(spare.read_text())["calls"]
+    under_a_file = run("load", "spawn", "--local", "--json", tmp_path / "out.html/out.json")
+    assert under_a_file.returncode == 2 and "Not a directory" in under_a_file.stderr
 
 
 def test_a_generator_that_falls_behind_marks_the_run_invalid(stack, tmp_path):

@@ -30,6 +30,11 @@ def test_compare_gates_regressions_and_warns_of_other_settings(tmp_path):
     assert worse.returncode == 1 and worse.stdout.count("regression") == 1
     assert "settings differ: players" in compare(lambda r: setattr(r.plan, "players", 99)).stderr
     assert compare(lambda r: setattr(r, "invalid", "late")).returncode == 3
+    assert compare(lambda r: setattr(r, "interrupted", True)).returncode == 3
+    for change, cause in (({"format": 2}, "not in format 1"), ({"views_per_s": float("nan")}, "finite number")):
+        (tmp_path / "b").write_text(json.dumps(SPAWNED | change))
+        refused = run("compare", tmp_path / "a", tmp_path / "b")
+        assert refused.returncode == 2 and cause in refused.stderr
     (tmp_path / "b").write_text("{}")
     assert "not the JSON of a load test" in run("compare", tmp_path / "a", tmp_path / "b").stderr
 
