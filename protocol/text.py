@@ -1,5 +1,6 @@
 """What a player's name or a game's label may hold."""
 
+import re
 import unicodedata
 
 from rezhorde.protocol import limits
@@ -8,9 +9,18 @@ from rezhorde.protocol import limits
 _JOINERS = "\u200c\u200d"
 _BLANK_LETTERS = "\u115f\u1160\u3164\uffa0\u2800"
 
+# Keyboards and the clipboard slip these in unseen. They are dropped; the overrides that reverse text are refused.
+_STRAY_MARKS = dict.fromkeys(
+    map(ord, "\u00ad\u061c\u200b\u200e\u200f\u202a\u202b\u202c\u2060\u2066\u2067\u2068\u2069\ufeff")
+)
+# The flags of England, Scotland and Wales are a black flag and some invisible letters.
+_TAGGED_FLAG = re.compile("\U0001f3f4[\U000e0030-\U000e007a]{2,6}\U000e007f")
+
 
 def clean_text(text: str) -> str:
-    if any(unicodedata.category(c) in ("Cc", "Cf", "Cs", "Zl", "Zp") and c not in _JOINERS for c in text):
+    text = text.translate(_STRAY_MARKS)
+    plain = _TAGGED_FLAG.sub("F", text)
+    if any(unicodedata.category(c) in ("Cc", "Cf", "Cs", "Zl", "Zp") and c not in _JOINERS for c in plain):
         raise ValueError("must not hold control characters")
     text = unicodedata.normalize("NFC", " ".join(text.split()))
     if not any(unicodedata.category(c)[0] not in "MZ" and c not in _JOINERS + _BLANK_LETTERS for c in text):
@@ -20,6 +30,6 @@ def clean_text(text: str) -> str:
 
 def clean_name(name: str) -> str:
     name = clean_text(name)
-    if len(name) > limits.NAME_CHARS:
+    if len(_TAGGED_FLAG.sub("F", name)) > limits.NAME_CHARS:
         raise ValueError(f"must be at most {limits.NAME_CHARS} characters long")
     return name

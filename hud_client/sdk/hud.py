@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 import math
 import time
 from collections import deque
@@ -19,13 +20,19 @@ from rezhorde.protocol.mqtt.link import Endpoint, LoginRefused
 from rezhorde.protocol.wire import messages
 from rezhorde.protocol.wire.api import Ticket
 from rezhorde.protocol.wire.codec import Decoder
-from rezhorde.protocol.wire.messages import Answer, RollCall, ShutOut, ToHud
+from rezhorde.protocol.wire.messages import Answer, Dropped, RollCall, ShutOut, ToHud
+
+log = logging.getLogger("rezhorde.hud")
 
 _decode = Decoder[ToHud](ToHud)
 _EVENTS_KEPT = 1024
 _PATIENCE_S = 10.0
 _SHORTEST_GAP_S = 0.02
 _SHUT_OUT = "the server has shut this player out: kicked, or cut off for flooding"
+_REASONS = {
+    "kicked": "the server has shut this player out: the operator kicked them",
+    "flooding": "the server has shut this player out for a minute, for sending too fast",
+}
 
 
 class Hud:
@@ -161,9 +168,9 @@ class Hud:
             else:
                 await self._next_news()
 
-    async def scores(self, period: Literal["all", "today"] = "all") -> list[dict[str, Any]]:
-        """The high scores, best first: `name`, `survived_s` and `kills`."""
-        rows: list[dict[str, Any]] = (await request(self.url, f"/api/scores?period={period}"))["scores"]
+    async def scores(self, period: Literal["all", "today"] = "all", *, best: bool = False) -> list[dict[str, Any]]:
+        """The high scores, best first: `name`, `survived_s` and `kills`. With `best`, one for each name."""
+        rows: list[dict[str, Any]] = (await request(self.url, f"/api/scores?period={period}&best={best:d}"))["scores"]
         return rows
 
     async def _achieve(self, wish: Wish) -> None:
@@ -205,7 +212,9 @@ class Hud:
         if isinstance(message, RollCall):
             self.roll_call = message.players
         elif isinstance(message, ShutOut):
-            self._failure = RezhordeError(_SHUT_OUT)
+            self._failure = RezhordeError(_REASONS.get(message.reason, _SHUT_OUT))
+        elif isinstance(message, Dropped):
+            log.warning("the server dropped a message as %s: %s", message.reason, message.detail)
         elif isinstance(message, Answer):
             self._session.answered(message)
             if message.seq in self._answers:

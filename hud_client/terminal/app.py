@@ -94,7 +94,10 @@ class TerminalHud(App[None]):
             self._scores = None
             return
         try:
-            scores = {"All time": await self._hud.scores(), "Today": await self._hud.scores("today")}
+            scores = {
+                "All time": await self._hud.scores(best=True),
+                "Today": await self._hud.scores("today", best=True),
+            }
             self._scores = panels.tables(self._hud.game, scores)
         except RezhordeError as error:
             self._scores = Text(str(error))
@@ -124,7 +127,7 @@ class TerminalHud(App[None]):
             return
         if view is not self._shown[0]:
             self._shown = (view, now_s)
-        self._show("#banner", panels.banner(view, hud.connected and now_s - self._shown[1] < _STALE_S))
+        self._show("#banner", panels.banner(hud.game, view, hud.connected and now_s - self._shown[1] < _STALE_S))
         if view is None:
             return
         aim = self._auto_aim(view)

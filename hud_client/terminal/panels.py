@@ -33,7 +33,7 @@ def status(game: Game, view: View, auto_fire: bool) -> Text:
     return text
 
 
-def banner(view: View | None, connected: bool) -> Text:
+def banner(game: Game, view: View | None, connected: bool) -> Text:
     if view is None or not connected:
         return Text("Connecting...", "bold yellow")
     if view.paused:
@@ -42,9 +42,11 @@ def banner(view: View | None, connected: bool) -> Text:
         return Text("WASD/arrows move, QEZC diagonals, X stop, Space fire, F auto-fire, Tab scores", "dim")
     if last := view.summary:
         rank = f" Rank {last.rank}." if last.rank else ""
-        ending = f"Ended by {last.cause} after {clock(last.survived_s)}, {last.kills} kills.{rank}"
+        ending = f"Ended by {last.cause} after {clock(last.survived_s)}, {last.kills} {'kill' if last.kills == 1 else 'kills'}.{rank}"
         return Text(f"{ending} Enter: again. Esc: quit.", "bold red")
-    return Text("You are safe in the office. Enter: start a run. Tab: scores, legend. Esc: quit.", "bold green")
+    return Text(
+        f"You are safe in the {game.words.office}. Enter: start a run. Tab: scores, legend. Esc: quit.", "bold green"
+    )
 
 
 def log_line(game: Game, view: View, event: Event) -> Text | None:

@@ -10,6 +10,7 @@ from rezhorde.protocol import limits
 from rezhorde.protocol.text import clean_text
 
 Label = Annotated[str, Field(min_length=1, max_length=40), AfterValidator(clean_text)]
+Sentence = Annotated[str, Field(min_length=1, max_length=120), AfterValidator(clean_text)]
 Seconds = Annotated[float, Field(ge=0, le=3600)]
 Interval = Annotated[float, Field(ge=0.01, le=3600)]
 Metres = Annotated[float, Field(gt=0, le=limits.MAP_SIDE_M)]
@@ -24,6 +25,21 @@ CHASE = "chase"
 
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True)
+
+
+class Words(Section):
+    """What the HUDs call things. A game does not inherit a built-in game's words."""
+
+    title: Label | None = None
+    """The heading of its pages; by default, its name."""
+    intro: Sentence | None = None
+    """A line under the title."""
+    goal: Label = "Last as long as you can"
+    """The heading before a first run."""
+    enter: Label = "Start a run"
+    """The button that starts one."""
+    office: Label = "lobby"
+    """The room where players wait."""
 
 
 class Rules(Section):
@@ -173,6 +189,8 @@ class Kind(Section):
     """The time between two strikes."""
     title: Label | None = None
     """The name that players see; by default, the kind's key."""
+    note: Label | None = None
+    """What the bestiary says of it; by default, its main trait."""
     weight: Amount = 10.0
     """How likely a call yields this kind, against the others' weights; 0 for never."""
     from_s: Seconds = 0.0
@@ -246,6 +264,7 @@ class Game(Section):
     tick_hz: Annotated[int, Field(ge=5, le=60)] = 20
     cap: Annotated[int, Field(ge=1, le=limits.CAP)] = 240
     """The most monsters at once, ordered ones included."""
+    words: Words = Field(default_factory=Words)
     rules: Rules = Field(default_factory=Rules)
     player: PlayerStats = Field(default_factory=PlayerStats)
     bots: Bots = Field(default_factory=Bots)

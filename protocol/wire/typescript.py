@@ -20,7 +20,7 @@ _CONSTANTS = {
 }
 _NAMED_NUMBERS = (arrays.Flag, arrays.AvatarFlag, arrays.EventType, arrays.PickupType)
 _ROW_TYPES = {"monsters": "Monster", "avatars": "Avatar", "pickups": "Pickup", "events": "GameEvent"}
-_RECEIVED = (messages.View, messages.Answer, messages.ShutOut, api.GameInfo, api.Ticket)
+_RECEIVED = (messages.View, messages.Answer, messages.ShutOut, messages.Dropped, api.GameInfo, api.Ticket)
 _SENT = (messages.Enter, messages.Leave, messages.Call, messages.Input, messages.Watch)
 _PLAIN_TYPES = {"integer": "number", "number": "number", "string": "string", "boolean": "boolean", "null": "null"}
 Schema = dict[str, Any]

@@ -89,7 +89,7 @@ def _read(path: Path) -> Node:
     parent = str(fields.pop("extends")).strip().lower()
     if parent not in BUILT_IN_GAMES:
         raise GameFileError(path, f"extends: {parent!r} is no built-in game{_suggest(parent, BUILT_IN_GAMES)}")
-    base = _read(_path_of(parent)) | {"name": path.stem}
+    base = _read(_path_of(parent)) | {"name": path.stem, "words": {}}
     for name, kind in fields["kinds"].items() if isinstance(fields.get("kinds"), dict) else ():
         # Too incomplete to stand alone and nearly an inherited name: a typo, not four missing keys.
         close = difflib.get_close_matches(name, base["kinds"], n=1, cutoff=0.8)

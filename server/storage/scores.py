@@ -42,8 +42,8 @@ class Scores:
         self.unwritten[key] = record, StoredRun(login=who.login, name=who.name, ended_at=time.time(), **told)
         self._waiting.set()
 
-    async def table(self, game: str, today: bool) -> list[dict[str, Any]]:
-        return await self._store.call(self._store.scores, game, _midnight() if today else 0.0)
+    async def table(self, game: str, today: bool, best: bool = False) -> list[dict[str, Any]]:
+        return await self._store.call(self._store.scores, game, _midnight() if today else 0.0, best)
 
     async def run(self) -> None:
         while True:
@@ -63,9 +63,11 @@ class Scores:
             await store.call(store.write_runs, [run for _, run in batch.values()])
             # A HUD shows only its player's last run, and counting ranks is slow, so only those are ranked.
             latest = {run.login: (record, run) for record, run in batch.values()}
-            for record, run in latest.values():
-                if run.ranked and run.cause:
-                    self._on_rank(record, *[await store.call(store.rank, run, since) for since in (0.0, _midnight())])
+            finished = [(record, run) for record, run in latest.values() if run.ranked and run.cause]
+            places = [[await store.call(store.rank, run, since) for since in (0.0, _midnight())] for _, run in finished]
+            # The best first, since each one moves down those that were announced before it and are no better.
+            for (rank, rank_today), (record, _) in sorted(zip(places, finished, strict=True), key=lambda pair: pair[0]):
+                self._on_rank(record, rank, rank_today)
             for key, entry in batch.items():
                 if self.unwritten.get(key) is entry:
                     del self.unwritten[key]

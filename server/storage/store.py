@@ -134,12 +134,17 @@ class Store:
                 (limits.STORED_RUNS,),
             )
 
-    def scores(self, game: str, since: float) -> list[dict[str, Any]]:
-        rows = self._db.execute(
-            f"SELECT name, survived_s, kills, ended_at {_RANKED} ORDER BY {_BEST_FIRST} LIMIT ?",
-            (game, since, limits.SCORE_ROWS),
-        )
-        return [dict(zip(("name", "survived_s", "kills", "ended_at"), row, strict=True)) for row in rows]
+    def scores(self, game: str, since: float, best: bool = False) -> list[dict[str, Any]]:
+        """The top runs or, with `best`, the top names, each with its best run."""
+        columns = ("name", "survived_s", "kills", "ended_at")
+        query = f"SELECT {', '.join(columns)} {_RANKED} ORDER BY {_BEST_FIRST}"
+        table: dict[object, dict[str, Any]] = {}
+        with contextlib.closing(self._db.execute(query, (game, since))) as rows:
+            for number, row in enumerate(rows):
+                table.setdefault(row[0] if best else number, dict(zip(columns, row, strict=True)))
+                if len(table) == limits.SCORE_ROWS:
+                    break
+        return list(table.values())
 
     def rank(self, run: StoredRun, since: float) -> int:
         query = f"SELECT count(*) {_RANKED} AND (survived_s, kills, -ended_at) > (?, ?, ?)"

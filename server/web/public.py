@@ -45,8 +45,11 @@ async def scores(request: web.Request) -> web.Response:
     service, period = request.app[SERVICE], request.query.get("period", "all")
     if period not in ("all", "today"):
         raise Refused(400, "period: should be 'all' or 'today'")
-    name = service.settings.game.name
-    return web.json_response({"game": name, "scores": await service.scores.table(name, period == "today")})
+    if (best := request.query.get("best", "0")) not in ("0", "1", "false", "true"):
+        raise Refused(400, "best: should be 1 or 0")
+    played = service.settings.game
+    table = await service.scores.table(played.name, period == "today", best in ("1", "true"))
+    return web.json_response({"game": played.name, "title": played.words.title or played.name, "scores": table})
 
 
 @routes.get("/metrics")
@@ -62,6 +65,12 @@ async def metrics(request: web.Request) -> web.Response:
     return web.Response(
         body=service.metrics.exposition(service.arena.report, gauges), headers={"Content-Type": CONTENT_TYPE_LATEST}
     )
+
+
+@routes.get("/{page:admin|scores}/")
+async def without_slash(request: web.Request) -> web.Response:
+    """The pages' own links are relative, and would lead nowhere from under a slash."""
+    return web.Response(status=308, headers={"Location": f"../{request.match_info['page']}"})
 
 
 @routes.get("/")

@@ -9,6 +9,7 @@ from rezhorde.hud_client.terminal.app import TerminalHud
 from tests.support.live import write_game
 
 GAME = """extends = "garage"
+words.office = "office"
 kinds.moth = { health = 5000, speed_mps = 0, damage = 0, cooldown_s = 1, weight = 0, look.glyph = "Ж" }
 pickups.medkit.every_s = 0.2
 """

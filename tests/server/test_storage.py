@@ -45,6 +45,12 @@ async def test_tables_rank_survival_then_kills_for_one_game_and_for_today(store)
     assert (store.rank(tied, 0), store.rank(tied, 2)) == (3, 2)
 
 
+def test_one_name_cannot_push_the_others_off_the_table_of_best_runs(store):
+    store.write_runs([stored(number, "keen", 100 + number) for number in range(60)] + [stored(99, "once", 5)])
+    assert {row["name"] for row in store.scores("garage", 0)} == {"keen"}
+    assert [(row["name"], row["survived_s"]) for row in store.scores("garage", 0, True)] == [("keen", 159), ("once", 5)]
+
+
 async def test_scores_wait_out_a_full_disk(store):
     ranks = []
     scores = Scores(store, 1, lambda record, rank, today: ranks.append(rank))

@@ -17,7 +17,17 @@ def stack(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    "name", ["Zoë", "李小龍", "نازنین\u200cزهرا", "👩\u200d🚀", "<b>[red]x", "a/+/#", "'; DROP TABLE runs;--"]
+    "name",
+    [
+        "Zoë",
+        "李小龍",
+        "نازنین\u200cزهرا",
+        "👩\u200d🚀",
+        "🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f Rab",
+        "<b>[red]x",
+        "a/+/#",
+        "'; DROP TABLE runs;--",
+    ],
 )
 def test_names_in_any_script_stay_text(stack, name):
     ticket = stack.join(name)
@@ -44,6 +54,16 @@ def test_names_in_any_script_stay_text(stack, name):
 def test_a_bad_join_names_its_cause(stack, body, status, cause):
     got, reply = stack.request("/api/join", body)
     assert got == status and cause in reply["error"]
+
+
+def test_a_direction_mark_is_dropped_from_a_name(stack):
+    assert stack.join("\u200fדנה\u200e")["name"] == "דנה"
+
+
+def test_only_a_player_gets_the_invitation(stack):
+    assert stack.request("/api/invitation", {})[0] == 403
+    status, reply = stack.request("/api/invitation", stack.join("Ann"))
+    assert (status, reply["url"]) == (200, f"{stack.url}/") and reply["qr"].startswith("data:image/svg+xml")
 
 
 def test_a_login_is_resumed_only_with_its_password(stack):

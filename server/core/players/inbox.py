@@ -43,8 +43,7 @@ class Inbox:
 
     def _obey(self, player: Player, message: FromHud, into_tick_s: float) -> list[Outgoing]:
         world = self._world
-        player.heard_s = world.now_s
-        player.listening = True
+        self._roster.hear(player)
         match message:
             case Input():
                 player.view_throttle.acknowledge(message.ack, world.tick)

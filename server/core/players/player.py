@@ -26,6 +26,8 @@ class Run:
     slows: dict[float, float] = field(default_factory=dict)
     """When each slow ends, by the share of speed that it takes."""
     charmed: bool = False
+    offline_s: float = 0.0
+    """Time in which its HUD was gone, which is neither scored nor owed calls for."""
     left_s: float = -math.inf
     """When it ended, if it did so with the player alive."""
 
@@ -57,6 +59,7 @@ class Player:
     state: RunState = RunState.WAITING
     run: Run = field(default_factory=Run)
     summary: Summary | None = None
+    ended_s: float = -math.inf
     controls: Controls = field(default_factory=Controls)
     watching: int | None = None
     team_due_tick: int = 0

@@ -1,10 +1,13 @@
 """Who is here, and the life of a run: entering, moving, ending, and its record."""
 
+import cmath
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from rezhorde.protocol import limits
+from rezhorde.protocol.space.neighbours import nearest
 from rezhorde.protocol.wire.messages import RunState, Summary
 from rezhorde.protocol.wire.topics import Topics
 from rezhorde.server.allowance import Allowance
@@ -16,6 +19,17 @@ from rezhorde.server.core.players.player import Player, Run
 from rezhorde.server.core.players.throttle import ViewThrottle
 from rezhorde.server.core.world import INSTANT_S, World
 
+_SHORTEST_OFFLINE_S = 9.0
+_ELBOW_ROOM_M = 1.2
+_ROUND_ABOUT = np.array([cmath.rect(ring * 1.25, step * cmath.tau / 6) for ring in (1, 2, 3) for step in range(6)])
+
+
+class _Unseen(NamedTuple):
+    forgotten_s: float
+    run: int
+    state: RunState
+    summary: Summary
+
 
 class Roster:
     def __init__(self, world: World, topics: Topics) -> None:
@@ -24,6 +38,10 @@ class Roster:
         self._entrances = world.stream("entrances")
         self._seats = world.stream("seats")
         self.players: dict[str, Player] = {}
+        self._unseen: dict[str, _Unseen] = {}
+        """The last runs of forgotten players who never saw them end, oldest first."""
+        # A HUD may send nothing but its calls, so only a silence that swallows one is time offline.
+        self._offline_after_s = max(_SHORTEST_OFFLINE_S, world.rules.call_interval_s * (1.4 + world.rules.call_jitter))
         self._last_number = 0
         self._last_run = 0
 
@@ -47,7 +65,18 @@ class Roster:
         )
         if returning:
             player.controls.taps = None
+        if unseen := self._unseen.pop(identity.login, None):
+            player.run.number = unseen.run
+            player.state = unseen.state
+            player.summary = unseen.summary
         self.players[identity.login] = player
+
+    def hear(self, player: Player) -> None:
+        now_s = self._world.now_s
+        if now_s - player.heard_s > self._offline_after_s and player.active:
+            player.run.offline_s += now_s - player.heard_s
+        player.heard_s = now_s
+        player.listening = True
 
     def dismiss(self, player: Player) -> None:
         del self.players[player.identity.login]
@@ -89,6 +118,7 @@ class Roster:
             return
         record = self._record(player, cause)
         player.state = state
+        player.ended_s = self._world.now_s
         player.summary = Summary(survived_s=record.survived_s, kills=record.kills, cause=cause, ranked=record.ranked)
         if state is RunState.WAITING:
             player.run.left_s = self._world.now_s
@@ -100,10 +130,17 @@ class Roster:
             self.end_run(player, cause)
 
     def announce_rank(self, news: AnnounceRank) -> None:
-        player = self.players.get(news.player)
-        if player and player.summary and (news.epoch, news.run) == (self._world.epoch, player.run.number):
-            player.summary.rank = news.rank
-            player.summary.rank_today = news.rank_today
+        """Every result on show that this run has beaten moves down a place."""
+        for player in self.players.values():
+            summary = player.summary
+            if summary is None:
+                continue
+            if (news.player, news.epoch, news.run) == (player.identity.login, self._world.epoch, player.run.number):
+                summary.rank = news.rank
+                summary.rank_today = news.rank_today
+            elif summary.rank and summary.rank_today:
+                summary.rank += summary.rank >= news.rank
+                summary.rank_today += summary.rank_today >= news.rank_today
 
     def tick(self) -> None:
         world = self._world
@@ -115,10 +152,23 @@ class Roster:
                 self.end_run(player, "silence")
                 player.listening = False
             if not player.active and world.reached(player.heard_s + remembered_s) and not self._may_return(player.run):
-                del self.players[player.identity.login]
+                self._forget(player)
+        while self._unseen and self._oldest_unseen_is_due():
+            del self._unseen[next(iter(self._unseen))]
         if world.every(limits.CHECKPOINT_S):
             for player in world.runners.values():
                 self._record(player, None)
+
+    def _forget(self, player: Player) -> None:
+        del self.players[player.identity.login]
+        if player.summary and player.heard_s < player.ended_s:
+            self._unseen[player.identity.login] = _Unseen(
+                self._world.now_s, player.run.number, player.state, player.summary
+            )
+
+    def _oldest_unseen_is_due(self) -> bool:
+        oldest = next(iter(self._unseen.values()))
+        return len(self._unseen) > limits.PLAYERS or self._world.reached(oldest.forgotten_s + limits.UNSEEN_SUMMARY_S)
 
     def _move(self) -> None:
         world = self._world
@@ -135,7 +185,9 @@ class Roster:
 
     def _record(self, player: Player, cause: str | None) -> RunRecord:
         world, run = self._world, player.run
-        survived_s = round(world.now_s - run.started_s, 3)
+        silent_s = world.now_s - player.heard_s
+        offline_s = run.offline_s + (silent_s if cause == "silence" or silent_s > self._offline_after_s else 0.0)
+        survived_s = round(max(0.0, world.now_s - run.started_s - offline_s), 3)
         # Jitter may delay the last call, which must not cost a short run its rank.
         calls_due = max(0.0, survived_s / world.rules.call_interval_s - world.rules.call_jitter) // 1
         rankable = world.rules.ranked and not player.identity.bot
@@ -148,10 +200,17 @@ class Roster:
 
     def _entrance(self) -> complex:
         world = self._world
-        if world.game.map.entrances:
-            spot = self._entrances.choice(world.game.map.entrances)
-            return complex(spot.x, spot.y)
-        return next(iter(world.free_places(1, self._entrances)), 0j)
+        entrances = [complex(spot.x, spot.y) for spot in world.game.map.entrances]
+        if not entrances:
+            return next(iter(world.free_places(1, self._entrances)), 0j)
+        self._entrances.shuffle(entrances)
+        beside = entrances[0] + _ROUND_ABOUT
+        beside = beside[
+            world.floor.covers(beside) & world.floor.barred.clear(np.full(len(beside), entrances[0]), beside)
+        ]
+        spots = np.concatenate([entrances, beside])
+        vacant = np.isinf(nearest(spots, world.avatar_places(), _ELBOW_ROOM_M)[1])
+        return complex(spots[vacant.argmax()])
 
     def _seat(self) -> complex:
         office, draw = self._world.game.map.office, self._seats.uniform

@@ -90,7 +90,11 @@ def _me(player: Player, centre: complex, now_s: float, top_speed_mps: float) -> 
         "ammo": run.ammo,
         "reload_s": 0.0 if run.ammo else max(0.0, run.loaded_s - now_s),
         "kills": run.kills,
-        "run_s": player.summary.survived_s if player.summary else now_s - run.started_s if run.number else 0.0,
+        "run_s": player.summary.survived_s
+        if player.summary
+        else now_s - run.started_s - run.offline_s
+        if run.number
+        else 0.0,
         "speed_mps": top_speed_mps * run.speed_share(now_s),
         "flags": run.flags(now_s),
         "seq": controls.seq,
@@ -99,7 +103,9 @@ def _me(player: Player, centre: complex, now_s: float, top_speed_mps: float) -> 
 
 
 def _team(players: list[Player]) -> list[dict[str, Any]]:
-    listed = sorted((p for p in players if p.listening), key=lambda p: p.identity.bot)[: limits.TEAM_ROWS]
+    listed = sorted((p for p in players if p.listening), key=lambda p: (p.identity.bot, not p.active))[
+        : limits.TEAM_ROWS
+    ]
     return [
         {
             "id": p.number,

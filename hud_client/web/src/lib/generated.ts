@@ -110,6 +110,14 @@ export interface Charm {
   strength: number;
 }
 
+export interface Dropped {
+  t: "dropped";
+  /** `malformed`, `oversized` or `throttled`. */
+  reason: string;
+  /** The cause, in words for a programmer. */
+  detail: string;
+}
+
 export interface Enter {
   t: "enter";
 }
@@ -120,6 +128,7 @@ export interface GameInfo {
   tick_hz: number;
   /** The most monsters at once, ordered ones included. */
   cap: number;
+  words: Words;
   rules: Rules;
   player: PlayerStats;
   bots: Bots;
@@ -183,6 +192,8 @@ export interface Kind {
   cooldown_s: number;
   /** The name that players see; by default, the kind's key. */
   title: string | null;
+  /** What the bestiary says of it; by default, its main trait. */
+  note: string | null;
   /** How likely a call yields this kind, against the others' weights; 0 for never. */
   weight: number;
   /** Calls yield this kind once the oldest run in progress has lasted this long. */
@@ -356,6 +367,8 @@ export type RunState = "waiting" | "active" | "dead";
 
 export interface ShutOut {
   t: "shut_out";
+  /** `kicked`, `flooding`, or `unknown` for a login that the server does not know. */
+  reason: string;
 }
 
 export interface Slow {
@@ -378,7 +391,7 @@ export interface StunBurst {
 }
 
 export interface Summary {
-  /** Its length in game time. */
+  /** Its length in game time, less any time offline. */
   survived_s: number;
   /** Monsters slain. */
   kills: number;
@@ -439,7 +452,7 @@ export interface View {
   pickups: Pickup[];
   /** Packed rows. Each is repeated for a quarter of a second: act on ids above the highest seen. */
   events: GameEvent[];
-  /** About once a second: up to 48 players, people before bots. */
+  /** About once a second: up to 48 players, people before bots, and those in a run first. */
   team?: Mate[] | null;
   /** Outside a run: how the last one went. */
   summary?: Summary | null;
@@ -457,6 +470,19 @@ export interface Watch {
   t: "watch";
   /** That player's `id`, or null for the office or the place of death. */
   player?: number | null;
+}
+
+export interface Words {
+  /** The heading of its pages; by default, its name. */
+  title: string | null;
+  /** A line under the title. */
+  intro: string | null;
+  /** The heading before a first run. */
+  goal: string;
+  /** The button that starts one. */
+  enter: string;
+  /** The room where players wait. */
+  office: string;
 }
 
 export type FromHud = Enter | Leave | Call | Input | Watch;
