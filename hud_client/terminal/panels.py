@@ -42,7 +42,8 @@ def banner(game: Game, view: View | None, connected: bool) -> Text:
         return Text("WASD/arrows move, QEZC diagonals, X stop, Space fire, F auto-fire, Tab scores", "dim")
     if last := view.summary:
         rank = f" Rank {last.rank}." if last.rank else ""
-        ending = f"Ended by {last.cause} after {clock(last.survived_s)}, {last.kills} {'kill' if last.kills == 1 else 'kills'}.{rank}"
+        kills = "1 kill" if last.kills == 1 else f"{last.kills} kills"
+        ending = f"Ended by {last.cause} after {clock(last.survived_s)}, {kills}.{rank}"
         return Text(f"{ending} Enter: again. Esc: quit.", "bold red")
     return Text(
         f"You are safe in the {game.words.office}. Enter: start a run. Tab: scores, legend. Esc: quit.", "bold green"

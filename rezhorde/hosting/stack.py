@@ -73,7 +73,7 @@ class Stack:
                 groups.append([self._child("bots", "bots", "--url", self.url, "--count", str(self.bots))])
             supervision = asyncio.create_task(_keep_alive(groups))
             # Better to stop, and say why, than to run on with nothing being restarted.
-            supervision.add_done_callback(lambda task: task.cancelled() or stop.set())
+            supervision.add_done_callback(lambda task: None if task.cancelled() else stop.set())
             yield
             if supervision.done():
                 raise RezhordeError(f"the stack can no longer be supervised: {supervision.exception()!r}")

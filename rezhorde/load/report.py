@@ -5,17 +5,16 @@ from itertools import groupby
 
 from rezhorde.load.result import Percentiles, Result, Usage
 
-_WIDTH = 860
-_HEIGHT = 220
-_LEFT = 56
-_BOTTOM = 26
-_TOP = 10
 _STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 900px; margin: 2rem auto; padding: 0 1rem; color: #1d2330 }
-th { text-align: left; padding: .15rem 1.5rem .15rem 0; color: #5a6478; font-weight: 500; vertical-align: top }
-h1 span { font-size: .55em; padding: .2em .7em; border-radius: 1em; color: #fff; vertical-align: middle }
-h2 { font-size: 1.05em; margin: 1.8em 0 .3em } svg { width: 100% } text { font-size: 12px; fill: #5a6478 }
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 720px; margin: 1.5rem auto; padding: 0 1rem; color: #1d2330 }
+h1 { font-size: 1.4em; margin: 0 } h2 { font-size: 1.05em; margin: 1.6em 0 .3em }
+.verdict { padding: .8rem 1rem; border-radius: 8px; color: #fff; overflow-wrap: anywhere } .verdict p { margin: 0 }
 .passed { background: #1a7f45 } .failed { background: #c2312f } .invalid { background: #a86500 }
+dl { display: grid; grid-template-columns: 8.5em minmax(0, 1fr); gap: .15rem 1rem }
+dt { color: #5a6478 } dd { margin: 0 }
+@media (max-width: 480px) { dl { display: block } dd { margin-bottom: .5rem } }
+.chart { padding: .6rem .8rem 1.6rem 2.8rem } text { font-size: 12px; fill: #5a6478 }
+.chart > svg { display: block; width: 100%; height: 200px; overflow: visible }
 """
 
 

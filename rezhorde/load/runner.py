@@ -20,6 +20,7 @@ from rezhorde.load.result import Result
 from rezhorde.load.run import LoadRun, Target
 from rezhorde.load.tally import Tally
 from rezhorde.load.verdict import Thresholds, find_max, judge
+from rezhorde.protocol.errors import RezhordeError
 
 _COLORS = {"passed": "green", "failed": "red", "invalid": "yellow"}
 

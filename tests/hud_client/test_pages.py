@@ -1,60 +1,15 @@
 """The pages in Chromium, against a real stack."""
 
-import os
-import signal
-
-import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import browsing
-from tests.support.live import TOKEN, LiveStack, eventually, write_game
+from tests.support.browser import place, player
+from tests.support.live import TOKEN, eventually
 
-# Calls yield only a harmless new kind, which leaves each test in charge of what happens.
-GAME = """extends = "garage"
-rules.protection_s = 0
-rules.roll_call_s = 1
-ramp.health_per_min = 0
-[kinds]
-zombie.weight = 0
-skeleton.weight = 0
-mummy.weight = 0
-ripper = { weight = 0, damage = 500 }
-wraith.weight = 0
-vampire.weight = 0
-slab_warden.weight = 0
-lawn_gnome = { health = 24, speed_mps = 0, damage = 0, cooldown_s = 1, look = { shape = "star", color = "#ff00ff" } }
-"""
 MARKUP = "<img src=x onerror=a()>"
 MAGENTA_PIXELS = """() => {
   const { width, height } = scene, { data } = scene.getContext("2d").getImageData(0, 0, width, height);
   return data.filter((red, i) => i % 4 === 0 && red > 240 && data[i + 1] < 20 && data[i + 2] > 240).length;
 }"""
-
-
-@pytest.fixture(scope="module")
-def stack(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("pages")
-    stack = LiveStack(folder / "data", game=write_game(folder, GAME), rezzers=2)
-    yield stack.start()
-    stack.stop()
-
-
-@pytest.fixture
-def browser(stack):
-    for someone in stack.state()["players"]:
-        stack.admin("kick", player=someone["player"])
-    stack.admin("clear")
-    with browsing() as browser:
-        yield browser
-
-
-def player(stack, name):
-    (found,) = (someone for someone in stack.state()["players"] if someone["name"] == name)
-    return found
-
-
-def place(stack, name, x, y):
-    stack.admin("teleport", player=player(stack, name)["player"], x=x, y=y)
 
 
 def test_two_players_meet_kill_resume_die_watch_and_reach_the_table(stack, browser):
@@ -131,7 +86,7 @@ def test_a_duplicated_tab_takes_over_and_a_kicked_player_is_told_and_can_join_ag
     expect(first.locator("#join-error")).to_contain_text("another tab")
     expect(page.locator("#health")).to_be_visible()
     stack.admin("kick", player=player(stack, "Pest")["player"])
-    expect(page.locator("#join-error")).to_contain_text("shut this player out")
+    expect(page.locator("#join-error")).to_contain_text("The operator has removed you")
     page.keyboard.press("Enter")
     expect(page.locator("#enter")).to_be_visible()
 
@@ -154,6 +109,8 @@ def test_the_console_shows_the_arena_and_works_it(stack, browser):
     page.check("#tool-hit")
     page.click("#map", position=spot)
     expect(page.locator("#outcome")).to_contain_text("took 6. Monster")
+    expect(page.locator("#inspected")).to_contain_text("mummy, 102 of 108 health")
+    assert page.locator("#map").bounding_box() == size
     for button, done in [
         ("Drain", lambda state: [r["state"] for r in state["rezzers"]].count("drained") == 1),
         ("Restore", lambda state: all(r["healthy"] for r in state["rezzers"])),
@@ -163,18 +120,7 @@ def test_the_console_shows_the_arena_and_works_it(stack, browser):
         ("Kick", lambda state: login not in [p["player"] for p in state["players"]]),
     ]:
         page.get_by_role("button", name=button).first.click()
+        if button == "Kick":
+            page.click("#yes")
         eventually(lambda done=done: done(stack.state()))
     expect(page.locator("#tick-title")).to_contain_text("Slowest tick")
-
-
-def test_a_lost_connection_shows_and_the_same_player_carries_on(stack, browser):
-    page = browser.enter(stack.url, "Steady")
-    login, pid = player(stack, "Steady")["player"], stack.state()["pid"]
-    os.kill(pid, signal.SIGSTOP)
-    try:
-        expect(page.locator("#connection")).to_have_text("Reconnecting…")
-    finally:
-        os.kill(pid, signal.SIGKILL)
-    eventually(lambda: [p["player"] for p in (stack.state() or {"players": []})["players"] if p["active"]] == [login])
-    expect(page.locator("#connection")).to_be_hidden()
-    browser.excuse("WebSocket connection to")

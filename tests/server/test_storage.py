@@ -132,4 +132,4 @@ async def test_a_stream_of_instant_runs_cannot_crowd_out_a_real_one(store):
     for number in range(limits.UNWRITTEN_RUNS):
         scores.add(RunRecord(1, number, "garage", Identity("x", "Pest"), 0, 0, True, "leaving"))
     scores.add(RunRecord(1, -1, "garage", Identity("y", "Ann"), 300, 9, True, "leaving"))
-    assert await scores.flush() and ranked == ["Pest", "Ann"] and store.scores("garage", 0)[0]["name"] == "Ann"
+    assert await scores.flush() and ranked == ["Ann", "Pest"] and store.scores("garage", 0)[0]["name"] == "Ann"

@@ -8,6 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.live import require
 
 expect.set_options(timeout=30_000)
+PHONE = {"has_touch": True, "is_mobile": True}
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
@@ -46,3 +47,12 @@ def browsing():
         yield browser
     assert browser.errors == []
     assert len({urlsplit(url).netloc for url in browser.requests if url.startswith(("http", "ws"))}) == 1
+
+
+def player(stack, name):
+    (found,) = (someone for someone in stack.state()["players"] if someone["name"] == name)
+    return found
+
+
+def place(stack, name, x, y):
+    stack.admin("teleport", player=player(stack, name)["player"], x=x, y=y)

@@ -29,6 +29,15 @@ kinds.dummy = { health = 1e6, speed_mps = 0, damage = 0, cooldown_s = 1, weight 
 map.traps = [{ x = 0, y = 0, w = 400, h = 400, damage = 1000, every_s = 0.5 }]
 rules.protection_s = 3
 """
+# Runs another's program, and ends it and its children when the test run ends, however that happens.
+_KEEPER = """import os, signal, subprocess, sys
+server = subprocess.Popen(sys.argv[1:], start_new_session=True)
+signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+try:
+    sys.stdin.read()
+finally:
+    os.killpg(server.pid, signal.SIGTERM)"""
+KEPT = [sys.executable, "-c", _KEEPER]
 _opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 # Below the range that the kernel gives to outgoing connections, and apart for each pytest worker.
 _ports = iter(range(20_000 + 1000 * (os.getpid() % 12), 32_000))
@@ -84,15 +93,15 @@ def run(*arguments, env=None, **options):
 class Process:
     """A command that ends by itself if the test run dies."""
 
-    def __init__(self, *arguments, env=None, command=COMMAND, cwd=None):
+    def __init__(self, *arguments, env=None, command=COMMAND, **options):
         self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115
         self.popen = subprocess.Popen(
             [*command, *map(str, arguments)],
             env=os.environ | {LIFELINE: "1", "REZHORDE_ADMIN_TOKEN": TOKEN} | (env or {}),
-            cwd=cwd,
             stdin=subprocess.PIPE,
             stdout=self._log,
             stderr=subprocess.STDOUT,
+            **options,
         )
 
     @property

@@ -1,26 +1,35 @@
 /** The high-score page. It refreshes itself, so that it can stay up on a screen all evening. */
-
 import { byId, clock, make, setText, tableRow } from "./dom";
-import { api, reasonOf } from "./lib/api";
+import { api, reasonOf } from "./server";
+
+const REFRESH_MS = 3000;
 
 interface Table {
-  game: string;
+  title: string;
   scores: { name: string; survived_s: number; kills: number }[];
 }
 
+/** Hundredths show, since they can decide the order. */
+function exactly(seconds: number): HTMLElement {
+  const hundredths = String(Math.round(seconds * 1000) % 1000)
+    .padStart(3, "0")
+    .slice(0, 2);
+  return make("span", clock(seconds), make("small", `.${hundredths}`));
+}
+
+async function show(period: string): Promise<void> {
+  const { title, scores } = await api<Table>(`scores?best=1&period=${period}`);
+  const rows = scores.map((run, i) => tableRow(i + 1, make("bdi", run.name), exactly(run.survived_s), run.kills));
+  byId(period).replaceChildren(...(rows.length ? rows : [tableRow("", "No runs yet", "", "")]));
+  setText("title", title);
+  document.title = `${title}: high scores`;
+}
+
 async function refresh(): Promise<void> {
-  try {
-    for (const period of ["today", "all"]) {
-      const { game, scores } = await api<Table>(`scores?period=${period}`);
-      const rows = scores.map((run, i) => tableRow(i + 1, make("bdi", run.name), clock(run.survived_s), run.kills));
-      byId(period).replaceChildren(...(rows.length ? rows : [tableRow("", "No runs yet", "", "")]));
-      setText("game", `high scores: ${game}`);
-    }
-    setText("error", "");
-  } catch (error) {
-    setText("error", reasonOf(error));
-  }
-  setTimeout(refresh, 3000);
+  const trouble = await Promise.all(["today", "all"].map(show)).then(() => "", reasonOf);
+  setText("error", trouble && `${trouble}. These scores may be out of date.`);
+  for (const id of ["today", "all"]) byId(id).classList.toggle("stale", !!trouble);
+  setTimeout(refresh, REFRESH_MS);
 }
 
 void refresh();

@@ -1,2 +1,3 @@
 import "./prediction.test";
 import "./session.test";
+import "./machine.test";

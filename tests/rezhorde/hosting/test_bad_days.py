@@ -18,7 +18,7 @@ from rezhorde.hosting.process import raise_file_limit
 from rezhorde.hosting.stack import Stack
 from rezhorde.hosting.supervisor import Child
 from rezhorde.server.storage.store import sqlite_uri
-from tests.support.live import COMMAND, ROOT, TOKEN, Api, eventually, free_ports, require
+from tests.support.live import COMMAND, ROOT, TOKEN, Api, Process, eventually, free_ports, require
 from tests.support.plain import Client, Player
 
 
@@ -124,12 +124,14 @@ def test_three_hundred_get_in_from_one_address_beside_someone_who_keeps_failing(
 @pytest.mark.parametrize("after_s", [0, 0.2, 0.6])
 def test_an_early_ctrl_c_is_quiet(after_s, tmp_path):
     port, mqtt_port = free_ports(2)
-    command = [*COMMAND, "up", "--port", str(port), "--mqtt-port", str(mqtt_port)]
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as up:
-        eventually(lambda: "pydantic" in Path(f"/proc/{up.pid}/maps").read_text())
+    # A shell's background jobs inherit an ignored SIGINT, and a terminal's do not.
+    as_in_a_terminal = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with Process("up", "--port", port, "--mqtt-port", mqtt_port, cwd=tmp_path, **as_in_a_terminal) as up:
+        eventually(lambda: "pydantic" in Path(f"/proc/{up.popen.pid}/maps").read_text())
         time.sleep(after_s)
-        up.send_signal(signal.SIGINT)
-        assert "Traceback" not in up.communicate(timeout=30)[0]
+        up.popen.send_signal(signal.SIGINT)
+        up.popen.wait(30)
+    assert "Traceback" not in up.output
 
 
 def test_make_works_in_a_folder_with_a_space_in_its_path(tmp_path):

@@ -18,16 +18,8 @@ import yaml
 from rezhorde import Hud, RezhordeError
 from rezhorde.protocol.mqtt.grants import write_private
 from tests.support.browser import browsing
-from tests.support.live import COMMAND, ROOT, TOKEN, Api, Process, eventually, free_ports, listening, require, run
+from tests.support.live import COMMAND, KEPT, ROOT, TOKEN, Api, Process, eventually, free_ports, listening, require, run
 from tests.support.plain import Client, Player
-
-# Ends a foreign server when the test run does, however that ends.
-KEEPER = """import signal, subprocess, sys
-server = subprocess.Popen(sys.argv[1:])
-signal.signal(signal.SIGTERM, lambda *_: sys.exit(server.terminate()))
-sys.stdin.read()
-server.terminate()"""
-KEPT = [sys.executable, "-c", KEEPER]
 
 
 @pytest.fixture
@@ -203,3 +195,21 @@ asyncio.run(main())"""
             eventually(lambda: all_playing() and stack.monsters())
         for client in (rezzer.popen, bot.popen, terminal):
             assert {c.raddr.port for c in psutil.Process(client.pid).net_connections() if c.raddr} == {https_port}
+
+
+def test_a_browser_and_the_sdk_play_through_caddy_without_a_public_url(launch, tmp_path, certificate):
+    caddy, (key, cert), (port,) = require("caddy"), certificate, free_ports(1)
+    stack, url = launch("--trusted-proxy", "127.0.0.1"), f"https://localhost:{port}"
+    (line,) = re.findall(r"^ *(reverse_proxy .*)", (ROOT / "docs/hosting.md").read_text(), re.MULTILINE)
+    site = f"{url} {{\nbind 127.0.0.1\ntls {cert} {key}\n{line.replace('8080', str(stack.port))}\n}}"
+    (tmp_path / "Caddyfile").write_text(f"{{\nadmin off\nauto_https off\n}}\n{site}\n")
+    sdk = f"""import asyncio, rezhorde
+async def main():
+    async with rezhorde.Hud({url!r}, "sdk") as hud:
+        await hud.enter()
+asyncio.run(main())"""
+    with Process("run", command=[*KEPT, caddy], cwd=tmp_path, env={"HOME": str(tmp_path)}), browsing() as browser:
+        eventually(lambda: listening(port))
+        browser.enter(url, "browser", ignore_https_errors=True)
+        assert f"wss://localhost:{port}/mqtt" in browser.requests
+        subprocess.run([sys.executable, "-c", sdk], env=os.environ | {"SSL_CERT_FILE": str(cert)}, check=True)

@@ -7,7 +7,7 @@ import { rezzerColor, type State } from "./state";
 const MAP_PIXELS = 1600;
 const MOST_NAMES = 40;
 
-export function drawArena(canvas: HTMLCanvasElement, game: Game, state: State): void {
+export function drawArena(canvas: HTMLCanvasElement, game: Game, state: State, marked?: Point): void {
   const { map } = game;
   const scale = MAP_PIXELS / Math.max(map.width_m, map.height_m);
   Object.assign(canvas, { width: map.width_m * scale, height: map.height_m * scale });
@@ -37,6 +37,7 @@ export function drawArena(canvas: HTMLCanvasElement, game: Game, state: State): 
     else oval(pen, x, y, r, r, color);
   }
   pen.globalAlpha = 1;
+  if (marked) ring(pen, marked.x, marked.y, 20 * px, "#ffffff", 3 * px);
   for (const { x, y, name } of players.values()) {
     const r = dot * 1.8;
     shape(pen, "#ffffff", x, y - r, x + r, y, x, y + r, x - r, y);

@@ -1,79 +1,88 @@
 /** The operator's console. The page holds nothing by itself: all that it shows needs the admin token. */
-
-import { byId, make, remembered, setText, tableRow } from "../dom";
-import { api, Refusal, reasonOf } from "../lib/api";
-import { distance, type Game } from "../lib/game";
+import { byId, make, remembered, setText } from "../dom";
+import { Refusal } from "../lib/api";
+import { distance, type Game, type Point } from "../lib/game";
+import { api, reasonOf } from "../server";
 import { drawArena, drawChart, placeClicked } from "./drawing";
-import { rezzerColor, type Second, type State } from "./state";
+import { describeMonster, rezzerColor, type Second, type State, troubles } from "./state";
+import { confirmThen, fillTable } from "./tables";
 
 const MOST_PLAYER_ROWS = 100;
+const STALE_MS = 2000;
+const RESTART_SHOWN_MS = 120_000;
+const WRONG_TOKEN = "That is not the admin token.";
 const map = byId<HTMLCanvasElement>("map");
 let token = remembered("sessionStorage", "token") ?? "";
 let shown: { game: Game; state: State } | null = null;
+let inspected: number | null = null;
+let askedMs: number | null = null;
+let loadedMs = 0;
+let restartMs = -Infinity;
 let chartsDueMs = 0;
 
 async function act<T>(route: string, body: object, describe: (reply: T) => string): Promise<void> {
-  const outcome = await api<T>(`admin/${route}`, body, token).then(describe, reasonOf);
+  const outcome = await api<T>(`admin/${route}`, { body, token, timeoutS: 8 }).then(describe, reasonOf);
   await load().catch(() => undefined);
   setText("outcome", outcome);
 }
 
-interface Row {
-  key: string;
-  cells: string[];
-  color?: string;
-  action: string;
-  press: () => void;
-}
-
-/** Rows are updated in place: one replaced between a press and its release would lose the click. */
-function fillTable(id: string, rows: Row[]): void {
-  const body = byId<HTMLTableSectionElement>(id);
-  const keys = rows.map((row) => row.key).join();
-  if (body.dataset.keys !== keys) {
-    body.dataset.keys = keys;
-    body.replaceChildren(...rows.map((row) => tableRow(...row.cells.map(() => make("bdi")), make("button"))));
-  }
-  rows.forEach((row, index) => {
-    const parts = [...(body.rows[index]?.querySelectorAll<HTMLElement>("bdi, button") ?? [])];
-    const texts = [...row.cells, row.action];
-    for (const [i, part] of parts.entries()) if (part.textContent !== texts[i]) part.textContent = texts[i] ?? "";
-    parts[0]?.style.setProperty("color", row.color ?? "");
-    Object.assign(parts.at(-1) ?? {}, { onclick: row.press });
-  });
-}
-
 function show(game: Game, state: State): void {
-  setText(
-    "headline",
-    `${state.game} · ${state.active} playing · ${state.population} of ${state.cap} monsters${state.paused ? " · paused" : ""}`,
-  );
+  const headline = [state.game, `${state.active} playing`, `${state.population} of ${state.cap} monsters`];
+  setText("headline", [...headline, ...(state.paused ? ["paused"] : [])].join(" · "));
   setText("pause", state.paused ? "Resume" : "Pause");
-  drawArena(map, game, state);
-  fillTable(
-    "rezzers",
-    state.rezzers.map(({ id, state: lease, monsters }) => ({
+  const monster = state.monsters.find(({ id }) => id === inspected);
+  setText("inspected", monster ? describeMonster(monster, state) : inspected ? `Monster ${inspected} is gone` : "");
+  drawArena(map, game, state, monster);
+  showRezzers(state);
+  showPlayers(state);
+}
+
+function showRezzers({ rezzers }: State): void {
+  const healthy = rezzers.filter((rezzer) => rezzer.state === "healthy").length;
+  const rows = rezzers.map(({ id, state, monsters }) => {
+    const on = state !== "drained";
+    const drain = () => act("drain", { rezzer: id, on }, () => `${on ? "Drained" : "Restored"} ${id}`);
+    const warn = () =>
+      confirmThen("This is the last healthy rezzer. Every monster will stand still.", "Drain it", drain);
+    return {
       key: id,
-      cells: [id, lease === "offered" ? "silent" : lease, String(monsters)],
+      cells: [id, state === "offered" ? "silent" : state, String(monsters)],
       color: rezzerColor(id),
-      action: lease === "drained" ? "Restore" : "Drain",
-      press: () =>
-        act(
-          "drain",
-          { rezzer: id, on: lease !== "drained" },
-          () => `${lease === "drained" ? "Restored" : "Drained"} ${id}`,
-        ),
-    })),
-  );
-  fillTable(
-    "players",
-    state.players.slice(0, MOST_PLAYER_ROWS).map(({ player, name, hp, kills, active }) => ({
-      key: player,
-      cells: [name, active ? String(Math.ceil(hp)) : "not in a run", String(kills)],
-      action: "Kick",
-      press: () => act("kick", { player }, () => `Kicked ${name}`),
-    })),
-  );
+      action: on ? "Drain" : "Restore",
+      press: state === "healthy" && healthy === 1 ? warn : drain,
+    };
+  });
+  fillTable("rezzers", rows);
+}
+
+function showPlayers({ players }: State): void {
+  const sought = byId<HTMLInputElement>("search").value.trim().toLowerCase();
+  const found = players.filter(({ name, player }) => name.toLowerCase().includes(sought) || player === sought);
+  const rows = found.slice(0, MOST_PLAYER_ROWS).map(({ player, name, hp, kills, active }) => ({
+    key: player,
+    cells: [name, active ? String(Math.ceil(hp)) : "not in a run", String(kills)],
+    action: "Kick",
+    press: () =>
+      confirmThen(`Kick ${name} (${player})?`, "Kick them", () => act("kick", { player }, () => `Kicked ${name}`)),
+  }));
+  fillTable("players", rows);
+  const hint = rows.length < found.length ? " Search to find the others." : "";
+  setText("player-count", `Showing ${rows.length} of ${players.length} players.${hint}`);
+}
+
+/** It runs on a timer of its own, since a frozen server sends nothing that could trigger it. */
+function showTrouble(): void {
+  if (!shown) return;
+  const nowMs = performance.now();
+  const stale = askedMs !== null && nowMs - askedMs > STALE_MS;
+  const ageS = Math.round((nowMs - loadedMs) / 1000);
+  const lines = stale ? [`The server does not answer. What you see is ${ageS} s old.`] : troubles(shown.state);
+  if (nowMs - restartMs < RESTART_SHOWN_MS) {
+    const time = new Date(shown.state.started_at * 1000).toLocaleTimeString();
+    lines.push(`The server restarted at ${time}. Check that any pause or drain still holds.`);
+  }
+  setText("trouble", lines.join(" "));
+  map.classList.toggle("stale", stale || !shown.state.broker_link);
 }
 
 function showHistory(history: Second[], cap: number): void {
@@ -90,11 +99,16 @@ function showHistory(history: Second[], cap: number): void {
 }
 
 async function load(): Promise<State> {
-  const state = await api<State>("admin/state", undefined, token);
+  askedMs ??= performance.now();
+  const state = await api<State>("admin/state", { token });
   const game = shown?.game.epoch === state.epoch ? shown.game : await api<Game>("game");
+  askedMs = null;
+  loadedMs = performance.now();
+  if (shown && shown.state.started_at !== state.started_at) restartMs = loadedMs;
   if (game !== shown?.game) byId("kind").replaceChildren(...game.kind_names.map((name) => make("option", name)));
   shown = { game, state };
-  [byId("login").hidden, byId("console").hidden] = [true, false];
+  byId("login").hidden = true;
+  byId("console").hidden = false;
   show(game, state);
   return state;
 }
@@ -105,45 +119,57 @@ async function refresh(): Promise<void> {
     const state = await load();
     if (startMs > chartsDueMs) {
       chartsDueMs = startMs + 1000;
-      showHistory((await api<{ history: Second[] }>("admin/history", undefined, token)).history, state.cap);
+      showHistory((await api<{ history: Second[] }>("admin/history", { token })).history, state.cap);
     }
   } catch (error) {
     const denied = error instanceof Refusal && error.status === 401;
-    if (denied || !shown) return askToken(denied ? "That is not the admin token." : reasonOf(error));
-    setText("headline", reasonOf(error));
+    if (denied || !shown) return askToken(denied ? WRONG_TOKEN : reasonOf(error));
   }
   // A large arena's state takes the server a while to list, so it is asked for less often.
-  setTimeout(refresh, 200 + 10 * Math.min(300, performance.now() - startMs));
+  setTimeout(refresh, 200 + 10 * Math.min(100, performance.now() - startMs));
 }
 
 function askToken(error: string): void {
-  [byId("login").hidden, byId("console").hidden] = [false, true];
+  byId("login").hidden = false;
+  byId("console").hidden = true;
   setText("login-error", error);
 }
 
-byId("login").addEventListener("submit", (event) => {
-  event.preventDefault();
-  token = byId<HTMLInputElement>("token").value.trim();
-  remembered("sessionStorage", "token", token);
-  void refresh();
-});
-byId("pause").addEventListener("click", () => act("pause", { on: !shown?.state.paused }, () => ""));
-byId("clear").addEventListener("click", () => act("clear", {}, () => "Cleared"));
-map.addEventListener("click", (event) => {
-  if (!shown) return;
-  const at = placeClicked(map, shown.game, event);
+function clickMap(game: Game, state: State, at: Point): void {
   if (byId<HTMLInputElement>("tool-rez").checked) {
     const kind = byId<HTMLSelectElement>("kind").value;
     void act<{ id: number }>("rez", { kind, ...at }, ({ id }) => `Rezzed ${kind} ${id}`);
     return;
   }
-  const [victim] = [...shown.state.monsters].sort((a, b) => distance(a, at) - distance(b, at));
-  if (!victim || distance(victim, at) > shown.game.map.width_m / 25) return setText("outcome", "No monster is there");
-  const hit = { monster: victim.id, damage: byId<HTMLInputElement>("damage").valueAsNumber };
+  const [nearest] = [...state.monsters].sort((a, b) => distance(a, at) - distance(b, at));
+  inspected = nearest && distance(nearest, at) < game.map.width_m / 25 ? nearest.id : null;
+  setText("outcome", inspected ? "" : "No monster is there");
+  show(game, state);
+  if (!inspected || !byId<HTMLInputElement>("tool-hit").checked) return;
+  const hit = { monster: inspected, damage: byId<HTMLInputElement>("damage").valueAsNumber };
   void act<{ hits: (typeof hit)[] }>("hit", hit, ({ hits }) =>
     hits.map((part) => `Monster ${part.monster} took ${part.damage}`).join(". "),
   );
+}
+
+byId("login").addEventListener("submit", (event) => {
+  event.preventDefault();
+  const typed = byId<HTMLInputElement>("token").value.trim();
+  // A header cannot even carry other characters.
+  if (!/^[ -~]+$/.test(typed))
+    return askToken(`${WRONG_TOKEN} It has only plain letters and signs, and no curly quotes.`);
+  token = typed;
+  remembered("sessionStorage", "token", token);
+  void refresh();
 });
+byId("pause").addEventListener("click", () => act("pause", { on: !shown?.state.paused }, () => ""));
+byId("clear").addEventListener("click", () => act("clear", {}, () => "Cleared"));
+byId("search").addEventListener("input", () => shown && showPlayers(shown.state));
+map.addEventListener(
+  "click",
+  (event) => shown && clickMap(shown.game, shown.state, placeClicked(map, shown.game, event)),
+);
+setInterval(showTrouble, 250);
 
 if (token) void refresh();
 else askToken("");

@@ -4,6 +4,8 @@ import type { Point } from "../lib/game";
 export interface State {
   epoch: number;
   game: string;
+  started_at: number;
+  broker_link: boolean;
   paused: boolean;
   cap: number;
   population: number;
@@ -11,13 +13,15 @@ export interface State {
   monsters: (Point & {
     id: number;
     kind: string;
+    hp: number;
+    full_hp: number;
     asleep: boolean;
     suspended: boolean;
     target: string | null;
     rezzer: string | null;
   })[];
   players: (Point & { player: string; name: string; hp: number; kills: number; active: boolean })[];
-  rezzers: { id: string; state: "offered" | "healthy" | "drained"; monsters: number }[];
+  rezzers: { id: string; state: "offered" | "healthy" | "drained"; monsters: number; behind_s: number }[];
 }
 
 export type Second = Record<"at" | "population" | "calls_per_s" | "tick_ms", number>;
@@ -27,4 +31,24 @@ const COLORS = ["#5ec8ff", "#ff8a5c", "#8ee06b", "#e58cff", "#ff6b93", "#5cf0d8"
 /** By the number that ends its login, so that a rezzer keeps its colour when others come and go. */
 export function rezzerColor(id: string | null): string {
   return (id && COLORS[Number(/\d+$/.exec(id)?.[0]) % COLORS.length]) || "#8a8f9c";
+}
+
+/** What is wrong with the stack, the gravest first. */
+export function troubles(state: State): string[] {
+  if (!state.broker_link) return ["The broker passes no messages, so the game stands still."];
+  const silent = state.rezzers.filter(
+    (one) => one.state === "offered" || (one.state === "healthy" && one.behind_s > 1),
+  );
+  const found = silent.length ? [`Not answering: rezzer ${silent.map((one) => one.id).join(", ")}.`] : [];
+  if (!state.rezzers.some((one) => one.state === "healthy"))
+    found.unshift("No rezzer is ready, so monsters stand still.");
+  return found;
+}
+
+export function describeMonster(monster: State["monsters"][number], state: State): string {
+  const { id, kind, hp, full_hp, asleep, suspended, target, rezzer } = monster;
+  const prey = state.players.find((player) => player.player === target)?.name;
+  const doing = suspended ? "suspended" : asleep ? "asleep" : prey ? `hunting ${prey}` : "idle";
+  const health = `${Math.round(hp * 10) / 10} of ${Math.round(full_hp * 10) / 10} health`;
+  return `Monster ${id}: ${kind}, ${health}, ${doing}, on ${rezzer ?? "no rezzer"}`;
 }

@@ -1,25 +1,41 @@
-/** The server's JSON routes. Paths are relative, so that the game also works under a proxy's sub-path. */
+/** The server's JSON routes. */
+
+const TIMEOUT_S = 5;
 
 export class Refusal extends Error {
+  /** `status` is 0 where no server answered. */
   constructor(
     readonly status: number,
     message: string,
   ) {
     super(message);
   }
+
+  /** Whether the same request may work in a moment. */
+  get passing(): boolean {
+    return [0, 429, 502, 503, 504].includes(this.status);
+  }
 }
 
-export async function api<T>(path: string, body?: object, token?: string): Promise<T> {
+export interface Asking {
+  body?: object;
+  token?: string;
+  timeoutS?: number;
+}
+
+/** GET a route of the server at `url`, or POST to it where there is a body. */
+export async function request<T>(url: string, route: string, asking: Asking = {}): Promise<T> {
+  const { body, token, timeoutS = TIMEOUT_S } = asking;
   const headers: Record<string, string> = token ? { Authorization: `Bearer ${token}` } : {};
   const post = body ? { method: "POST", body: JSON.stringify(body) } : {};
-  const reply = await fetch(`api/${path}`, { headers, ...post }).catch(() => null);
+  const patience = new AbortController();
+  const timer = setTimeout(() => patience.abort(), timeoutS * 1000);
+  const address = `${url.replace(/\/+$/, "")}/api/${route}`;
+  const reply = await fetch(address, { headers, signal: patience.signal, ...post }).catch(() => null);
   const fields = await reply?.json().catch(() => null);
+  clearTimeout(timer);
+  if (patience.signal.aborted) throw new Refusal(0, `the server did not answer within ${timeoutS} s`);
   if (!reply || !fields) throw new Refusal(0, "the server cannot be reached");
   if (!reply.ok) throw new Refusal(reply.status, fields.error);
   return fields;
-}
-
-export function reasonOf(error: unknown): string {
-  const text = (error instanceof Error ? error.message : String(error)).replace(/^name: /, "the name ");
-  return text.charAt(0).toUpperCase() + text.slice(1);
 }

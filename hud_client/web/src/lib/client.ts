@@ -1,52 +1,139 @@
 /** One player: ties the connection to the session, the prediction and the timeline, and follows a restart. */
-import { api } from "./api";
-import { Connection } from "./connection";
-import { type Game, solidsOf } from "./game";
-import type { Answer, Mate, Ticket, View } from "./generated";
+import { request } from "./api";
+import { Connection, type ToHud } from "./connection";
+import { type Game, type Point, solidsOf } from "./game";
+import type { Mate, Ticket, View } from "./generated";
 import { Prediction } from "./prediction";
 import { type Intent, Session } from "./session";
-import { Timeline } from "./timeline";
+import { type Moment, Timeline } from "./timeline";
 
-const STALE_S = 1.5;
-const REFETCH_MS = 500;
+const POLL_MS = 25;
+const REFETCH_MS = 300;
+// A join may queue behind others for ten seconds.
+const JOIN_TIMEOUT_S = 12;
 
 export const now = () => performance.now() / 1000;
 
+export interface Joining {
+  name: string;
+  /** The host's join code. */
+  code?: string;
+  /** The ticket of an earlier join, to be the same player again. */
+  resume?: Pick<Ticket, "player" | "password"> | null;
+}
+
+export interface Listeners {
+  view(view: View): void;
+  /** The server has restarted or changed its game. `game` is the new one, and all ids are void. */
+  restart(): void;
+  /** The client has closed, because its login is no longer welcome. */
+  shutOut(reason: string): void;
+}
+
+export interface Frame extends Moment {
+  view: View;
+  /** Where the player is, predicted. */
+  me: Point;
+}
+
+export function join(url: string, { name, code, resume }: Joining): Promise<Ticket> {
+  const body = { name, code, player: resume?.player, password: resume?.password };
+  return request<Ticket>(url, "join", { body, timeoutS: JOIN_TIMEOUT_S });
+}
+
+export async function connect(url: string, joining: Joining): Promise<Client> {
+  const ticket = await join(url, joining);
+  return new Client(url, ticket, await request<Game>(url, "game"));
+}
+
 export class Client {
-  session!: Session;
-  prediction!: Prediction;
-  timeline!: Timeline;
+  private session!: Session;
+  private prediction!: Prediction;
+  private timeline!: Timeline;
   private connection: Connection;
+  private listeners: { [K in keyof Listeners]: Listeners[K][] } = { view: [], restart: [], shutOut: [] };
+  private intent: Intent = { way: { x: 0, y: 0 }, aim: 0, fire: false, taps: 0, reloads: 0 };
+  private timer: ReturnType<typeof setInterval>;
   private fetching = false;
-  private viewS = 0;
 
-  constructor(ticket: Ticket, game: Game, onEnd: (why: string) => void) {
+  constructor(
+    readonly url: string,
+    readonly ticket: Ticket,
+    game: Game,
+  ) {
     this.begin(game);
-    this.connection = new Connection(ticket, (message) => this.receive(message), onEnd);
+    this.connection = new Connection(ticket, (message) => this.receive(message));
+    // A timer as well as each frame, since a hidden tab has no frames.
+    this.timer = setInterval(() => this.poll(), POLL_MS);
   }
 
+  get game(): Game {
+    return this.session.game;
+  }
+
+  get view(): View | null {
+    return this.session.view;
+  }
+
+  get team(): Mate[] {
+    return this.session.team;
+  }
+
+  get active(): boolean {
+    return this.session.active;
+  }
+
+  /** Whether views are arriving. */
   get live(): boolean {
-    return this.session.view !== null && this.connection.up && now() - this.viewS < STALE_S;
+    return this.view !== null && this.connection.live;
   }
 
-  /** The team list lags by up to a second, so it may still show this player as running. */
-  get friendsInPlay(): Mate[] {
-    const { team, view } = this.session;
-    return team.filter((mate) => mate.state === "active" && mate.id !== view?.me.id);
+  get pingS(): number {
+    return this.prediction.pingS;
   }
 
-  watchNext(): void {
-    const running = this.friendsInPlay.map((mate) => mate.id);
-    this.session.watch(running[running.indexOf(this.session.watching ?? -1) + 1] ?? null);
+  on<K extends keyof Listeners>(event: K, listener: Listeners[K]): void {
+    this.listeners[event].push(listener);
   }
 
-  /** Sends whatever is due. It runs on a timer as well as each frame, since a hidden tab has no frames. */
-  poll(intent: Intent): void {
-    if (!this.connection.up) return;
+  enter(): void {
+    this.session.want("enter");
+  }
+
+  leave(): void {
+    this.session.want("leave");
+  }
+
+  /** Outside a run, centres views on a player; null stops that. */
+  watch(player: number | null): void {
+    this.session.watch(player);
+  }
+
+  /** Holds these controls until the next call. What is left out stays as it was. */
+  input(intent: Partial<Intent>): void {
+    const pressed = intent.fire && !this.intent.fire;
+    this.intent = { ...this.intent, taps: this.intent.taps + Number(pressed ?? 0), ...intent };
+    this.poll();
+  }
+
+  /** What to draw now. Each event is in one frame only. */
+  frame(nowS = now()): Frame | null {
+    const { view } = this;
+    return view && { ...this.timeline.at(nowS), view, me: this.prediction.position(nowS) };
+  }
+
+  close(): void {
+    clearInterval(this.timer);
+    this.connection.close();
+  }
+
+  private poll(): void {
     const nowS = now();
-    for (const message of this.session.poll(intent, nowS, this.timeline.timeAt(nowS))) {
+    this.connection.check(nowS);
+    if (!this.connection.up) return;
+    for (const message of this.session.poll(this.intent, nowS, this.timeline.timeAt(nowS))) {
       this.connection.send(message);
-      if (message.t === "input") this.prediction.sent(message.seq, intent.way, nowS);
+      if (message.t === "input") this.prediction.sent(message.seq, this.intent.way, nowS);
     }
   }
 
@@ -57,27 +144,41 @@ export class Client {
     this.timeline = new Timeline(Math.max(0.1, (2 * game.rules.view_every_ticks) / game.tick_hz));
   }
 
-  private receive(message: View | Answer): void {
-    if (message.t === "answer") this.session.answered(message);
-    else if (message.epoch !== this.session.game.epoch) void this.followRestart();
-    else if (this.session.see(message)) this.show(message);
+  private receive(message: ToHud): void {
+    switch (message.t) {
+      case "answer":
+        this.session.answered(message);
+        break;
+      case "dropped":
+        console.warn(`rezhorde dropped a message as ${message.reason}: ${message.detail}`);
+        break;
+      case "shut_out":
+        this.close();
+        for (const listener of this.listeners.shutOut) listener(message.reason);
+        break;
+      case "view":
+        if (message.epoch !== this.game.epoch) void this.followRestart();
+        else if (this.session.see(message)) this.show(message);
+    }
   }
 
   private show(view: View): void {
-    this.viewS = now();
-    this.timeline.add(view, this.viewS);
-    const speed_mps = this.session.active && !view.paused ? view.me.speed_mps : 0;
-    this.prediction.reconcile({ ...view.me, speed_mps, paused: view.paused }, this.viewS);
+    const nowS = now();
+    this.timeline.add(view, nowS);
+    const speed_mps = this.active && !view.paused ? view.me.speed_mps : 0;
+    this.prediction.reconcile({ ...view.me, speed_mps, paused: view.paused }, nowS);
+    for (const listener of this.listeners.view) listener(view);
   }
 
   private async followRestart(): Promise<void> {
     if (this.fetching) return;
     this.fetching = true;
-    const game = await api<Game>("game").catch(() => null);
-    if (game && game.epoch !== this.session.game.epoch) {
-      const carryOn = this.session.active || this.session.wish === "enter";
+    const game = await request<Game>(this.url, "game").catch(() => null);
+    if (game && game.epoch !== this.game.epoch) {
+      const { wish } = this.session;
       this.begin(game);
-      if (carryOn) this.session.want("enter");
+      if (wish) this.session.want(wish);
+      for (const listener of this.listeners.restart) listener();
     }
     setTimeout(() => {
       this.fetching = false;

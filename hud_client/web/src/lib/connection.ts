@@ -1,77 +1,93 @@
-/** The MQTT connection, and the login that lets a reloaded page be the same player. */
+/** The MQTT connection. Views come all the time, so a silent one is dead, and is replaced without waiting. */
 import { decode, encode } from "@msgpack/msgpack";
 import mqtt, { type MqttClient } from "mqtt";
-import { remembered } from "../dom";
-import { api } from "./api";
-import type { Answer, FromHud, Ticket, View } from "./generated";
+import type { Answer, Dropped, FromHud, ShutOut, Ticket, View } from "./generated";
 import { unpackView } from "./wire";
 
+const STALE_S = 1.5;
+const RETRY_S = 0.4;
+// After this many attempts in a row, every other one waits longer, in case the link is merely slow.
+const QUICK_ATTEMPTS = 6;
+const SLOW_ATTEMPT_S = 5;
+// A page that was frozen has heard nothing either, and only this much of that counts.
+const LONGEST_STEP_S = 0.25;
 // A broker that has just restarted may refuse a good login once or twice.
 const REFUSALS_BELIEVED = 6;
+const BAD_LOGIN_CODES = [4, 5];
 
-/** Kept for the tab, not the browser: two tabs are two players. */
-export function savedTicket(): Ticket | null {
-  return JSON.parse(remembered("sessionStorage", "ticket") || "null");
-}
-
-export async function join(name: string, code: string): Promise<Ticket> {
-  const saved = savedTicket();
-  const ticket = await api<Ticket>("join", { name, code, player: saved?.player, password: saved?.password });
-  remembered("sessionStorage", "ticket", JSON.stringify(ticket));
-  remembered("localStorage", "name", ticket.name);
-  return ticket;
-}
+export type ToHud = View | Answer | Dropped | ShutOut;
 
 export class Connection {
-  private client: MqttClient;
+  private client!: MqttClient;
+  private leftS = 0;
+  private checkedS: number | null = null;
+  private attempts = 0;
+  private refusals = 0;
 
   constructor(
     private ticket: Ticket,
-    onMessage: (message: View | Answer) => void,
-    onEnd: (why: string) => void,
+    private onMessage: (message: ToHud) => void,
   ) {
-    let refusals = 0;
-    // A duplicated tab inherits the login, and the two would take the connection from each other for ever.
-    const tabs = new BroadcastChannel(ticket.player);
-    const giveUp = (why = "The server has shut this player out. You can join again.") => {
-      tabs.close();
-      this.client.end(true);
-      remembered("sessionStorage", "ticket", "");
-      onEnd(why);
-    };
-    tabs.postMessage("mine");
-    tabs.onmessage = () => giveUp("Your player has moved to another tab. You can join here as a new one.");
-    this.client = mqtt.connect(ticket.ws_url, {
-      username: ticket.player,
-      password: ticket.password,
-      clientId: ticket.player,
-      keepalive: 10,
-      connectTimeout: 4000,
-      reconnectPeriod: 500,
-      reconnectOnConnackError: true,
-      // Otherwise inputs from before an outage would be replayed after it.
-      queueQoSZero: false,
-    });
-    this.client.on("connect", () => {
-      refusals = 0;
-      this.client.subscribe(ticket.topics.receive);
-    });
-    this.client.on("error", (error) => {
-      if ("code" in error && [4, 5].includes(Number(error.code)) && ++refusals === REFUSALS_BELIEVED) giveUp();
-    });
-    this.client.on("message", (_topic, payload) => {
-      const message = decode(payload) as Record<string, unknown>;
-      if (message.t === "view") onMessage(unpackView(message));
-      if (message.t === "answer") onMessage(message as unknown as Answer);
-      if (message.t === "shut_out") giveUp();
-    });
+    this.open();
   }
 
   get up(): boolean {
     return this.client.connected;
   }
 
+  /** Whether the server has been heard on this connection, and lately. */
+  get live(): boolean {
+    return this.up && this.attempts === 0;
+  }
+
   send(message: FromHud): void {
     if (this.up) this.client.publish(this.ticket.topics.send, encode(message) as Buffer);
+  }
+
+  check(nowS: number): void {
+    this.leftS -= Math.min(nowS - (this.checkedS ?? nowS), LONGEST_STEP_S);
+    this.checkedS = nowS;
+    if (this.leftS > 0) return;
+    this.close();
+    this.open();
+  }
+
+  close(): void {
+    for (const event of ["connect", "close", "message"] as const) this.client.removeAllListeners(event);
+    this.client.end(true);
+  }
+
+  private open(): void {
+    const { ticket } = this;
+    const patienceS = ++this.attempts > QUICK_ATTEMPTS && this.attempts % 2 ? SLOW_ATTEMPT_S : STALE_S;
+    this.leftS = patienceS;
+    const client = mqtt.connect(ticket.ws_url, {
+      username: ticket.player,
+      password: ticket.password,
+      clientId: ticket.player,
+      keepalive: 10,
+      reconnectPeriod: 0,
+      // Otherwise inputs from before an outage would be replayed after it.
+      queueQoSZero: false,
+    });
+    this.client = client;
+    client.on("connect", () => {
+      this.refusals = 0;
+      this.leftS = patienceS;
+      client.subscribe(ticket.topics.receive);
+    });
+    client.on("close", () => {
+      this.leftS = Math.min(this.leftS, RETRY_S);
+    });
+    client.on("error", (error) => {
+      const refused = "code" in error && BAD_LOGIN_CODES.includes(Number(error.code));
+      if (refused && ++this.refusals === REFUSALS_BELIEVED) this.onMessage({ t: "shut_out", reason: "unknown" });
+    });
+    client.on("message", (_topic, payload) => {
+      this.attempts = 0;
+      this.leftS = STALE_S;
+      const message = decode(payload) as Record<string, unknown>;
+      this.onMessage(message.t === "view" ? unpackView(message) : (message as unknown as ToHud));
+    });
   }
 }

@@ -79,6 +79,8 @@ export class Controls {
       return;
     }
     const side = event.clientX < innerWidth / 2 ? "move" : "aim";
+    // A second finger that brushes the screen must not take a stick that is held.
+    if (this.sticks[side]) return;
     this.sticks[side] = {
       pointer: event.pointerId,
       origin: { x: event.clientX, y: event.clientY },

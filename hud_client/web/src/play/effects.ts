@@ -18,7 +18,7 @@ export class Effects {
   /** When each monster was last hit, for its flash. */
   hitS = new Map<number, number>();
   hurtS = -1;
-  notice = { text: "", untilS: 0 };
+  private said = { text: "", untilS: 0 };
   private live: { startS: number; seconds: number; paint: Painter }[] = [];
   private stains: (Point & { color: string; seed: number })[] = [];
   private nowS = 0;
@@ -128,8 +128,12 @@ export class Effects {
     }
   }
 
-  private say(text: string): void {
-    this.notice = { text, untilS: this.nowS + 2.5 };
+  get notice(): string {
+    return this.nowS < this.said.untilS ? this.said.text : "";
+  }
+
+  say(text: string): void {
+    this.said = { text, untilS: this.nowS + 2.5 };
   }
 
   private add(seconds: number, paint: Painter): void {

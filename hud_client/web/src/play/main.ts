@@ -1,135 +1,146 @@
-/** The browser HUD: joins, then ties the session, the controls and the scene together on every frame. */
-
-import { byId, remembered, setText } from "../dom";
-import { api, Refusal, reasonOf } from "../lib/api";
+/** The browser HUD: feeds the state machine with what happens, and carries out what each new state asks for. */
+import { byId, setText } from "../dom";
+import { Refusal } from "../lib/api";
 import { Client, now } from "../lib/client";
-import { join, savedTicket } from "../lib/connection";
-import { type Game, solidsOf } from "../lib/game";
-import { Flag } from "../lib/generated";
-import { Trigger } from "../lib/trigger";
-import { assistedAim, Controls } from "./controls";
-import { Effects } from "./effects";
+import type { Game } from "../lib/game";
+import { api, reasonOf, SERVER_URL } from "../server";
+import { friendsInPlay, showState } from "./cards";
+import { Controls } from "./controls";
+import { describeGame } from "./help";
+import { claimForThisTab, fillJoinForm, forgetTicket, joinAs, patiently, savedTicket } from "./login";
+import { type Happening, next, START, type State } from "./machine";
 import { Panels } from "./panels";
-import { Scene } from "./scene";
+import { bindSheets, openSheet, sheetIsOpen } from "./sheets";
 import { Sound } from "./sound";
+import { Stage } from "./stage";
+import { whyShutOut } from "./words";
 
 const canvas = byId<HTMLCanvasElement>("scene");
-const [nameField, codeField] = [byId<HTMLInputElement>("name"), byId<HTMLInputElement>("code")];
-const [sound, controls, panels, trigger] = [new Sound(), new Controls(canvas), new Panels(), new Trigger()];
-const effects = new Effects(sound);
-const scene = new Scene(canvas, effects, controls);
-const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+const sound = new Sound();
+const controls = new Controls(canvas);
+const stage = new Stage(canvas, controls, sound);
+const panels = new Panels();
+let state = START;
 let client: Client | null = null;
-let rollCallInS = 0;
 
-function askName(error: string): void {
-  client = null;
-  for (const id of ["hud", "lobby", "connection"]) byId(id).hidden = true;
-  byId("join").hidden = false;
-  setText("join-error", error);
-  nameField.focus();
-}
+const watched = (shown: State) => (shown.name === "watching" ? shown.friend : null);
+const leaving = (shown: State) => shown.name === "running" && shown.leave.is === "confirmed";
 
-async function enterAs(name: string, game: Game): Promise<void> {
-  const ticket = await join(name, codeField.value);
-  byId("join").hidden = true;
-  nameField.blur();
-  client = new Client(ticket, game, askName);
-}
-
-/** Keeps trying for as long as the server is merely away. */
-async function patiently<T>(attempt: () => Promise<T>): Promise<T> {
-  for (;;) {
-    try {
-      return await attempt();
-    } catch (error) {
-      if (!(error instanceof Refusal) || ![0, 503].includes(error.status)) throw error;
-      byId("connection").hidden = false;
-      setText("connection", "Connecting…");
-      await pause(1000);
-    }
+function happen(event: Happening): void {
+  const before = state;
+  state = next(before, event, now());
+  if (watched(state) !== watched(before)) client?.watch(watched(state));
+  if (state.name === "entering" && before.name !== "entering") client?.enter();
+  if (leaving(state) && !leaving(before)) client?.leave();
+  if (state.name === "naming" && state !== before) {
+    openSheet(null);
+    showState(state, client, now());
+    byId(state.field).focus();
   }
 }
 
-function drawBackdrop(game: Game, nowS: number): void {
-  const centre = { x: game.map.width_m / 2 + Math.sin(nowS / 14) * 14, y: game.map.height_m * 0.36 };
-  const moment = { timeS: 0, monsters: [], avatars: [], events: [] };
-  scene.draw({ game, view: null, moment, centre, aim: 0, nowS, nameOf: () => "" });
+async function play(name: () => string): Promise<void> {
+  const delayed = (why: string) =>
+    happen({ is: "delayed", trouble: state.name === "loading" ? why : `${why}. Trying again…` });
+  try {
+    const ticket = await patiently(() => joinAs(name()), delayed);
+    const game = await patiently(() => api<Game>("game"), delayed);
+    follow(new Client(SERVER_URL, ticket, game));
+  } catch (error) {
+    const field = error instanceof Refusal && error.status === 403 ? "code" : "name";
+    if (field === "code") byId("code").hidden = false;
+    happen({ is: "refused", error: reasonOf(error), field });
+  }
 }
 
-function drawPlay(playing: Client, nowS: number): void {
-  const { game, view, team } = playing.session;
-  const [intent, moment] = [controls.read(), playing.timeline.at(nowS)];
-  playing.poll(intent);
-  effects.advance(nowS);
-  panels.update(playing, nowS < effects.notice.untilS ? effects.notice.text : "", sound.muted);
-  if (!view) {
-    drawBackdrop(game, nowS);
-    return;
-  }
-  const watched = playing.session.active
-    ? undefined
-    : moment.avatars.find((avatar) => avatar.id === playing.session.watching);
-  const own = playing.prediction.position(nowS);
-  // Between runs the card covers the lower half of the screen, so the camera makes room.
-  const centre = watched ?? (playing.session.active ? own : { x: own.x, y: own.y + 7 });
-  const foes = moment.monsters.filter((monster) => !(monster.flags & Flag.thrall));
-  const nameOf = (id: number) => team.find((mate) => mate.id === id)?.name ?? "someone";
-  controls.assist = (aim, tolerance) => assistedAim(centre, aim, tolerance, foes, solidsOf(game.map), game.gun.range_m);
-  const end =
-    playing.session.active && playing.live && !view.paused && trigger.pull(game, view.me, centre, intent, foes, nowS);
-  if (end) effects.shot(centre, end, 1);
-  for (const event of moment.events) effects.play(event, game, centre, view.me.id, nameOf);
-  if (playing.session.active && view.roll_call_in_s > rollCallInS) sound.play("rollCall");
-  rollCallInS = view.roll_call_in_s;
-  scene.draw({ game, view, moment, centre, aim: intent.aim, nowS, nameOf });
+function follow(joined: Client): void {
+  const giveUp = (error: string) => {
+    tabs.close();
+    joined.close();
+    forgetTicket();
+    client = null;
+    happen({ is: "refused", error, field: "name" });
+  };
+  const tabs = claimForThisTab(joined.ticket, () =>
+    giveUp("Your player has moved to another tab. You can join here as a new one."),
+  );
+  client = joined;
+  describeGame(joined.game);
+  joined.on("view", (view) => happen({ is: "view", view, team: joined.team }));
+  joined.on("shutOut", (reason) => giveUp(whyShutOut(reason)));
+  joined.on("restart", () => {
+    describeGame(joined.game);
+    stage.effects.say("The server restarted");
+    happen({ is: "restart" });
+  });
+  byId("name").blur();
+  byId("code").blur();
+  happen({ is: "joined" });
 }
 
 function bindButtons(): void {
   const actions = {
-    enter: () => client?.session.want("enter"),
-    leave: () => client?.session.want("leave"),
-    watch: () => client?.watchNext(),
+    enter: () => happen({ is: "enter" }),
+    leave: () => happen({ is: "leave" }),
+    "confirm-leave": () => happen({ is: "confirmLeave" }),
+    stay: () => happen({ is: "stay" }),
+    watch: () => client && happen({ is: "watchNext", friends: friendsInPlay(client).map((mate) => mate.id) }),
+    "stop-watching": () => happen({ is: "stopWatching" }),
     mute: () => sound.toggle(),
   };
-  for (const [id, action] of Object.entries(actions)) {
-    byId(id).addEventListener("click", () => {
-      // A focused button would take the space bar, which fires.
-      byId(id).blur();
-      action();
-    });
-  }
+  for (const [id, action] of Object.entries(actions)) byId(id).addEventListener("click", action);
+  addEventListener("click", (event) => {
+    // A button or link that kept the focus would take the space bar, which fires, and Enter.
+    if (event.detail && event.target instanceof HTMLElement) event.target.closest<HTMLElement>("button, a")?.blur();
+  });
+  addEventListener("pointerdown", () => happen({ is: "touched" }));
   addEventListener("keydown", (event) => {
     if (event.target !== document.body || event.repeat) return;
     if (event.code === "KeyM") actions.mute();
-    if (event.key === "Enter" && !client?.session.active) actions.enter();
+    if (event.code === "KeyH") openSheet(sheetIsOpen() ? null : "help");
+    if (event.key === "Enter" && !sheetIsOpen()) actions.enter();
   });
+  byId("join").addEventListener("submit", (event) => {
+    event.preventDefault();
+    if (state.name !== "naming") return;
+    happen({ is: "submitted" });
+    void play(() => byId<HTMLInputElement>("name").value);
+  });
+}
+
+function draw(game: Game | null): void {
+  const nowS = now();
+  showState(state, client, nowS);
+  if (client) stage.drawPlay(client, watched(state), nowS);
+  else if (game) stage.drawBackdrop(game, nowS);
+  if (client?.view) panels.update(client.game, client.view, client.team);
+  setText("ping", `${Math.round((client?.pingS ?? 0) * 1000)} ms`);
+  setText("mute", sound.muted ? "Unmute" : "Mute");
+  setText("toast", stage.effects.notice);
 }
 
 async function start(): Promise<void> {
-  const game = await patiently(() => api<Game>("game"));
-  nameField.value = remembered("localStorage", "name") ?? "";
-  codeField.value = new URLSearchParams(location.hash.slice(1)).get("code") ?? "";
-  codeField.hidden = !game.needs_code;
-  let joining = false;
-  byId("join").addEventListener("submit", async (event) => {
-    event.preventDefault();
-    if (joining) return;
-    joining = true;
-    await enterAs(nameField.value, game).catch((error) => askName(reasonOf(error)));
-    joining = false;
-  });
-  bindButtons();
-  setInterval(() => client?.poll(controls.read()), 25);
+  let game: Game | null = null;
   const frame = () => {
     requestAnimationFrame(frame);
-    if (client) drawPlay(client, now());
-    else drawBackdrop(game, now());
+    draw(game);
   };
   frame();
+  bindButtons();
+  bindSheets();
+  fillJoinForm();
+  addEventListener("hashchange", fillJoinForm);
+  // A hidden tab has no frames, and must still notice that its keys were let go.
+  addEventListener("blur", () => client?.input(controls.read()));
+  game = await patiently(
+    () => api<Game>("game"),
+    (trouble) => happen({ is: "delayed", trouble }),
+  );
+  describeGame(game);
+  byId("code").hidden = !game.needs_code;
   const saved = savedTicket();
-  if (saved) await patiently(() => enterAs(saved.name, game));
-  else askName("");
+  if (saved) await play(() => saved.name);
+  else happen({ is: "refused", error: "", field: "name" });
 }
 
-start().catch((error) => askName(reasonOf(error)));
+start().catch((error) => happen({ is: "refused", error: reasonOf(error), field: "name" }));

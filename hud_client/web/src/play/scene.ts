@@ -1,4 +1,4 @@
-/** Draws one frame of the garage. */
+/** Draws one frame of the game. */
 
 import { type Pen, penOf } from "../dom";
 import { bearing, distance, type Game, kindOf, overlaps, type Point, type Rect, solidsOf } from "../lib/game";
@@ -55,7 +55,7 @@ export class Scene {
     box(pen, seen.x, seen.y, seen.w, seen.h, "#0a0c11");
     drawFloor(pen, game.map, seen);
     effects.paintFloor(pen);
-    drawSolids(pen, game.map, seen);
+    drawSolids(pen, game.map, seen, game.words.office);
     this.light.cast(pen, game.map, seen, active ? { ...centre, aim: frame.aim } : null, this.calm ? 0 : nowS);
     drawFixtures(pen, game.map, seen, view ? moment.timeS : nowS);
     if (!view) return;
@@ -149,7 +149,7 @@ export class Scene {
       ["aim", innerWidth - 88, "FIRE"],
     ] as const) {
       const stick = this.controls.sticks[side];
-      const { x, y } = stick?.origin ?? { x: restX, y: innerHeight - 100 };
+      const { x, y } = stick?.origin ?? { x: restX, y: innerHeight - Math.min(100, innerHeight / 4) };
       ring(pen, x, y, STICK_PX, "#ffffff40", 2);
       oval(
         pen,

@@ -56,7 +56,7 @@ function drawArrow(pen: Pen, x: number, y: number, way: number): void {
   shape(pen, "#ffffff26", ...points.map((value, i) => (i % 2 ? y + value * way : x + value)));
 }
 
-export function drawSolids(pen: Pen, plan: Plan, seen: Rect): void {
+export function drawSolids(pen: Pen, plan: Plan, seen: Rect, officeName: string): void {
   for (const wall of plan.walls) {
     if (!overlaps(grown(wall, 1), seen)) continue;
     const { x, y, w, h } = wall;
@@ -76,7 +76,7 @@ export function drawSolids(pen: Pen, plan: Plan, seen: Rect): void {
       if (Math.min(w, h) > 0.4) box(pen, x + 0.14, y + 0.14, w - 0.28, h - 0.28, "#7b7f8a");
     }
   }
-  if (plan.office) drawOffice(pen, plan.office);
+  if (plan.office) drawOffice(pen, plan.office, officeName);
 }
 
 function drawCar(pen: Pen, car: Rect): void {
@@ -98,7 +98,7 @@ function drawCar(pen: Pen, car: Rect): void {
   pen.restore();
 }
 
-function drawOffice(pen: Pen, { x, y, w, h }: Rect): void {
+function drawOffice(pen: Pen, { x, y, w, h }: Rect, name: string): void {
   box(pen, x, y, w, h, "#a4a8b1");
   box(pen, x + 0.4, y + 0.4, w - 0.8, h - 0.8, "#6e5c45");
   for (const share of [0.12, 0.64]) {
@@ -107,7 +107,7 @@ function drawOffice(pen: Pen, { x, y, w, h }: Rect): void {
     box(pen, x + w * (share + 0.08), y + 0.75, w * 0.08, h * 0.05, "#8fe9c0");
   }
   box(pen, x + w * 0.43, y + h - 0.4, w * 0.14, 0.4, "#2f9e62");
-  label(pen, "OFFICE", x + w / 2, y + h * 0.18, Math.min(0.6, w / 16), "#ffffff99", false);
+  label(pen, name.toUpperCase(), x + w / 2, y + h * 0.18, Math.min(0.6, w / 16), "#ffffff99", false);
 }
 
 /** What gives its own light, and so is drawn after the darkness. */

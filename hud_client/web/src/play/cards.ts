@@ -1,0 +1,70 @@
+/** Shows the page's state: the cards, the question before leaving, and the state of the link. */
+import { byId, clock, setText } from "../dom";
+import type { Client } from "../lib/client";
+import type { Game } from "../lib/game";
+import type { Mate } from "../lib/generated";
+import { armed, type Result, type State } from "./machine";
+import { ending, nameIn, standing } from "./words";
+
+/** The team list lags by up to a second, so it may still show this player as running. */
+export function friendsInPlay({ team, view }: Client): Mate[] {
+  return team.filter((mate) => mate.state === "active" && mate.id !== view?.me.id);
+}
+
+export function showState(state: State, client: Client | null, nowS: number): void {
+  const link = linkWords(state, client);
+  byId("connection").hidden = !link;
+  setText("connection", link);
+  byId("join").hidden = state.name !== "naming" && state.name !== "joining";
+  setText("join-error", state.name === "naming" ? state.error : state.name === "joining" ? state.trouble : "");
+  setText("join-button", state.name === "joining" ? "Joining…" : "Join");
+  byId("hud").hidden = !client || state.name === "connecting";
+  byId("leaving").hidden = !(state.name === "running" && state.leave.is === "asked");
+  byId<HTMLButtonElement>("confirm-leave").disabled = !armed(state, nowS);
+  byId("lobby").hidden = !("result" in state);
+  if (client && "result" in state) showLobby(state, client, nowS);
+}
+
+function linkWords(state: State, client: Client | null): string {
+  if (state.name === "loading") return state.trouble && `${state.trouble}. Trying again…`;
+  if (state.name === "connecting") return "Connecting…";
+  if (!client) return "";
+  if (!client.live) return state.name === "running" && state.leave.is === "confirmed" ? "Leaving…" : "Reconnecting…";
+  return client.view?.paused ? "Paused by the operator" : "";
+}
+
+function showLobby(state: State & { result: Result | null }, client: Client, nowS: number): void {
+  const { result } = state;
+  const { game } = client;
+  const watching = state.name === "watching";
+  const others = friendsInPlay(client).filter((mate) => !watching || mate.id !== state.friend);
+  byId("lobby").classList.toggle("watching", watching);
+  byId("lobby").classList.toggle("unarmed", !armed(state, nowS));
+  byId<HTMLButtonElement>("enter").disabled = !armed(state, nowS);
+  byId("summary").hidden = !result || watching;
+  byId("briefing").hidden = !!result || watching;
+  byId("watch").hidden = !others.length;
+  byId("stop-watching").hidden = !watching;
+  setText("watch", watching ? "Next friend" : "Watch");
+  setText("enter", result ? "Go again" : game.words.enter);
+  if (watching) {
+    const name = nameIn(client.team, state.friend);
+    setText(
+      "lobby-title",
+      { playing: `Watching ${name}`, down: `${name} is down`, gone: `${name} has left` }[state.fate],
+    );
+  } else {
+    setText("lobby-title", result ? ending(result.summary.cause, game) : game.words.goal);
+  }
+  if (result) showResult(result, game);
+}
+
+function showResult(result: Result, game: Game): void {
+  const { survived_s, kills } = result.summary;
+  const [place, note] = standing(result, game);
+  setText("summary-time", clock(survived_s));
+  setText("summary-kills", String(kills));
+  setText("summary-kills-note", kills === 1 ? "kill" : "kills");
+  setText("summary-rank", place);
+  setText("summary-rank-note", note);
+}

@@ -1,0 +1,60 @@
+/** Turns each frame of the client into a picture and its sounds. */
+import type { Client } from "../lib/client";
+import { type Game, solidsOf } from "../lib/game";
+import { Flag } from "../lib/generated";
+import { Trigger } from "../lib/trigger";
+import { assistedAim, type Controls } from "./controls";
+import { Effects } from "./effects";
+import { Scene } from "./scene";
+import type { Sound } from "./sound";
+import { nameIn } from "./words";
+
+// Between runs the card covers the lower half of the screen, so the camera makes room.
+const CARD_ROOM_M = 7;
+
+export class Stage {
+  readonly effects: Effects;
+  private scene: Scene;
+  private trigger = new Trigger();
+  private rollCallInS = 0;
+
+  constructor(
+    canvas: HTMLCanvasElement,
+    private controls: Controls,
+    private sound: Sound,
+  ) {
+    this.effects = new Effects(sound);
+    this.scene = new Scene(canvas, this.effects, controls);
+  }
+
+  drawBackdrop(game: Game, nowS: number): void {
+    const centre = { x: game.map.width_m / 2 + Math.sin(nowS / 14) * 14, y: game.map.height_m * 0.36 };
+    const moment = { timeS: 0, monsters: [], avatars: [], events: [] };
+    this.scene.draw({ game, view: null, moment, centre, aim: 0, nowS, nameOf: () => "" });
+  }
+
+  drawPlay(client: Client, watching: number | null, nowS: number): void {
+    const { game, team, active } = client;
+    const { controls, effects } = this;
+    const intent = controls.read();
+    client.input(intent);
+    effects.advance(nowS);
+    const moment = client.frame(nowS);
+    if (!moment) {
+      this.drawBackdrop(game, nowS);
+      return;
+    }
+    const { view, me } = moment;
+    const watched = moment.avatars.find((avatar) => avatar.id === watching);
+    const centre = watched ?? (active ? me : { x: me.x, y: me.y + CARD_ROOM_M });
+    const foes = moment.monsters.filter((monster) => !(monster.flags & Flag.thrall));
+    const nameOf = (id: number) => nameIn(team, id);
+    controls.assist = (aim, tolerance) => assistedAim(me, aim, tolerance, foes, solidsOf(game.map), game.gun.range_m);
+    const end = active && client.live && !view.paused && this.trigger.pull(game, view.me, me, intent, foes, nowS);
+    if (end) effects.shot(me, end, 1);
+    for (const event of moment.events) effects.play(event, game, centre, view.me.id, nameOf);
+    if (active && view.roll_call_in_s > this.rollCallInS) this.sound.play("rollCall");
+    this.rollCallInS = view.roll_call_in_s;
+    this.scene.draw({ game, view, moment, centre, aim: intent.aim, nowS, nameOf });
+  }
+}

@@ -1,0 +1,54 @@
+/** The page's sentences. */
+import type { Game, Kind } from "../lib/game";
+import type { Mate } from "../lib/generated";
+import type { Result } from "./machine";
+
+const SHUT_OUT: Record<string, string> = {
+  kicked: "The operator has removed you from the game.",
+  flooding: "This page sent too fast, so the server has shut it out for a minute.",
+};
+
+export function whyShutOut(reason: string): string {
+  return SHUT_OUT[reason] ?? "The server no longer knows this player; the operator may have removed you.";
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function ending(cause: string, game: Game): string {
+  const endings: Record<string, string> = {
+    leaving: `You slipped back to the ${game.words.office}`,
+    silence: "Your run ended while you were offline",
+    "the operator": "The operator ended your run",
+    "a restart": "The server restarted, which ended your run",
+  };
+  if (Object.hasOwn(endings, cause)) return endings[cause] ?? cause;
+  // A title with a capital or an article of its own is a name.
+  if (/^(\P{Ll}|an? |the )/u.test(cause)) return `Killed by ${cause}`;
+  return `Killed by ${/^[aeiou]/.test(cause) ? "an" : "a"} ${cause}`;
+}
+
+export function standing({ summary, told }: Result, game: Game): [place: string, note: string] {
+  if (!told) return ["–", "see High scores"];
+  if (summary.rank) return [`#${summary.rank}`, `of all runs, #${summary.rank_today} today`];
+  if (summary.ranked) return ["…", "saving"];
+  return ["–", game.rules.ranked ? "unranked: this page was asleep for too much of it" : "this game is unranked"];
+}
+
+/** Two of one name are told apart by their numbers, in front where a long name is not cut off. */
+export function nameIn(team: Mate[], id: number): string {
+  const name = team.find((mate) => mate.id === id)?.name ?? "someone";
+  return team.some((mate) => mate.name === name && mate.id !== id) ? `#${id} ${name}` : name;
+}
+
+export function noteOn(kind: Kind, game: Game): string {
+  if (kind.note) return kind.note;
+  if (kind.guard) return "shares its allies' hits";
+  if (kind.blast) return "bursts when killed";
+  if (kind.slow) return "slows you";
+  if (kind.crosses_walls) return "crosses walls";
+  if (kind.heal_share) return "heals by biting";
+  if (kind.speed_mps > game.player.speed_mps) return "outruns you";
+  return kind.targeting === "lock" ? "never lets go" : "hunts the nearest";
+}
