@@ -1,7 +1,9 @@
 """What a player's name or a game's label may hold."""
 
+import difflib
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from rezhorde.protocol import limits
 
@@ -33,3 +35,15 @@ def clean_name(name: str) -> str:
     if len(_TAGGED_FLAG.sub("F", name)) > limits.NAME_CHARS:
         raise ValueError(f"must be at most {limits.NAME_CHARS} characters long")
     return name
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """The end of a message about an unknown name: the one that was surely meant, or else all of them."""
+    listed = list(choices)
+    word = word.lower()
+    close = difflib.get_close_matches(word, listed, n=1, cutoff=0.75)
+    # A key that lacks only its unit, or has a letter twice.
+    close = close or [choice for choice in listed if word in (choice.rpartition("_")[0], choice + choice[-1])]
+    if close:
+        return f"; did you mean {close[0]!r}?"
+    return f"; choose from {', '.join(listed)}" if listed else "; there are none"

@@ -2,9 +2,9 @@
 
 import math
 import unicodedata
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.text import clean_text
@@ -20,7 +20,10 @@ Health = Annotated[float, Field(gt=0, le=1e6)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Speed = Annotated[float, Field(ge=0, le=30)]
 Shape = Literal["shambler", "bones", "wrapped", "claw", "ghost", "slab", "bat", "spider", "blob", "star"]
+Color = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 CHASE = "chase"
+STARTING_GUN = "gun"
+_THROW_M = 10.0
 
 
 class Section(BaseModel):
@@ -81,6 +84,8 @@ class Rules(Section):
     """Monsters vanish this long after they are rezzed; 0 for never."""
     ranked: bool = True
     """Whether runs count for the high scores."""
+    rank_by: Literal["survival", "points"] = "survival"
+    """What orders the high scores. Only a script awards points."""
     ranked_call_share: Share = 0.7
     """A run is ranked only if its HUD made this share of the calls due."""
 
@@ -100,11 +105,21 @@ class Bots(Section):
 
 
 class Gun(Section):
+    title: Label | None = None
+    """The name that players see; by default, its key."""
     damage: Amount = 12.0
+    """What each pellet deals."""
     shots_per_s: Annotated[float, Field(gt=0, le=60)] = 4.0
     range_m: Annotated[float, Field(gt=0, le=200)] = 22.0
     rounds: Annotated[int, Field(ge=1, le=10_000)] = 12
     reload_s: Seconds = 1.5
+    pellets: Annotated[int, Field(ge=1, le=32)] = 1
+    spread_deg: Annotated[float, Field(ge=0, le=360)] = 0.0
+    """The width of the fan. Several pellets fill it evenly, and a single one strays within it."""
+    pierce: Annotated[int, Field(ge=0, le=32)] = 0
+    """How many further bodies each pellet hits."""
+    color: Color = "#ffd77a"
+    """Its tracers'."""
 
 
 class Ramp(Section):
@@ -114,35 +129,101 @@ class Ramp(Section):
     speed_per_min: Share = 0.0
 
 
-class Drop(Section):
+def _one_character(text: str) -> str:
+    if len(glyph := clean_text(text)) != 1:
+        raise ValueError("should be one character")
+    return glyph
+
+
+Glyph = Annotated[str, AfterValidator(_one_character)]
+
+
+class PickupLook(Section):
+    shape: Literal["cross", "bolt", "ankh", "gun", "gem"] = "gem"
+    color: Color = "#ffc857"
+    glyph: Glyph = "?"
+
+
+class Pickup(Section):
+    effect: Literal["heal", "stun", "charm", "weapon", "none"] = "none"
+    """`weapon` or `heal` if `weapon` or `health` is given. With `none`, only a script gives it meaning."""
     every_s: Seconds = 0.0
     """The mean time between two of these, per active player; 0 for none."""
     lies_s: Interval = 40.0
     """How long one lies on the floor."""
-
-
-class Medkit(Drop):
     health: Amount = 25.0
-
-
-class StunBurst(Drop):
+    """What `heal` gives."""
     radius_m: Metres = 12.0
+    """How far `stun` reaches."""
     seconds: Seconds = 4.0
-
-
-class Charm(Drop):
-    """Raises its holder's next kill as a thrall."""
-
-    seconds: Interval = 25.0
-    """How long the thrall fights."""
+    """How long `stun` holds, or how long the thrall fights that `charm` raises from its holder's next kill."""
     strength: Annotated[float, Field(gt=0, le=100)] = 2.0
     """The thrall's damage, as a multiple of its kind's."""
+    weapon: Label | None = None
+    """The weapon that it equips."""
+    title: Label | None = None
+    """The name that players see; by default, its key."""
+    note: Label | None = None
+    """What players are told that it does."""
+    look: PickupLook = Field(default_factory=PickupLook)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _infer_effect(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict) or "effect" in fields:
+            return fields
+        return {"effect": "weapon" if "weapon" in fields else "heal" if "health" in fields else "none"} | fields
 
 
-class Pickups(Section):
-    medkit: Medkit = Field(default_factory=Medkit)
-    stun: StunBurst = Field(default_factory=StunBurst)
-    charm: Charm = Field(default_factory=Charm)
+# Every game has these three first, as protocol 1's pickup types 0, 1 and 2.
+_STOCK_PICKUPS: dict[str, dict[str, Any]] = {
+    "medkit": {"effect": "heal", "note": "heals", "look": {"shape": "cross", "color": "#ff6b6b", "glyph": "+"}},
+    "stun": {
+        "effect": "stun",
+        "title": "stun burst",
+        "note": "freezes all near",
+        "look": {"shape": "bolt", "color": "#6be4ff", "glyph": "*"},
+    },
+    "charm": {
+        "effect": "charm",
+        "seconds": 25.0,
+        "note": "your next kill fights for you",
+        "look": {"shape": "ankh", "color": "#7dffa8", "glyph": "&"},
+    },
+}
+
+
+class _Pickups(dict[str, Pickup]):
+    """The stock ones can also be read as attributes, as in `pickups.medkit`."""
+
+    def __getattr__(self, name: str) -> Pickup:
+        if name not in _STOCK_PICKUPS:
+            raise AttributeError(name)
+        return self[name]
+
+
+def overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """Tables merge key by key, and all else replaces."""
+    merged = dict(base)
+    for key, value in changes.items():
+        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = overlay(base[key], value) if both_tables else value
+    return merged
+
+
+Pickups = Annotated[
+    dict[Label, Pickup],
+    Field(max_length=limits.PICKUP_TYPES),
+    BeforeValidator(lambda given: overlay(_STOCK_PICKUPS, given) if isinstance(given, dict) else given),
+    AfterValidator(_Pickups),
+]
+
+
+class Projectile(Section):
+    """A strike flies toward where its target stood, and can be dodged."""
+
+    speed_mps: Annotated[float, Field(ge=1, le=100)]
+    radius_m: Annotated[float, Field(ge=0.05, le=2)] = 0.25
 
 
 class Blast(Section):
@@ -166,19 +247,15 @@ class Guard(Section):
     share: Share = 0.5
 
 
-def _one_character(text: str) -> str:
-    if len(glyph := clean_text(text)) != 1:
-        raise ValueError("should be one character")
-    return glyph
-
-
 class Look(Section):
     shape: Shape = "blob"
     """The silhouette in the browser HUD."""
-    color: Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")] = "#c0c0c0"
+    color: Color = "#c0c0c0"
     """Written as `#rrggbb`."""
-    glyph: Annotated[str, AfterValidator(_one_character)] = "m"
+    glyph: Glyph = "m"
     """The one character in the terminal HUD."""
+    ornament: Literal["none", "horns", "halo", "sac"] = "none"
+    """Drawn on the silhouette."""
 
 
 class Kind(Section):
@@ -201,13 +278,20 @@ class Kind(Section):
     """`chase`, or the name of a function in the rezzers' --behaviours file."""
     radius_m: Annotated[float, Field(ge=0.1, le=2)] = 0.5
     reach_m: Annotated[float, Field(ge=0.5, le=50)] = 1.5
+    """How far it strikes; by default 10 with a projectile."""
     crosses_walls: bool = False
     heal_share: Annotated[float, Field(ge=0, le=10)] = 0.0
     """The share of a strike's damage that the monster regains."""
     blast: Blast | None = None
     slow: Slow | None = None
     guard: Guard | None = None
+    projectile: Projectile | None = None
     look: Look = Field(default_factory=Look)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _throw_from_afar(cls, fields: Any) -> Any:
+        return {"reach_m": _THROW_M} | fields if isinstance(fields, dict) and fields.get("projectile") else fields
 
 
 class Spot(Section):
@@ -269,8 +353,11 @@ class Game(Section):
     player: PlayerStats = Field(default_factory=PlayerStats)
     bots: Bots = Field(default_factory=Bots)
     gun: Gun = Field(default_factory=Gun)
+    weapons: dict[Label, Gun] = Field(default={}, max_length=limits.WEAPONS)
+    """More weapons, with the keys of `gun`, for pickups and scripts to hand out."""
     ramp: Ramp = Field(default_factory=Ramp)
-    pickups: Pickups = Field(default_factory=Pickups)
+    pickups: Pickups = Field(default={}, validate_default=True)
+    """`medkit`, `stun`, `charm` and your own. On the wire a type is its position in this table, from 0."""
     kinds: dict[Label, Kind] = Field(min_length=1, max_length=limits.KINDS)
     """On the wire a kind is its position in this table, from 0."""
     map: Map
@@ -280,6 +367,18 @@ class Game(Section):
         if not any(kind.weight and not kind.from_s for kind in self.kinds.values()):
             raise ValueError("no kind can answer the first call: give one a `weight` above 0 and `from_s` = 0")
         return self
+
+    @model_validator(mode="after")
+    def _names_its_weapons(self) -> Self:
+        if STARTING_GUN in self.weapons:
+            raise ValueError(f"weapons.{STARTING_GUN}: that name is the starting weapon's, which is set under [gun]")
+        for name, pickup in self.pickups.items():
+            if pickup.effect == "weapon" and kind_key(pickup.weapon or "") not in self.guns():
+                raise ValueError(f"pickups.{name}.weapon: should be one of {', '.join(self.guns())}")
+        return self
+
+    def guns(self) -> dict[str, Gun]:
+        return {STARTING_GUN: self.gun} | self.weapons
 
     def titles(self) -> list[str]:
         return [kind.title or name.replace("_", " ") for name, kind in self.kinds.items()]

@@ -40,6 +40,7 @@ class AvatarFlag:
     SLOWED = 2
     CHARMED = 4
     WAITING = 8
+    DOWN = 16
 
 
 class EventType(IntEnum):
@@ -53,9 +54,14 @@ class EventType(IntEnum):
     PICKUP = 8
     STUN = 9
     RAISE = 10
+    DOWN = 11
+    REVIVE = 12
+    HEAL = 13
 
 
 class PickupType(IntEnum):
+    """The stock ones. A game's own follow."""
+
     MEDKIT = 0
     STUN = 1
     CHARM = 2
@@ -81,7 +87,8 @@ EVENT = np.dtype(
         ("kind", "u1"),
     ]
 )
-VIEW_LAYOUTS = {"monsters": MONSTER, "avatars": AVATAR, "pickups": PICKUP, "events": EVENT}
+PROJECTILE = np.dtype([*_PLACED, ("vx", "<f4"), ("vy", "<f4"), ("kind", "u1")])
+VIEW_LAYOUTS = {"monsters": MONSTER, "avatars": AVATAR, "pickups": PICKUP, "events": EVENT, "projectiles": PROJECTILE}
 
 SCANNED = np.dtype(_PLACED)
 BODY = np.dtype([*_PLACED, ("kind", "u1"), ("flags", "u1")])

@@ -75,12 +75,23 @@ class Watch(Message):
     """That player's `id`, or null for the office or the place of death."""
 
 
+class Choose(Message):
+    """Answers the choice on the view's `board`. Repeat it until the choice is gone."""
+
+    t: Literal["choose"] = "choose"
+    choice: Count
+    """The choice's `id`."""
+    option: Count
+    """The option's position, from 0."""
+
+
 class Reason(StrEnum):
     FULL = "full"
     TOO_SOON = "too_soon"
     NOT_ACTIVE = "not_active"
     NO_REZZER = "no_rezzer"
     PAUSED = "paused"
+    QUIET = "quiet"
 
 
 class Answer(Message):
@@ -92,7 +103,7 @@ class Answer(Message):
     monsters: list[int]
     """The ids of the monsters granted."""
     reason: str | None
-    """Why there are none: `full`, `too_soon`, `not_active`, `no_rezzer` or `paused`."""
+    """Why there are none: `full`, `too_soon`, `not_active`, `no_rezzer`, `paused`, or `quiet` by a script's choice."""
 
 
 class RollCall(Message):
@@ -121,13 +132,19 @@ class Summary(Message):
     kills: int
     """Monsters slain."""
     cause: str
-    """A kind's title, or `a blast`, `a trap`, `leaving`, `silence`, `the operator`, `a restart`."""
+    """A kind's title, or `a blast`, `a trap`, `leaving`, `silence`, `the operator`, `a restart`, `the game`."""
     ranked: bool
     """Whether it counts for the high scores."""
     rank: int | None = None
     """Its all-time place, once it is safely stored."""
     rank_today: int | None = None
     """Its place among today's runs."""
+    points: int = 0
+    """What the game's script awarded."""
+    won: bool | None = None
+    """How the game went, if its script ended it."""
+    replay: str | None = None
+    """The path of the page that shows the run again."""
 
 
 class Me(Message):
@@ -182,6 +199,52 @@ class Mate(Message):
     """Kills in the current or last run."""
 
 
+class Kit(Message):
+    """What can differ between players, in a game with a script or several weapons."""
+
+    weapon: str
+    """`gun`, or a key of the game's `weapons`."""
+    shots_per_s: float
+    """This player's rate of fire with it."""
+    max_hp: float
+    """Full health."""
+    points: int
+    """Points in the current or last run."""
+
+
+class Counter(Message):
+    """A figure that a script shows."""
+
+    label: str
+    """Show it as text."""
+    value: str | float
+    """A number, or words."""
+    of: float | None
+    """If given, draw `value` as a bar that is full at this."""
+
+
+class Choice(Message):
+    """A question that waits for this player."""
+
+    id: int
+    """For `choose`."""
+    prompt: str
+    """The question."""
+    options: list[str]
+    """Up to four answers."""
+
+
+class Board(Message):
+    """What a game's script shows this player."""
+
+    banner: str | None
+    """A line to show large."""
+    counters: list[Counter]
+    """Up to six."""
+    choice: Choice | None
+    """A question to answer."""
+
+
 class View(Message):
     """What one player sees. Each view is whole: a lost one costs nothing."""
 
@@ -214,6 +277,12 @@ class View(Message):
     """About once a second: up to 48 players, people before bots, and those in a run first."""
     summary: Summary | None = None
     """Outside a run: how the last one went."""
+    projectiles: bytes = b""
+    """Packed rows, while there are any."""
+    kit: Kit | None = None
+    """Without it, the player has the game's `gun` and `player.health`."""
+    board: Board | None = None
+    """While a script shows something."""
 
 
 class ShutOut(Message):
@@ -259,6 +328,8 @@ class Scan(Stamped):
     """SCANNED rows in run order, one for each of `players`."""
     crowd: bytes
     """BODY rows of the monsters that are not asleep, in id order."""
+    health: bytes = b""
+    """In a game with custom behaviours: a byte for each row of `crowd`, with 255 for full health."""
 
 
 class Sleepers(Stamped):
@@ -299,6 +370,6 @@ class Claim(Message):
     since: float
 
 
-FromHud = Enter | Leave | Call | Input | Watch
+FromHud = Enter | Leave | Call | Input | Watch | Choose
 ToHud = Answer | View | RollCall | ShutOut | Dropped | Rezzed
 ToRezzer = Scan | Sleepers | Orders | RollCall

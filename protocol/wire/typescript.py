@@ -19,9 +19,15 @@ _CONSTANTS = {
     arrays: ("NO_KIND",),
 }
 _NAMED_NUMBERS = (arrays.Flag, arrays.AvatarFlag, arrays.EventType, arrays.PickupType)
-_ROW_TYPES = {"monsters": "Monster", "avatars": "Avatar", "pickups": "Pickup", "events": "GameEvent"}
+_ROW_TYPES = {
+    "monsters": "Monster",
+    "avatars": "Avatar",
+    "pickups": "Lying",
+    "events": "GameEvent",
+    "projectiles": "Flying",
+}
 _RECEIVED = (messages.View, messages.Answer, messages.ShutOut, messages.Dropped, api.GameInfo, api.Ticket)
-_SENT = (messages.Enter, messages.Leave, messages.Call, messages.Input, messages.Watch)
+_SENT = (messages.Enter, messages.Leave, messages.Call, messages.Input, messages.Watch, messages.Choose)
 _PLAIN_TYPES = {"integer": "number", "number": "number", "string": "string", "boolean": "boolean", "null": "null"}
 Schema = dict[str, Any]
 
@@ -64,7 +70,7 @@ def _declaration(name: str, definition: Schema) -> str:
     for key, field in definition["properties"].items():
         # A HUD may leave out what has a default. The server leaves out only a view's parts that are absent.
         has_default = key != "t" and key not in definition.get("required", ())
-        optional = has_default and name in ("View", *(model.__name__ for model in _SENT))
+        optional = has_default and key not in _ROW_TYPES and name in ("View", *(model.__name__ for model in _SENT))
         written = f"{_ROW_TYPES[key]}[]" if name == "View" and key in _ROW_TYPES else _type(field)
         if "description" in field:
             lines.append(f"  /** {' '.join(field['description'].split())} */\n")

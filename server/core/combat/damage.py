@@ -19,7 +19,7 @@ from rezhorde.server.core.world import World
 
 # Less than this share of full health is what rounding leaves over, and counts as none.
 DUST = 1e-9
-_CAUSES = {"blast": "a blast", "trap": "a trap", "operator": "the operator"}
+_CAUSES = {"blast": "a blast", "trap": "a trap", "operator": "the operator", "script": "the game"}
 
 
 class Damage:
@@ -38,29 +38,51 @@ class Damage:
         return wounds
 
     def hurt_player(self, player: Player, amount: float, source: Source) -> bool:
-        """Whether the blow landed."""
+        """Whether the blow landed. A script's always does, even on someone who is protected or down."""
         world, run = self._world, player.run
-        if not player.active or not world.reached(run.protected_until_s):
+        spared = run.down or not world.reached(run.protected_until_s)
+        if not player.active or (spared and source.cause != "script"):
             return False
         world.emit(events.PlayerHurt(player.number, player.at, amount, source))
         if not (player.identity.bot and world.game.bots.invulnerable):
             run.hp -= amount
-        if run.hp <= DUST * world.game.player.health:
-            run.hp = 0.0
-            world.emit(events.PlayerDied(player.number, player.at, source.kind))
-            self._roster.end_run(player, _CAUSES.get(source.cause) or world.kinds.titles[source.kind], RunState.DEAD)
+        if run.hp <= DUST * run.max_hp:
+            self._fell(player, source)
         return True
 
+    def strike(self, source: Source, victim: Player | int, strength: float) -> None:
+        """A monster's blow or projectile lands on a player or, from a thrall, on the monster in a row."""
+        kind = self._world.kinds.rows[source.kind]
+        if not isinstance(victim, Player):
+            self.hit(victim, kind.damage * strength, source)
+        elif not self.hurt_player(victim, kind.damage * strength, source):
+            return
+        elif kind.slow:
+            self._slow(victim, kind.slow)
+        if kind.heal_share and (row := self._world.monsters.row_of(source.monster)) is not None:
+            self.heal_monster(row, kind.damage * kind.heal_share)
+
+    def down(self, player: Player) -> None:
+        if player.active and not player.run.down:
+            player.run.down = True
+            player.run.hp = 0.0
+            self._world.emit(events.PlayerDowned(player.number, player.at))
+
+    def revive(self, player: Player, hp: float) -> None:
+        run = player.run
+        if player.active and run.down:
+            run.down = False
+            run.hp = min(hp, run.max_hp)
+            run.protected_until_s = self._world.now_s + self._world.rules.protection_s
+            self._world.emit(events.PlayerRevived(player.number, player.at))
+
     def heal_player(self, player: Player, amount: float) -> None:
-        player.run.hp = min(self._world.game.player.health, player.run.hp + amount)
+        if not player.run.down:
+            player.run.hp = min(player.run.max_hp, player.run.hp + amount)
 
     def heal_monster(self, row: int, amount: float) -> None:
         monsters = self._world.monsters
         monsters.hp[row] = min(monsters.full_hp[row], monsters.hp[row] + amount)
-
-    def slow_player(self, player: Player, slow: Slow) -> None:
-        slows = player.run.slows
-        slows[slow.share] = max(slows.get(slow.share, 0.0), self._world.now_s + slow.seconds)
 
     def stun(self, rows: Ints, seconds: float) -> None:
         monsters = self._world.monsters
@@ -77,6 +99,19 @@ class Damage:
             world.kinds.crosses_walls[monsters.kind[near]] | world.floor.in_sight(centre, monsters.at[near])
         ]
         return reached
+
+    def _slow(self, player: Player, slow: Slow) -> None:
+        slows = player.run.slows
+        slows[slow.share] = max(slows.get(slow.share, 0.0), self._world.now_s + slow.seconds)
+
+    def _fell(self, player: Player, source: Source) -> None:
+        world, run = self._world, player.run
+        run.hp = 0.0
+        was_down = run.down
+        world.hooks.before_death(player, source)
+        if player.active and run.hp <= 0 and run.down == was_down:
+            world.emit(events.PlayerDied(player.number, player.at, source.kind))
+            self._roster.end_run(player, _CAUSES.get(source.cause) or world.kinds.titles[source.kind], RunState.DEAD)
 
     def _split(self, row: int, amount: float, source: Source) -> list[Wound]:
         """Share a hit with the monster's warden, if it has one."""
@@ -114,15 +149,15 @@ class Damage:
         world.emit(events.MonsterKilled(monster, kind, at, _number(attacker)))
         if attacker and not monsters.flags[row] & Flag.THRALL:
             attacker.run.kills += 1
-            if attacker.run.charmed and self._director.free > 0:
+            if attacker.run.charm and self._director.free > 0:
                 self._raise_thrall(kind, at, attacker)
         if blast := world.kinds.rows[kind].blast:
             self._blasts.append((blast, Source("blast", at, attacker.run.number if attacker else 0, monster, kind)))
 
     def _raise_thrall(self, kind: int, at: complex, master: Player) -> None:
-        master.run.charmed = False
-        seconds = self._world.game.pickups.charm.seconds
-        thrall = self._director.order(kind, at, master=master.run.number, lifetime_s=seconds)
+        charm = self._world.game.pickups.get(master.run.charm or "")
+        master.run.charm = None
+        thrall = self._director.order(kind, at, master=master.run.number, charm=charm)
         self._world.emit(events.ThrallRaised(thrall, kind, at, master.number))
 
     def _set_off_blasts(self) -> None:

@@ -19,9 +19,12 @@ class Moment(NamedTuple):
 
 
 class History:
-    def __init__(self, ticks: int) -> None:
-        nobody, nowhere = np.zeros(0, np.int64), np.zeros(0, np.complex128)
-        self._moments = deque([Moment(0, 0.0, nobody, nowhere, nobody, nowhere)], maxlen=ticks + 1)
+    def __init__(self, ticks: int, first: Moment) -> None:
+        self._moments = deque([first], maxlen=ticks + 1)
+
+    def restart(self, first: Moment) -> None:
+        self._moments.clear()
+        self._moments.append(first)
 
     def add(self, moment: Moment) -> None:
         self._moments.append(moment)

@@ -4,8 +4,18 @@ from rezhorde.server.core.players.player import Player
 from rezhorde.server.core.world import World
 
 
+def equip(world: World, player: Player, weapon: str) -> None:
+    """It comes loaded."""
+    player.run.weapon = weapon
+    player.run.ammo = world.guns[weapon].rounds
+    player.run.loaded_s = min(player.run.loaded_s, world.now_s)
+
+
 def pull_trigger(world: World, player: Player) -> int:
-    run, gun = player.run, world.game.gun
+    run = player.run
+    if run.down:
+        return 0
+    gun = world.guns[run.weapon]
     if player.controls.take_reload() and 0 < run.ammo < gun.rounds:
         run.ammo = 0
         run.loaded_s = world.now_s + gun.reload_s
@@ -16,7 +26,7 @@ def pull_trigger(world: World, player: Player) -> int:
         if not run.ammo or not world.reached(run.next_shot_s) or not player.controls.take_shot(world.now_s):
             return shots
         fired_s = world.on_beat(max(run.next_shot_s, run.loaded_s), world.now_s)
-        run.next_shot_s = fired_s + 1 / gun.shots_per_s
+        run.next_shot_s = fired_s + 1 / (gun.shots_per_s * run.rate_factor)
         run.ammo -= 1
         if not run.ammo:
             run.loaded_s = fired_s + gun.reload_s

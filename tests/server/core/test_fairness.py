@@ -85,7 +85,7 @@ def test_a_pickup_behind_a_wall_stays_and_a_wall_stops_a_stun_burst():
 def test_a_pickup_that_would_do_nothing_stays(why):
     rig = Rig(pickups__medkit__health=0 if why == "no healing" else 25)
     ann = rig.enter("ann", 100, 100)
-    ann.run.hp, ann.run.charmed = 100 - 1e-13 if why == "dust" else 50, True
+    ann.run.hp, ann.run.charm = 100 - 1e-13 if why == "dust" else 50, "charm"
     if why == "already stunned":
         rig.apply(Stun(rig.rez("mummy", 105, 100), 60))
     what = {"no healing": PickupType.MEDKIT, "dust": PickupType.MEDKIT, "charmed": PickupType.CHARM}

@@ -11,6 +11,7 @@ from rezhorde.protocol.wire.arrays import PickupType
 from rezhorde.server.core.commands import Clear
 from rezhorde.server.core.denials import Conflict
 from rezhorde.server.core.events import RunRecord
+from rezhorde.server.package import Package
 from tests.support.rig import Rig
 
 SMALL = {"map__width_m": 60, "map__height_m": 60}
@@ -159,7 +160,7 @@ def test_a_charm_raises_the_next_kill_as_a_thrall_whose_hits_are_guarded():
     rig.run(1)
     rig.held.clear()
     (thrall,) = (m for m in rig.monsters().values() if m["thrall"])
-    assert thrall["kind"] == "skeleton" and not ann.run.charmed and rig.hit(thrall["id"], 2) == [(thrall["id"], 2)]
+    assert thrall["kind"] == "skeleton" and not ann.run.charm and rig.hit(thrall["id"], 2) == [(thrall["id"], 2)]
     before = [rig.monster(m)["hp"] for m in (foe, warden)]
     rig.run(3)
     lost = [hp - rig.monster(m)["hp"] for hp, m in zip(before, (foe, warden), strict=True)]
@@ -171,7 +172,7 @@ def test_pickups_drop_on_free_floor_at_about_their_rate():
     rig = Rig("garage", rezzers=0, tick_hz=5, pickups__medkit__lies_s=500)
     rig.enter("ann")
     rig.run(125)
-    medkits = np.array([p.at for p in rig.parts.pickups.lying if p.type is PickupType.MEDKIT])
+    medkits = np.array([p.at for p in rig.parts.pickups.lying if p.type == PickupType.MEDKIT])
     assert 3 <= len(medkits) <= 5 and rig.world.floor.free(medkits).all()
 
 
@@ -223,5 +224,5 @@ def test_a_run_is_recorded_once_and_ranked_only_with_enough_calls(calls, ranked)
 
 def test_a_dodging_bot_outlasts_one_that_stands_still_and_neither_is_ranked():
     game = load_game("garage").model_copy(update={"tick_hz": 10})
-    (still,), (dodger,) = (play_once(game, 1, 1, stands, 125, {}) for stands in (True, False))
+    (still,), (dodger,) = (play_once(Package(game), 1, 1, stands, 125, {}).runs for stands in (True, False))
     assert dodger.survived_s >= 120 > still.survived_s and not (still.ranked or dodger.ranked)
