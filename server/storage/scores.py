@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from rezhorde.protocol import limits
+from rezhorde.protocol.game.models import Game
 from rezhorde.server.core.events import RunRecord
 from rezhorde.server.storage.store import Store, StoredRun
 
@@ -19,17 +20,21 @@ _TRIM_EVERY_RUNS = 5000
 
 
 class Scores:
-    def __init__(self, store: Store, epoch: int, on_rank: Callable[[RunRecord, int, int], None]) -> None:
+    def __init__(self, store: Store, on_rank: Callable[[RunRecord, int, int], None]) -> None:
         self._store = store
         self._on_rank = on_rank
-        self._first_epoch: int | None = epoch
+        self._resumed: list[tuple[int, int]] | None = None
         self.unwritten: dict[tuple[int, int], tuple[RunRecord, StoredRun]] = {}
         self.lost = 0
         self._waiting = asyncio.Event()
         self._failing = False
         self._since_trim = 0
 
-    def add(self, record: RunRecord) -> None:
+    def close_interrupted_runs(self, but: list[tuple[int, int]]) -> None:
+        """Before anything else is written."""
+        self._resumed = but
+
+    def add(self, record: RunRecord, recording: str | None = None) -> None:
         key, who = (record.epoch, record.run), record.who
         if who.bot:
             return
@@ -38,12 +43,22 @@ class Scores:
         if len(self.unwritten) >= room and key not in self.unwritten:
             self.lost += record.cause is not None
             return
-        told = {name: value for name, value in record._asdict().items() if name != "who"}
-        self.unwritten[key] = record, StoredRun(login=who.login, name=who.name, ended_at=time.time(), **told)
+        told = {name: value for name, value in record._asdict().items() if name in StoredRun._fields}
+        self.unwritten[key] = (
+            record,
+            StoredRun(
+                login=who.login, name=who.name, ended_at=time.time(), account=who.account, recording=recording, **told
+            ),
+        )
         self._waiting.set()
 
-    async def table(self, game: str, today: bool, best: bool = False) -> list[dict[str, Any]]:
-        return await self._store.call(self._store.scores, game, _midnight() if today else 0.0, best)
+    async def table(self, game: Game, today: bool, best: bool = False) -> list[dict[str, Any]]:
+        return await self._store.call(
+            self._store.scores, game.name, _midnight() if today else 0.0, best, game.rules.rank_by
+        )
+
+    async def best_recordings(self) -> list[str]:
+        return await self._store.call(self._store.best_recordings, _midnight())
 
     async def run(self) -> None:
         while True:
@@ -57,14 +72,17 @@ class Scores:
         """Whether all that was waiting is now on disk. A rank is announced only once its run is."""
         store, batch = self._store, dict(self.unwritten)
         try:
-            if self._first_epoch is not None:
-                await store.call(store.close_interrupted_runs, self._first_epoch)
-                self._first_epoch = None
+            if self._resumed is not None:
+                await store.call(store.close_interrupted_runs, self._resumed)
+                self._resumed = None
             await store.call(store.write_runs, [run for _, run in batch.values()])
             # A HUD shows only its player's last run, and counting ranks is slow, so only those are ranked.
             latest = {run.login: (record, run) for record, run in batch.values()}
             finished = [(record, run) for record, run in latest.values() if run.ranked and run.cause]
-            places = [[await store.call(store.rank, run, since) for since in (0.0, _midnight())] for _, run in finished]
+            places = [
+                [await store.call(store.rank, run, since, record.rank_by) for since in (0.0, _midnight())]
+                for record, run in finished
+            ]
             # The best first, since each one moves down those that were announced before it and are no better.
             for (rank, rank_today), (record, _) in sorted(zip(places, finished, strict=True), key=lambda pair: pair[0]):
                 self._on_rank(record, rank, rank_today)

@@ -2,10 +2,11 @@
 
 import asyncio
 import contextlib
+import itertools
 import os
 import secrets
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple, TypeVar
@@ -31,9 +32,20 @@ _MIGRATIONS = (
     );
     CREATE INDEX runs_by_score ON runs (game, survived_s DESC, kills DESC) WHERE ranked AND cause IS NOT NULL;
     """,
+    """
+    ALTER TABLE logins ADD COLUMN room TEXT;
+    ALTER TABLE logins ADD COLUMN account TEXT;
+    ALTER TABLE runs ADD COLUMN points INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE runs ADD COLUMN won INTEGER;
+    ALTER TABLE runs ADD COLUMN account TEXT;
+    ALTER TABLE runs ADD COLUMN recording TEXT;
+    CREATE INDEX runs_by_points ON runs (game, points DESC, survived_s DESC) WHERE ranked AND cause IS NOT NULL;
+    CREATE TABLE rooms (code TEXT PRIMARY KEY, game TEXT NOT NULL);
+    """,
 )
 _NO_ROOM = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_CANTOPEN)
-_BEST_FIRST = "survived_s DESC, kills DESC, ended_at"
+# The columns that order a table, from the most telling. Of equal runs, the earlier is ahead.
+_RANK_BY = {"survival": ("survived_s", "kills"), "points": ("points", "survived_s")}
 _RANKED = "FROM runs WHERE ranked AND cause IS NOT NULL AND game = ? AND ended_at >= ?"
 
 
@@ -43,6 +55,8 @@ class StoredLogin(NamedTuple):
     name: str
     json: bool
     joined_at: float
+    room: str | None = None
+    account: str | None = None
 
 
 class StoredRun(NamedTuple):
@@ -56,6 +70,10 @@ class StoredRun(NamedTuple):
     ranked: bool
     cause: str | None
     ended_at: float
+    points: int = 0
+    won: bool | None = None
+    account: str | None = None
+    recording: str | None = None
 
 
 class Store:
@@ -108,47 +126,67 @@ class Store:
         return dict(self._db.execute("SELECT key, value FROM meta"))
 
     def logins(self) -> list[StoredLogin]:
-        rows = self._db.execute("SELECT login, role, name, json, joined_at FROM logins ORDER BY joined_at")
-        return [StoredLogin(login, role, name, bool(json), at) for login, role, name, json, at in rows]
+        rows = self._db.execute("SELECT * FROM logins ORDER BY joined_at")
+        return [StoredLogin(login, role, name, bool(json), *rest) for login, role, name, json, *rest in rows]
 
     def change_logins(self, add: Iterable[StoredLogin], drop: Iterable[str], meta: dict[str, int]) -> None:
         with self._db:
             self._db.executemany("DELETE FROM logins WHERE login = ?", [(login,) for login in drop])
-            self._db.executemany("REPLACE INTO logins VALUES (?,?,?,?,?)", add)
+            self._db.executemany("REPLACE INTO logins VALUES (?,?,?,?,?,?,?)", add)
             self._db.executemany("REPLACE INTO meta VALUES (?, ?)", meta.items())
 
     def write_runs(self, runs: Iterable[StoredRun]) -> None:
+        """A run whose own end is stored stays as it is, should a resumed server tell of it again."""
+        unfinished = "DELETE FROM runs WHERE epoch = ? AND run = ? AND (cause IS NULL OR cause = 'a restart')"
         with self._db:
-            self._db.executemany("REPLACE INTO runs VALUES (?,?,?,?,?,?,?,?,?,?)", runs)
+            for run in runs:
+                self._db.execute(unfinished, (run.epoch, run.run))
+                self._db.execute("INSERT OR IGNORE INTO runs VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)", run)
 
-    def close_interrupted_runs(self, epoch: int) -> None:
-        """End, at their last checkpoint, the runs of earlier epochs."""
+    def close_interrupted_runs(self, but: Collection[tuple[int, int]]) -> None:
+        """End each run at its last checkpoint, unless its epoch and number are among those that go on."""
         with self._db:
-            self._db.execute("UPDATE runs SET cause = 'a restart' WHERE cause IS NULL AND epoch != ?", (epoch,))
+            still_open = self._db.execute("SELECT epoch, run FROM runs WHERE cause IS NULL").fetchall()
+            lost = set(still_open) - set(but)
+            self._db.executemany("UPDATE runs SET cause = 'a restart' WHERE epoch = ? AND run = ?", lost)
 
     def trim_runs(self) -> None:
         with self._db:
             self._db.execute(
                 "DELETE FROM runs WHERE rowid IN (SELECT rowid FROM runs WHERE cause IS NOT NULL "
-                "ORDER BY ranked DESC, survived_s DESC LIMIT -1 OFFSET ?)",
+                "ORDER BY ranked DESC, points DESC, survived_s DESC LIMIT -1 OFFSET ?)",
                 (limits.STORED_RUNS,),
             )
 
-    def scores(self, game: str, since: float, best: bool = False) -> list[dict[str, Any]]:
+    def scores(self, game: str, since: float, best: bool = False, rank_by: str = "survival") -> list[dict[str, Any]]:
         """The top runs or, with `best`, the top names, each with its best run."""
-        columns = ("name", "survived_s", "kills", "ended_at")
-        query = f"SELECT {', '.join(columns)} {_RANKED} ORDER BY {_BEST_FIRST}"
+        columns = ("name", "survived_s", "kills", "ended_at", "points", "won", "recording", "run")
+        query = f"SELECT {', '.join(columns)} {_RANKED} ORDER BY {' DESC, '.join(_RANK_BY[rank_by])} DESC, ended_at"
         table: dict[object, dict[str, Any]] = {}
         with contextlib.closing(self._db.execute(query, (game, since))) as rows:
             for number, row in enumerate(rows):
                 table.setdefault(row[0] if best else number, dict(zip(columns, row, strict=True)))
                 if len(table) == limits.SCORE_ROWS:
                     break
-        return list(table.values())
+        return [row | {"won": None if row["won"] is None else bool(row["won"])} for row in table.values()]
 
-    def rank(self, run: StoredRun, since: float) -> int:
-        query = f"SELECT count(*) {_RANKED} AND (survived_s, kills, -ended_at) > (?, ?, ?)"
-        ahead: int = self._db.execute(query, (run.game, since, run.survived_s, run.kills, -run.ended_at)).fetchone()[0]
+    def best_recordings(self, today: float) -> list[str]:
+        """Those that a score table links to, the best runs' first."""
+        games = [game for (game,) in self._db.execute("SELECT DISTINCT game FROM runs WHERE recording IS NOT NULL")]
+        has_points = "SELECT 1 FROM runs WHERE ranked AND cause IS NOT NULL AND game = ? AND points > 0"
+        placed = []
+        for game in games:
+            orders = _RANK_BY if self._db.execute(has_points, (game,)).fetchone() else ["survival"]
+            for since, best, rank_by in itertools.product((0.0, today), (True, False), orders):
+                rows = self.scores(game, since, best, rank_by)
+                placed += [(since, place, row["recording"]) for place, row in enumerate(rows) if row["recording"]]
+        return list(dict.fromkeys(recording for *_, recording in sorted(placed)))
+
+    def rank(self, run: StoredRun, since: float, rank_by: str = "survival") -> int:
+        columns = _RANK_BY[rank_by]
+        query = f"SELECT count(*) {_RANKED} AND ({', '.join(columns)}, -ended_at) > (?, ?, ?)"
+        score = [getattr(run, column) for column in columns]
+        ahead: int = self._db.execute(query, (run.game, since, *score, -run.ended_at)).fetchone()[0]
         return ahead + 1
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from rezhorde.authoring.game_file import load_game
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import RezhordeError
 from rezhorde.protocol.wire.api import Resumable
@@ -39,9 +40,9 @@ async def test_tables_rank_survival_then_kills_for_one_game_and_for_today(store)
     store.write_runs(
         [stored(1, "old", 90, ended_at=1), stored(2, "killer", 60, 9), tied, stored(4, "brief", 5, 50), *hidden]
     )
-    scores = Scores(store, 1, print)
-    assert [row["name"] for row in await scores.table("garage", False)] == ["old", "killer", "tied", "brief"]
-    assert [row["name"] for row in await scores.table("garage", True)] == ["killer", "tied", "brief"]
+    scores = Scores(store, print)
+    assert [row["name"] for row in await scores.table(load_game("garage"), False)] == ["old", "killer", "tied", "brief"]
+    assert [row["name"] for row in await scores.table(load_game("garage"), True)] == ["killer", "tied", "brief"]
     assert (store.rank(tied, 0), store.rank(tied, 2)) == (3, 2)
 
 
@@ -53,7 +54,7 @@ def test_one_name_cannot_push_the_others_off_the_table_of_best_runs(store):
 
 async def test_scores_wait_out_a_full_disk(store):
     ranks = []
-    scores = Scores(store, 1, lambda record, rank, today: ranks.append(rank))
+    scores = Scores(store, lambda record, rank, today: ranks.append(rank))
     store._db.execute("PRAGMA max_page_count = 1")
     for number in range(300):
         scores.add(RunRecord(1, number, "garage", Identity(f"p{number}", "Ann"), 300 - number, 0, True, "leaving"))
@@ -123,12 +124,23 @@ def test_a_format_1_file_opens_whole(tmp_path):
         logins = Logins(store, "main")
         assert logins.resumed(Resumable(login="0badcafep0", password="JNT308xfVB8XdyX7MM5sHyKA"), Series.PLAYER)
         assert logins.identify("0badcafep0").name == "Zoë"
-        assert store.scores("garage", 0) == [{"name": "Zoë", "survived_s": 181.5, "kills": 64, "ended_at": 1798000000}]
+        assert store.scores("garage", 0) == [
+            {
+                "name": "Zoë",
+                "survived_s": 181.5,
+                "kills": 64,
+                "ended_at": 1798000000,
+                "points": 0,
+                "won": None,
+                "recording": None,
+                "player": 0,
+            }
+        ]
 
 
 async def test_a_stream_of_instant_runs_cannot_crowd_out_a_real_one(store):
     ranked = []
-    scores = Scores(store, 1, lambda record, rank, today: ranked.append(record.who.name))
+    scores = Scores(store, lambda record, rank, today: ranked.append(record.who.name))
     for number in range(limits.UNWRITTEN_RUNS):
         scores.add(RunRecord(1, number, "garage", Identity("x", "Pest"), 0, 0, True, "leaving"))
     scores.add(RunRecord(1, -1, "garage", Identity("y", "Ann"), 300, 9, True, "leaving"))

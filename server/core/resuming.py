@@ -1,0 +1,72 @@
+"""Carries a restored game on in a new epoch: after a restart, or under a game file that has changed."""
+
+import numpy as np
+
+from rezhorde.protocol import limits
+from rezhorde.protocol.game.models import STARTING_GUN, Game
+from rezhorde.protocol.wire.messages import RunState
+from rezhorde.server.core.events import RunRecord
+from rezhorde.server.core.parts import Parts
+
+
+def resume(parts: Parts, ended: tuple[RunRecord, ...]) -> None:
+    """`ended` holds the runs that ended after the snapshot was taken."""
+    world = parts.world
+    # Ids were handed out after the snapshot too, and none may be used twice.
+    for part in (parts.director, parts.pickups, parts.projectiles, parts.board, parts.roster):
+        part.skip_ids(limits.IDS_SKIPPED)
+    for record in ended:
+        player = world.runners.get(record.run)
+        if player and player.run.epoch == record.epoch:
+            world.emit(record)
+            parts.roster.close_run(player, record, RunState.WAITING)
+            player.run.left_s = -np.inf
+    for player in parts.roster.players.values():
+        player.heard_s = world.now_s
+        player.run.protected_until_s = max(player.run.protected_until_s, world.now_s + limits.RESUME_PROTECTION_S)
+    # Rezzers join a new epoch with nothing, and are told of their monsters again.
+    for rezzer in parts.leases.rezzers.values():
+        rezzer.heard_tick = world.tick
+    world.monsters.confirmed[:] = False
+    if roll_call := parts.briefing.roll_call:
+        roll_call.epoch = world.epoch
+    world.history.restart(world.moment())
+
+
+def fit_to_new_game(parts: Parts, old: Game) -> None:
+    """Keep what still makes sense. What was on its way, in flight or on the floor goes."""
+    world, game = parts.world, parts.world.game
+    world.set_clock()
+    for monster in list(parts.director.pending):
+        parts.director.cancel(monster)
+    parts.projectiles.clear()
+    parts.pickups.clear()
+    _fit_monsters(parts, old)
+    for player in parts.roster.players.values():
+        run = player.run
+        run.hp *= game.player.health / old.player.health
+        run.max_hp *= game.player.health / old.player.health
+        run.speed_mps = max(0.0, run.speed_mps + game.player.speed_mps - old.player.speed_mps)
+        run.weapon = run.weapon if run.weapon in world.guns else STARTING_GUN
+        run.ammo = min(run.ammo, world.guns[run.weapon].rounds)
+        run.charm = run.charm if run.charm in game.pickups else None
+        if not player.active:
+            player.at = parts.roster.seat()
+        elif not world.floor.free(np.array([player.at]))[0]:
+            player.at = parts.roster.entrance()
+    parts.director.ramp.tick()
+
+
+def _fit_monsters(parts: Parts, old: Game) -> None:
+    world, monsters = parts.world, parts.world.monsters
+    names = world.kinds.names
+    new_number = np.array([names.index(name) if name in names else -1 for name in old.kinds])[monsters.kind]
+    old_health = np.array([kind.health for kind in old.kinds.values()])[monsters.kind]
+    monsters.kind = np.maximum(new_number, 0)
+    monsters.hp *= world.kinds.health[monsters.kind] / old_health
+    monsters.full_hp *= world.kinds.health[monsters.kind] / old_health
+    floats = world.kinds.crosses_walls[monsters.kind] & world.floor.covers(monsters.at)
+    fits = (new_number >= 0) & (floats | world.floor.free(monsters.at))
+    parts.director.remove(~fits | (fits.cumsum() > world.game.cap))
+    monsters.home = np.where(world.floor.free(monsters.home), monsters.home, monsters.at)
+    monsters.sweep()
