@@ -2,18 +2,16 @@
 
 import inspect
 import logging
-import runpy
-import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
-from rezhorde.protocol.errors import RezhordeError
 from rezhorde.protocol.game.models import CHASE, Game
+from rezhorde.protocol.game.programs import explain, run_file
 from rezhorde.protocol.wire.arrays import Bools, Floats, Ints, Points
-from rezhorde.rezzer.horde import Horde
+from rezhorde.rezzer.horde import Horde, Sight
 
 log = logging.getLogger("rezhorde.rezzer")
 
@@ -27,6 +25,8 @@ class Pack:
     target: Floats
     home: Floats
     time_s: float
+    health: Floats = field(default_factory=lambda: np.zeros(0))
+    """From 0 to 1."""
 
 
 Behaviour = Callable[[Pack], Floats]
@@ -36,12 +36,7 @@ def load_behaviours(path: Path | None) -> dict[str, Behaviour]:
     """The public functions that a Python file defines."""
     if path is None:
         return {}
-    # Last, so that the file can import its neighbours and they cannot hide our packages.
-    sys.path.append(str(path.resolve().parent))
-    try:
-        names = runpy.run_path(str(path), run_name="behaviours")
-    except Exception as error:
-        raise RezhordeError(f"{path}: cannot be loaded: {type(error).__name__}: {error}") from error
+    names, _ = run_file(path, "behaviours")
     return {
         name: value
         for name, value in names.items()
@@ -55,13 +50,14 @@ def _xy(points: Points) -> Floats:
 
 class Steering:
     def __init__(self, game: Game, behaviours: dict[str, Behaviour]) -> None:
+        self.failures: list[str] = []
         self._custom = {
             number: (kind.behaviour, behaviours[kind.behaviour])
             for number, kind in enumerate(game.kinds.values())
             if kind.behaviour != CHASE
         }
 
-    def steer(self, horde: Horde, rows: Ints, goals: Points, now_s: float) -> Bools:
+    def steer(self, horde: Horde, rows: Ints, goals: Points, sight: Sight) -> Bools:
         """Replaces, in place, the goals of hunters that have a custom behaviour, and says which those were."""
         steered = np.zeros(len(rows), np.bool_)
         for kind, (name, behaviour) in list(self._custom.items()):
@@ -69,13 +65,16 @@ class Steering:
             members = rows[chosen]
             if not len(members):
                 continue
-            pack = Pack(horde.id[members], _xy(horde.at[members]), _xy(goals[chosen]), _xy(horde.home[members]), now_s)
+            places = (_xy(horde.at[members]), _xy(goals[chosen]), _xy(horde.home[members]))
+            pack = Pack(horde.id[members], *places, sight.now_s, sight.health_of(horde.id[members]))
             try:
                 wanted = np.asarray(behaviour(pack), np.float64)
                 if wanted.shape != (len(members), 2) or not (np.abs(wanted) < 1e6).all():
                     raise ValueError(f"it must return {len(members)} finite (x, y) rows, not shape {wanted.shape}")
-            except (Exception, SystemExit):
+            except (Exception, SystemExit) as error:
                 log.exception("the behaviour %s failed, so its monsters chase from now on", name)
+                code = behaviour.__code__
+                self.failures.append(": ".join(explain(error, code.co_filename, code.co_firstlineno)))
                 self._custom = {other: entry for other, entry in self._custom.items() if entry[0] != name}
                 return steered
             goals[chosen] = wanted[:, 0] + 1j * wanted[:, 1]

@@ -53,7 +53,7 @@ class RezzerCore:
         cells = Cells(floor) if floor.solids else None
         self._targeting = Targeting(floor, self._kinds, game.rules.sense_range_m)
         self._placement = Placement(game, floor, cells, self._kinds, np.random.default_rng(seed))
-        self._steering = Steering(game, behaviours or {})
+        self.steering = Steering(game, behaviours or {})
         self.movement = Movement(floor, cells, self._kinds, game.rules.separate_crowds)
         self._nap_ticks = max(1, round(game.rules.nap_s * game.tick_hz))
         self.horde = Horde()
@@ -101,7 +101,9 @@ class RezzerCore:
             self.horde = Horde()
         avatars = unpack(scan.avatars, SCANNED)
         rolled = np.fromiter(map(self._rolled.__contains__, scan.players), np.bool_, len(scan.players))
-        sight = Sight(scan.time_s, avatars["id"].astype(np.int64), places(avatars), rolled, unpack(scan.crowd, BODY))
+        sight = Sight(
+            scan.time_s, avatars["id"].astype(np.int64), places(avatars), rolled, unpack(scan.crowd, BODY), scan.health
+        )
         ordered = self._obey(sight)
         horde = self.horde
         thinks = ~horde.asleep | ((scan.tick - horde.id) % self._nap_ticks < scan.tick - self._tick)
@@ -137,7 +139,7 @@ class RezzerCore:
         moving = np.flatnonzero(able & (hunting | away))
         if len(moving) and span_s > 0:
             heading = goals[moving]
-            steered = self._steering.steer(horde, rows[moving], heading, sight.now_s)
+            steered = self.steering.steer(horde, rows[moving], heading, sight)
             stop_m = reach_m[moving] * _STOP_AT_REACH * (hunting[moving] & ~steered)
             self.movement.walk(horde, rows[moving], heading, stop_m, sight, span_s)
         horde.asleep[rows] = ~(hunting | away | senses) & (horde.awake_until_s[rows] <= sight.now_s)

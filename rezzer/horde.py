@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rezhorde.protocol.game.table import Table
+from rezhorde.protocol.game.table import Table, find
 from rezhorde.protocol.wire.arrays import Bools, Flag, Floats, Ints, Points, Records, places
 
 
@@ -65,6 +65,15 @@ class Sight:
     """Which avatars are on the latest roll call heard."""
     crowd: Records
     """Every rezzer's waking monsters, as the server knew them a tick ago."""
+    health: bytes
+
+    def health_of(self, ids: Ints) -> Floats:
+        """From 0 to 1. One that the scan does not list yet has its full health."""
+        rows, listed = find(self.crowd_ids, ids)
+        shares = np.ones(len(ids))
+        if len(self.health) == len(self.crowd):
+            shares[listed] = np.frombuffer(self.health, np.uint8)[rows[listed]] / 255
+        return shares
 
     @cached_property
     def crowd_at(self) -> Points:

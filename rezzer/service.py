@@ -5,17 +5,18 @@ import contextlib
 import logging
 import os
 import time
+from pathlib import Path
 
 import psutil
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.errors import Malformed, Refused
+from rezhorde.protocol.errors import Malformed, Refused, RezhordeError
 from rezhorde.protocol.http import Unreachable, request
 from rezhorde.protocol.mqtt.batching_link import BatchingLink
 from rezhorde.protocol.mqtt.link import Endpoint, LoginRefused
 from rezhorde.protocol.wire.api import BrokerAddress, RezzerJoin, RezzerTicket
 from rezhorde.protocol.wire.topics import Role, Topics, permissions
-from rezhorde.rezzer.behaviours import Behaviour
+from rezhorde.rezzer.behaviours import load_behaviours
 from rezhorde.rezzer.core import RezzerCore
 
 log = logging.getLogger("rezhorde.rezzer")
@@ -25,12 +26,13 @@ _RETRY_S = 0.25
 
 class RezzerService:
     def __init__(
-        self, url: str, token: str, behaviours: dict[str, Behaviour], seed: int | None, broker: BrokerAddress | None
+        self, url: str, token: str, behaviours: Path | None, seed: int | None, broker: BrokerAddress | None
     ) -> None:
         self._broker = broker
         self._url = url
         self._token = token
-        self._behaviours = behaviours
+        self._behaviours_file = behaviours
+        self._behaviours = load_behaviours(behaviours)
         self._seed = seed
         self._ticket: RezzerTicket | None = None
         self._core: RezzerCore | None = None
@@ -74,6 +76,10 @@ class RezzerService:
                 stepped_s = time.monotonic()
 
     async def _join(self) -> tuple[RezzerTicket, RezzerCore, BatchingLink]:
+        if self._ticket:
+            # The game may have been reloaded. The server has reported any mistake in the file.
+            with contextlib.suppress(RezhordeError):
+                self._behaviours = load_behaviours(self._behaviours_file)
         old, ticket = self._ticket, await self._fetch_ticket()
         self._ticket = ticket
         if self._broker:

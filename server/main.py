@@ -2,10 +2,12 @@
 
 import asyncio
 import logging
+from collections.abc import AsyncIterator
 
 from aiohttp import web
 
 from rezhorde.protocol.errors import RezhordeError
+from rezhorde.server.package import Package
 from rezhorde.server.service import Service
 from rezhorde.server.settings import Settings
 from rezhorde.server.storage.store import Store
@@ -15,7 +17,7 @@ from rezhorde.server.web.requests import SERVICE, front_door
 log = logging.getLogger("rezhorde.server")
 
 
-async def serve(settings: Settings, stop: asyncio.Event) -> None:
+async def serve(settings: Settings, stop: asyncio.Event, reloads: AsyncIterator[Package] | None = None) -> None:
     store = Store(settings.data)
     service = Service(settings, store)
     app = web.Application(middlewares=[front_door])
@@ -32,8 +34,8 @@ async def serve(settings: Settings, stop: asyncio.Event) -> None:
         except OSError as error:
             where = f"{settings.host}:{settings.port}"
             raise RezhordeError(f"cannot listen on {where}: {error.strerror}. Choose another --port.") from error
-        log.info("serving %s on %s:%d", settings.game.name, settings.host, settings.port)
-        work, stopping = asyncio.create_task(service.run()), asyncio.create_task(stop.wait())
+        log.info("serving %s on %s:%d", settings.package.game.name, settings.host, settings.port)
+        work, stopping = asyncio.create_task(service.run(reloads)), asyncio.create_task(stop.wait())
         done, running = await asyncio.wait([work, stopping], return_when=asyncio.FIRST_COMPLETED)
         for task in running:
             task.cancel()

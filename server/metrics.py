@@ -1,8 +1,9 @@
 """The server's own measurements: a short history for the console, and Prometheus metrics."""
 
 import time
-from collections import deque
-from collections.abc import Callable, Iterator
+from collections import Counter, deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from prometheus_client import CollectorRegistry, Histogram, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
@@ -13,16 +14,32 @@ from rezhorde.server.core.report import Report
 _HISTORY_S = 300
 _TICK_BUCKETS_S = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25)
 _FATES = ("ordered", "rezzed", "expired", "cancelled", "killed", "removed", "obstructed")
+_GAUGES = {
+    "population": "Monsters, ordered ones included",
+    "cap": "The population cap",
+    "active_players": "Players in a run",
+    "rooms": "Rooms that are open, the main one among them",
+}
+_LABELLED = (
+    ("calls", "Calls answered", "result"),
+    ("dropped", "Messages dropped", "reason"),
+    ("monsters", "What became of monsters", "fate"),
+)
 _PLAIN = {
+    "ticks_without_views": "Ticks whose views were shed",
+    "script_seconds": "Time spent in a script's handlers",
+    "slow_handlers": "Handlers that took 10 ms or more",
     "hits": "Hits on monsters",
     "guarded_hits": "Hits that a warden shared",
     "runs": "Runs begun",
     "leases_ended": "Times that a rezzer's monsters were handed on",
+    "script_errors": "Handlers that raised, and limits that a script passed",
     "cut_off": "Players cut off for flooding",
 }
+_tick_seconds = Histogram("rezhorde_tick_seconds", "Work per tick", ["game"], buckets=_TICK_BUCKETS_S, registry=None)
 
 
-class Metrics:
+class TickTimes:
     def __init__(self) -> None:
         self.history: deque[dict[str, float]] = deque(maxlen=_HISTORY_S)
         self.ticks = 0
@@ -32,14 +49,12 @@ class Metrics:
         """Game time lost because this process stood still."""
         self.broker_down_s = 0.0
         """Game time lost because the broker passed no messages."""
-        self.started_at = time.time()
-        self._tick_seconds = Histogram("rezhorde_tick_seconds", "Work per tick", buckets=_TICK_BUCKETS_S, registry=None)
         self._second = int(time.monotonic())
         self._worst_s = 0.0
         self._calls = 0
 
     def record(self, report: Report, busy_s: float) -> None:
-        self._tick_seconds.observe(busy_s)
+        _tick_seconds.labels(report.game.name).observe(busy_s)
         self.ticks += 1
         self.busy_s += busy_s
         self._worst_s = max(self._worst_s, busy_s)
@@ -57,42 +72,53 @@ class Metrics:
             self._worst_s = 0.0
             self._calls = calls
 
-    def exposition(self, report: Report, gauges: dict[str, tuple[str, float]]) -> bytes:
-        registry = CollectorRegistry()
-        ProcessCollector(registry=registry)
-        registry.register(self._tick_seconds)
-        registry.register(_Snapshot(lambda: _families(report, gauges, self.ticks_without_views)))
-        return generate_latest(registry)
+
+@dataclass
+class Tally:
+    """The figures of all rooms that play one game."""
+
+    gauges: Counter[str] = field(default_factory=Counter)
+    counts: Counter[str] = field(default_factory=Counter)
 
 
-class _Snapshot(Collector):
-    def __init__(self, families: Callable[[], Iterator[Metric]]) -> None:
+def exposition(games: dict[str, Tally], gauges: dict[str, tuple[str, float]]) -> bytes:
+    """`gauges` are the server's own, each with its meaning."""
+    registry = CollectorRegistry()
+    ProcessCollector(registry=registry)
+    registry.register(_tick_seconds)
+    own = [GaugeMetricFamily(f"rezhorde_{name}", meaning, value) for name, (meaning, value) in gauges.items()]
+    registry.register(_Fixed([*own, *_families(games)]))
+    return generate_latest(registry)
+
+
+class _Fixed(Collector):
+    def __init__(self, families: list[Metric]) -> None:
         self._families = families
 
-    def collect(self) -> Iterator[Metric]:
-        return self._families()
+    def collect(self) -> list[Metric]:
+        return self._families
 
 
-def _families(report: Report, gauges: dict[str, tuple[str, float]], shed: int) -> Iterator[Metric]:
-    counts = report.counts
-    gauges = gauges | {
-        "population": ("Monsters, ordered ones included", report.population),
-        "cap": ("The population cap", report.game.cap),
-        "active_players": ("Players in a run", report.active),
-        "healthy_rezzers": ("Rezzers that are given monsters", report.healthy_rezzers),
-    }
-    for name, (meaning, value) in gauges.items():
-        yield GaugeMetricFamily(f"rezhorde_{name}", meaning, value)
-    yield CounterMetricFamily("rezhorde_ticks_without_views", "Ticks whose views were shed", shed)
+def _families(games: dict[str, Tally]) -> Iterator[Metric]:
+    for name, meaning in _GAUGES.items():
+        gauge = GaugeMetricFamily(f"rezhorde_{name}", meaning, labels=["game"])
+        for game, tally in games.items():
+            gauge.add_metric([game], tally.gauges[name])
+        yield gauge
     for name, meaning in _PLAIN.items():
-        yield CounterMetricFamily(f"rezhorde_{name}", meaning, counts[name])
-    for name, meaning, label in (("calls", "Calls answered", "result"), ("dropped", "Messages dropped", "reason")):
-        family = CounterMetricFamily(f"rezhorde_{name}", meaning, labels=[label])
-        for key, count in counts.items():
-            if key.startswith(f"{name}."):
-                family.add_metric([key.partition(".")[2]], count)
-        yield family
-    monsters = CounterMetricFamily("rezhorde_monsters", "What became of monsters", labels=["fate"])
-    for fate in _FATES:
-        monsters.add_metric([fate], counts[fate])
-    yield monsters
+        counter = CounterMetricFamily(f"rezhorde_{name}", meaning, labels=["game"])
+        for game, tally in games.items():
+            counter.add_metric([game], tally.counts[name])
+        yield counter
+    for name, meaning, label in _LABELLED:
+        counter = CounterMetricFamily(f"rezhorde_{name}", meaning, labels=["game", label])
+        for game, tally in games.items():
+            for value, count in _labelled(name, tally.counts).items():
+                counter.add_metric([game, value], count)
+        yield counter
+
+
+def _labelled(name: str, counts: Counter[str]) -> dict[str, int]:
+    if name == "monsters":
+        return {fate: counts[fate] for fate in _FATES}
+    return {key.partition(".")[2]: count for key, count in counts.items() if key.startswith(f"{name}.")}

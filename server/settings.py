@@ -4,15 +4,15 @@ import ipaddress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.wire.api import BrokerAddress
+from rezhorde.server.package import Package
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 
 
 @dataclass(frozen=True)
 class Settings:
-    game: Game
+    package: Package
     host: str
     port: int
     arena: str

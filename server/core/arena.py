@@ -6,7 +6,7 @@ from typing import cast
 from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.wire.codec import Outgoing
 from rezhorde.protocol.wire.topics import Topics
-from rezhorde.server.core.combat.shooting import shoot
+from rezhorde.server.core import snapshot
 from rezhorde.server.core.combat.traps import spring_traps
 from rezhorde.server.core.commands import Command, R
 from rezhorde.server.core.events import Event
@@ -14,23 +14,41 @@ from rezhorde.server.core.execution import execute
 from rezhorde.server.core.parts import Parts
 from rezhorde.server.core.players.views import views
 from rezhorde.server.core.report import Report
+from rezhorde.server.core.scripting.host import Supervisor
+from rezhorde.server.core.scripting.script import Script
 
 
 class Arena:
-    def __init__(self, game: Game, topics: Topics, *, epoch: int, seed: int | None = None) -> None:
-        self._parts = Parts(game, topics, epoch, seed)
+    def __init__(
+        self,
+        game: Game,
+        topics: Topics,
+        *,
+        epoch: int,
+        seed: int | None = None,
+        script: Script | None = None,
+        supervisor: Supervisor = lambda _name, handler: handler(),
+    ) -> None:
+        self._parts = Parts(game, topics, epoch, seed, script, supervisor)
         self.report = Report(self._parts)
 
     def from_hud(self, login: str, payload: bytes, into_tick_s: float = 0.0) -> list[Outgoing]:
         """Handle a player's message, which came `into_tick_s` after the last tick."""
-        return self._parts.inbox.read(login, payload, into_tick_s)
+        parts = self._parts
+        replies = parts.inbox.read(login, payload, into_tick_s)
+        if parts.scripted:
+            parts.host.settle()
+        return replies
 
     def from_rezzer(self, login: str, payload: bytes) -> None:
         self._parts.frames.read(login, payload)
+        self._parts.host.settle()
 
     def apply(self, command: Command[R]) -> R:
         """Carry out a command now, or raise `Denied`."""
-        return cast(R, execute(self._parts, command))
+        result = execute(self._parts, command)
+        self._parts.host.settle()
+        return cast(R, result)
 
     def tick(self) -> list[Outgoing]:
         """Advance one tick. Views are asked for apart, so that they can be shed."""
@@ -41,18 +59,25 @@ class Arena:
         parts.director.follow_leases()
         if not world.paused:
             parts.roster.tick()
-            shoot(world, parts.damage)
+            parts.shooting.tick()
+            parts.projectiles.tick()
             spring_traps(world, parts.damage)
             parts.pickups.tick()
             parts.director.tick()
+            parts.host.tick()
             parts.reset.tick()
+        parts.host.settle()
+        parts.host.check_state()
         world.close_tick()
         return parts.briefing.messages()
 
     def views(self, due_at: float = 0.0) -> Iterator[Outgoing]:
-        parts = self._parts
-        players = list(parts.roster.players.values())
-        return views(parts.world, players, parts.pickups.rows(), due_at, parts.director.population)
+        return views(self._parts, due_at)
+
+    def snapshot(self) -> list[bytes]:
+        """The whole game as plain data, in pieces to be joined. The `Restore` command takes it back."""
+        self._parts.host.check_state()
+        return snapshot.take(self._parts)
 
     def take_events(self) -> list[Event]:
         """What has happened since this was last asked. Whoever drives the arena must ask on every tick."""

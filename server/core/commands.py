@@ -3,13 +3,16 @@
 The bounds on the fields are checked where a command comes from a request or a script.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Generic, NamedTuple, TypeVar
+from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 
 from pydantic import Field
 
+from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.wire.api import Text
 from rezhorde.protocol.wire.messages import Count, Message, Real
+from rezhorde.server.core.events import RunRecord
 from rezhorde.server.core.identity import Identity
 
 R = TypeVar("R")
@@ -128,3 +131,32 @@ class Suspend(Command[None]):
 @dataclass(frozen=True)
 class Pause(Command[None]):
     on: bool = True
+
+
+@dataclass(frozen=True)
+class Checkpoint(Command[None]):
+    """Record every run in progress as it stands."""
+
+
+@dataclass(frozen=True)
+class Restore(Command[None]):
+    """Put a new arena exactly where a snapshot was taken. If this is denied, the arena is of no further use."""
+
+    snapshot: bytes
+
+
+@dataclass(frozen=True)
+class Resume(Command[None]):
+    """Carry a restored game on in this arena's epoch."""
+
+    ended: tuple[RunRecord, ...] = ()
+    """The runs that ended after the snapshot was taken."""
+    taken_in: Game | None = None
+    """The game of the snapshot, if it differs from this arena's."""
+
+
+@dataclass(frozen=True)
+class Perform(Command[R]):
+    """Call a function with the `game` that a script's handlers get."""
+
+    function: Callable[[Any], R]

@@ -3,16 +3,17 @@
 `player` is a player's number and `monster` an id; either is 0 for none. `kind` is a kind's number.
 """
 
-from typing import Literal, NamedTuple
+from collections.abc import Awaitable, Callable
+from typing import Any, Literal, NamedTuple
 
-from rezhorde.protocol.wire.arrays import NO_KIND, PickupType
+from rezhorde.protocol.wire.arrays import NO_KIND
 from rezhorde.server.core.identity import Identity
 
 
 class Source(NamedTuple):
     """What dealt a hurt."""
 
-    cause: Literal["shot", "strike", "blast", "trap", "operator"]
+    cause: Literal["shot", "strike", "blast", "trap", "operator", "script"]
     at: complex
     run: int = 0
     """The run that gets any kill."""
@@ -24,6 +25,8 @@ class ShotFired(NamedTuple):
     player: int
     start: complex
     end: complex
+    weapon: int = NO_KIND
+    """Its position in the game's `weapons`, unless it is the starting gun."""
 
 
 class MonsterHit(NamedTuple):
@@ -66,6 +69,25 @@ class PlayerDied(NamedTuple):
     kind: int
 
 
+class PlayerDowned(NamedTuple):
+    player: int
+    at: complex
+
+
+class PlayerRevived(NamedTuple):
+    player: int
+    at: complex
+
+
+class Healed(NamedTuple):
+    """By a script."""
+
+    at: complex
+    amount: float
+    player: int = 0
+    monster: int = 0
+
+
 class BlastWentOff(NamedTuple):
     at: complex
     radius_m: float
@@ -80,12 +102,18 @@ class StunBurst(NamedTuple):
 class PickupTaken(NamedTuple):
     player: int
     at: complex
-    type: PickupType
+    type: int
 
 
 class MonstersRezzed(NamedTuple):
     rezzer: str
     monsters: list[int]
+
+
+class RunStarted(NamedTuple):
+    player: int
+    returning: bool
+    """Whether they came back to a fight as they had left it."""
 
 
 class RunRecord(NamedTuple):
@@ -100,6 +128,10 @@ class RunRecord(NamedTuple):
     ranked: bool
     cause: str | None
     """What ended the run; None in a checkpoint."""
+    points: int = 0
+    won: bool | None = None
+    player: int = 0
+    rank_by: str = "survival"
 
 
 class LeaseChanged(NamedTuple):
@@ -113,6 +145,27 @@ class Flooded(NamedTuple):
     who: Identity
 
 
+class ChoiceMade(NamedTuple):
+    player: int
+    prompt: str
+    option: str
+
+
+class ScriptFailed(NamedTuple):
+    """A handler raised, or the script passed a limit. Play goes on."""
+
+    where: str
+    """The file and line, as far as they are known."""
+    what: str
+
+
+class JobSent(NamedTuple):
+    """A script has something for one of its async functions."""
+
+    job: Callable[[Any], Awaitable[object]]
+    result: Any
+
+
 # What players can see happen.
 Visible = (
     ShotFired
@@ -121,8 +174,11 @@ Visible = (
     | ThrallRaised
     | PlayerHurt
     | PlayerDied
+    | PlayerDowned
+    | PlayerRevived
+    | Healed
     | BlastWentOff
     | StunBurst
     | PickupTaken
 )
-Event = Visible | MonstersRezzed | RunRecord | LeaseChanged | Flooded
+Event = Visible | MonstersRezzed | RunStarted | RunRecord | ChoiceMade | ScriptFailed | JobSent | LeaseChanged | Flooded

@@ -6,11 +6,12 @@ import numpy as np
 
 from rezhorde.protocol.game.models import kind_key
 from rezhorde.protocol.wire.arrays import Flag
-from rezhorde.server.core import commands
+from rezhorde.server.core import commands, snapshot
 from rezhorde.server.core.denials import Conflict, Invalid, NotFound, Unavailable
 from rezhorde.server.core.events import Source
 from rezhorde.server.core.parts import Parts
 from rezhorde.server.core.players.player import Player
+from rezhorde.server.core.resuming import fit_to_new_game, resume
 
 
 def execute(parts: Parts, command: commands.Command[Any]) -> object:
@@ -46,6 +47,16 @@ def execute(parts: Parts, command: commands.Command[Any]) -> object:
             parts.world.monsters.suspend(_row(parts, monster), on)
         case commands.Pause(on):
             parts.world.paused = on
+        case commands.Checkpoint():
+            parts.roster.checkpoint()
+        case commands.Restore(data):
+            snapshot.restore(parts, data)
+        case commands.Resume(ended, taken_in):
+            if taken_in:
+                fit_to_new_game(parts, taken_in)
+            resume(parts, ended)
+        case commands.Perform(function):
+            return function(parts.host.game)
         case _:
             raise TypeError(f"{command!r} is no command")
     return None

@@ -10,3 +10,5 @@ class Identity:
     bot: bool = False
     json: bool = False
     """Whether their HUD asked for JSON in place of msgpack."""
+    account: str | None = None
+    """Their id in the host's own back end, if they came with a ticket from it."""

@@ -18,8 +18,6 @@ class Report:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
         self._world = parts.world
-        self.players: Collection[str] = parts.roster.players.keys()
-        self.rezzers: Collection[str] = parts.leases.rezzers.keys()
 
     @property
     def game(self) -> Game:
@@ -42,6 +40,16 @@ class Report:
         return self._parts.director.population
 
     @property
+    def is_blank(self) -> bool:
+        """Whether nothing has happened here that a restart would need to know of."""
+        drained = any(rezzer.held_off for rezzer in self._parts.leases.rezzers.values())
+        return not (self._world.counts["runs"] or self._world.counts["ordered"] or self.paused or drained)
+
+    @property
+    def ordered(self) -> int:
+        return len(self._parts.director.pending)
+
+    @property
     def active(self) -> int:
         """How many players are in a run."""
         return len(self._world.runners)
@@ -55,12 +63,24 @@ class Report:
         return self._parts.briefing.roll_call
 
     @property
+    def players(self) -> Collection[str]:
+        return self._parts.roster.players
+
+    @property
+    def rezzers(self) -> Collection[str]:
+        return self._parts.leases.rezzers
+
+    @property
     def healthy_rezzers(self) -> int:
         return len(self._parts.leases.healthy)
 
     def listeners(self) -> list[Identity]:
         """The players whose HUDs have spoken lately."""
         return [player.identity for player in self._parts.roster.players.values() if player.listening]
+
+    def runs(self) -> list[tuple[int, int]]:
+        """The epoch and number of each run in progress."""
+        return [(player.run.epoch, number) for number, player in self._world.runners.items()]
 
     def identity(self, login: str) -> Identity:
         return self._parts.roster.find(login).identity

@@ -1,17 +1,22 @@
 """Clears what earlier runs left behind, in a game that resets."""
 
 from rezhorde.server.core.combat.pickups import Pickups
+from rezhorde.server.core.combat.projectiles import Projectiles
 from rezhorde.server.core.monsters.director import Director
+from rezhorde.server.core.saving import Saved
 from rezhorde.server.core.world import World
 
 
 class Reset:
-    def __init__(self, world: World, director: Director, pickups: Pickups) -> None:
+    _played_s: Saved[float | None]
+    """When someone was last in a run, unless the arena has been cleared since."""
+
+    def __init__(self, world: World, director: Director, pickups: Pickups, projectiles: Projectiles) -> None:
         self._world = world
         self._director = director
         self._pickups = pickups
-        self._played_s: float | None = None
-        """When someone was last in a run, unless the arena has been cleared since."""
+        self._projectiles = projectiles
+        self._played_s = None
 
     def tick(self) -> None:
         world = self._world
@@ -29,6 +34,10 @@ class Reset:
     def _clear(self) -> None:
         self._played_s = None
         if self._world.rules.reset_s:
-            self._director.clear()
-            self._director.ramp.tick()
-            self._pickups.clear()
+            self.sweep()
+
+    def sweep(self) -> None:
+        self._director.clear()
+        self._director.ramp.tick()
+        self._pickups.clear()
+        self._projectiles.clear()

@@ -15,24 +15,33 @@ from rezhorde.protocol.space.walls import Floor
 from rezhorde.protocol.wire.arrays import Points
 from rezhorde.server.core.combat.history import History, Moment
 from rezhorde.server.core.events import Event
+from rezhorde.server.core.hooks import Hooks
 from rezhorde.server.core.monsters.table import Monsters
 from rezhorde.server.core.players.player import Player
 from rezhorde.server.core.players.sightings import Sightings
+from rezhorde.server.core.saving import Saved
 
 # Game time is a quotient of floats; this keeps a deadline from slipping a tick on rounding.
 INSTANT_S = 1e-9
 
 
 class World:
+    tick: Saved[int]
+    """Counts on through a pause, when game time stands still."""
+    now_s: Saved[float]
+    paused: Saved[bool]
+    counts: Saved[Counter[str]]
+    _game_ticks: Saved[int]
+
     def __init__(self, game: Game, epoch: int, seed: int | None) -> None:
         self.game = game
         self.rules = game.rules
         self.kinds = Kinds(game)
+        self.guns = game.guns()
         self.floor = Floor(game.map)
         self.epoch = epoch
         self.tick_s = 1 / game.tick_hz
         self.tick = 0
-        """Counts on through a pause, when game time stands still."""
         self.now_s = 0.0
         self.paused = False
         self.monsters = Monsters()
@@ -40,9 +49,10 @@ class World:
         """The active players by run number, ascending. The roster adds and removes them."""
         repeat_ticks = math.ceil(limits.EVENT_REPEAT_S * game.tick_hz) + game.rules.view_every_ticks - 1
         self.sightings = Sightings(repeat_ticks)
-        self.history = History(math.ceil(limits.HISTORY_S * game.tick_hz))
+        self.history = History(math.ceil(limits.HISTORY_S * game.tick_hz), self.moment())
         self.untold: list[Event] = []
-        self.counts: Counter[str] = Counter()
+        self.counts = Counter()
+        self.hooks = Hooks()
         self._game_ticks = 0
         self._seed = seed
 
@@ -53,14 +63,28 @@ class World:
     def emit(self, event: Event) -> None:
         self.untold.append(event)
         self.sightings.note(event)
+        self.hooks.note(event)
 
     def close_tick(self) -> None:
         """Drop the dead, and remember what this tick's scan and views will show."""
         self.monsters.sweep()
         self.sightings.close_tick()
-        runs = np.fromiter(self.runners, np.int64, len(self.runners))
-        monsters = self.monsters
-        self.history.add(Moment(self.tick, self.now_s, monsters.id, monsters.at.copy(), runs, self.avatar_places()))
+        self.history.add(self.moment())
+
+    def moment(self) -> Moment:
+        standing = self.standing()
+        runs = np.array([player.run.number for player in standing], np.int64)
+        avatars = np.array([player.at for player in standing], np.complex128)
+        return Moment(self.tick, self.now_s, self.monsters.id, self.monsters.at.copy(), runs, avatars)
+
+    def standing(self) -> list[Player]:
+        """The active players who are not down: those whom monsters hunt."""
+        return [player for player in self.runners.values() if not player.run.down]
+
+    def set_clock(self) -> None:
+        """Carry game time on at this game's tick rate, whatever the rate was that led here."""
+        self._game_ticks = math.ceil(self.now_s * self.game.tick_hz - INSTANT_S)
+        self.now_s = self._game_ticks / self.game.tick_hz
 
     def advance(self) -> None:
         self.tick += 1
@@ -88,7 +112,7 @@ class World:
         return np.array([player.at for player in self.runners.values()], np.complex128)
 
     def runners_in_sight(self, centre: complex, radius_m: float) -> list[Player]:
-        near = [player for player in self.runners.values() if abs(player.at - centre) <= radius_m + SLACK_M]
+        near = [player for player in self.standing() if abs(player.at - centre) <= radius_m + SLACK_M]
         if not near:
             return near
         return list(compress(near, self.floor.in_sight(centre, np.array([player.at for player in near]))))

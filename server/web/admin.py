@@ -12,7 +12,7 @@ from aiohttp import web
 from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.mqtt.grants import BROKER_PID_FILE
 from rezhorde.server.core import commands
-from rezhorde.server.web.requests import SERVICE, read_body
+from rezhorde.server.web.requests import SERVICE, read_body, room_of
 
 log = logging.getLogger("rezhorde.server")
 routes = web.RouteTableDef()
@@ -29,17 +29,18 @@ _PLAIN_COMMANDS: dict[str, type[commands.Command[None]]] = {
 
 
 def _usage(request: web.Request) -> dict[str, Any]:
-    service = request.app[SERVICE]
+    service, room = request.app[SERVICE], room_of(request)
     return {
+        "script": room.scripts.troubles(),
         "pid": os.getpid(),
         "clock": time.time(),
         "cpu_s": time.process_time(),
         "memory_bytes": psutil.Process().memory_info().rss,
-        "ticks": service.metrics.ticks,
-        "tick_busy_s": service.metrics.busy_s,
-        "started_at": service.metrics.started_at,
-        "stalled_s": service.metrics.stalled_s,
-        "broker_down_s": service.metrics.broker_down_s,
+        "ticks": room.times.ticks,
+        "tick_busy_s": room.times.busy_s,
+        "started_at": service.started_at,
+        "stalled_s": room.times.stalled_s,
+        "broker_down_s": room.times.broker_down_s,
         "broker_link": service.broker.live,
         "broker": _broker_usage(request),
     }
@@ -63,30 +64,30 @@ def _broker_usage(request: web.Request) -> dict[str, float] | None:
 
 @routes.get("/api/admin/state")
 async def state(request: web.Request) -> web.Response:
-    return web.json_response(_usage(request) | request.app[SERVICE].arena.report.state())
+    return web.json_response(_usage(request) | room_of(request).arena.report.state())
 
 
 @routes.get("/api/admin/summary")
 async def summary(request: web.Request) -> web.Response:
-    return web.json_response(_usage(request) | request.app[SERVICE].arena.report.summary())
+    return web.json_response(_usage(request) | room_of(request).arena.report.summary())
 
 
 @routes.get("/api/admin/history")
 async def history(request: web.Request) -> web.Response:
-    return web.json_response({"history": list(request.app[SERVICE].metrics.history)})
+    return web.json_response({"history": list(room_of(request).times.history)})
 
 
 @routes.post(f"/api/admin/{{name:{'|'.join(_PLAIN_COMMANDS)}}}")
 async def plain_command(request: web.Request) -> web.Response:
     command = await read_body(request, _PLAIN_COMMANDS[request.match_info["name"]])
-    request.app[SERVICE].arena.apply(command)
+    room_of(request).apply(command)
     return web.json_response({})
 
 
 @routes.post("/api/admin/rez")
 async def rez(request: web.Request) -> web.Response:
     command = await read_body(request, commands.Rez)
-    arena = request.app[SERVICE].arena
+    arena = room_of(request).arena
     monster = arena.apply(command)
     deadline_s = time.monotonic() + arena.report.game.rules.order_timeout_s
     while arena.report.is_ordered(monster) and time.monotonic() < deadline_s:
@@ -100,14 +101,14 @@ async def rez(request: web.Request) -> web.Response:
 @routes.post("/api/admin/hit")
 async def hit(request: web.Request) -> web.Response:
     command = await read_body(request, commands.Hit)
-    wounds = request.app[SERVICE].arena.apply(command)
+    wounds = room_of(request).apply(command)
     return web.json_response({"hits": [wound._asdict() for wound in wounds]})
 
 
 @routes.post("/api/admin/pause")
 async def pause(request: web.Request) -> web.Response:
     command = await read_body(request, commands.Pause)
-    request.app[SERVICE].arena.apply(command)
+    room_of(request).apply(command)
     log.info("the operator %s the game", "paused" if command.on else "resumed")
     return web.json_response({})
 
@@ -115,5 +116,5 @@ async def pause(request: web.Request) -> web.Response:
 @routes.post("/api/admin/kick")
 async def kick(request: web.Request) -> web.Response:
     command = await read_body(request, commands.Dismiss)
-    await request.app[SERVICE].kick(command.player)
+    await request.app[SERVICE].kick(room_of(request), command.player)
     return web.json_response({})

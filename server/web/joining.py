@@ -49,13 +49,13 @@ async def join_player(request: web.Request) -> web.Response:
     else:
         _require_broker(service)
         service.gate.admit(address, join.code, time.monotonic())
-        if len(service.arena.report.players) >= limits.PLAYERS:
+        if len(service.main.arena.report.players) >= limits.PLAYERS:
             raise Refused(503, f"the arena is full: it holds {limits.PLAYERS} players")
         login = await logins.issue(
-            Series.PLAYER, join.name, as_json, service.arena.report.players, service.broker.probe
+            Series.PLAYER, join.name, as_json, service.main.arena.report.players, service.broker.probe
         )
     identity = Identity(login, join.name, json=as_json)
-    service.arena.apply(AdmitPlayer(identity))
+    service.main.arena.apply(AdmitPlayer(identity))
     return reply(_ticket(request, identity, url))
 
 
@@ -78,15 +78,15 @@ async def join_rezzer(request: web.Request) -> web.Response:
     join = await read_body(request, RezzerJoin)
     if join.protocol != limits.PROTOCOL_VERSION:
         raise Refused(409, f"this server speaks protocol {limits.PROTOCOL_VERSION}, the rezzer {join.protocol}")
-    if missing := sorted(settings.game.behaviours() - set(join.behaviours)):
+    if missing := sorted(service.package.game.behaviours() - set(join.behaviours)):
         raise Refused(
             409, f"this rezzer lacks the behaviour {', '.join(missing)}; start it with --behaviours FILE.py that has it"
         )
     _require_broker(service)
     login = logins.resumed(join, Series.REZZER) or await logins.issue(
-        Series.REZZER, "", False, service.arena.report.rezzers, service.broker.probe
+        Series.REZZER, "", False, service.main.arena.report.rezzers, service.broker.probe
     )
-    arena = service.arena
+    arena = service.main.arena
     arena.apply(AdmitRezzer(login, join.pid))
     return reply(
         RezzerTicket(
@@ -109,7 +109,7 @@ async def join_bots(request: web.Request) -> web.Response:
 async def lend_bots(request: web.Request, join: BotsJoin) -> list[Ticket]:
     service = request.app[SERVICE]
     _require_broker(service)
-    in_use = {who.login for who in service.arena.report.listeners()}
+    in_use = {who.login for who in service.main.arena.report.listeners()}
     in_use.update(service.load_test.bots if service.load_test else ())
     lent = await service.logins.lend_bots(join.count, in_use, service.broker.probe)
     return [_ticket(request, identity, join.url) for login in lent if (identity := service.logins.identify(login))]

@@ -21,14 +21,14 @@ class Holder(Message):
 @routes.post("/api/admin/load")
 async def start(request: web.Request) -> web.Response:
     service, wanted = request.app[SERVICE], await read_body(request, LoadSettings, limits.GAME_FILE_BYTES)
-    if unknown := wanted.game.behaviours() - service.settings.game.behaviours():
+    if unknown := wanted.game.behaviours() - service.package.game.behaviours():
         names = ", ".join(sorted(unknown))
         raise Refused(409, f"the behaviour {names} can be tested only on a server whose own game uses it")
     _require_vacant(service, wanted.force)
     bots = await lend_bots(request, wanted)
     _require_vacant(service, wanted.force)
     service.start_load_test(wanted.game_to_run(), [bot.login for bot in bots])
-    return reply(LoadLease(bots=bots, epoch=service.arena.report.epoch))
+    return reply(LoadLease(bots=bots, epoch=service.main.arena.report.epoch))
 
 
 @routes.post("/api/admin/load/renew")
@@ -40,7 +40,7 @@ async def renew(request: web.Request) -> web.Response:
 @routes.post("/api/admin/load/fill")
 async def fill(request: web.Request) -> web.Response:
     (await _held(request)).renew()
-    request.app[SERVICE].arena.apply(Fill())
+    request.app[SERVICE].main.arena.apply(Fill())
     return web.json_response({})
 
 
@@ -53,7 +53,7 @@ async def stop(request: web.Request) -> web.Response:
 
 async def _held(request: web.Request) -> LoadTest:
     service, holder = request.app[SERVICE], await read_body(request, Holder)
-    if service.load_test is None or holder.epoch != service.arena.report.epoch:
+    if service.load_test is None or holder.epoch != service.main.arena.report.epoch:
         raise Refused(409, "the load settings have lapsed, or the server has restarted")
     return service.load_test
 
@@ -61,6 +61,6 @@ async def _held(request: web.Request) -> LoadTest:
 def _require_vacant(service: Service, force: bool) -> None:
     if service.load_test:
         raise Refused(409, f"another load test holds the arena; if it died, wait {limits.LOAD_LEASE_S:.0f} s")
-    people = sum(not who.bot for who in service.arena.report.listeners())
+    people = sum(not who.bot for who in service.main.arena.report.listeners())
     if people and not force:
         raise Refused(409, f"people are in this arena ({people}); a load test ends their runs. Add --force to go on")

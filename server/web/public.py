@@ -6,7 +6,8 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.space.walls import BODY_RADIUS_M
 from rezhorde.protocol.wire.api import GameInfo
-from rezhorde.server.web.requests import SERVICE, require_token
+from rezhorde.server.metrics import Tally, exposition
+from rezhorde.server.web.requests import SERVICE, require_token, room_of
 
 routes = web.RouteTableDef()
 _PAGES = {"/": "index.html", "/scores": "scores.html", "/admin": "admin.html"}
@@ -21,7 +22,7 @@ async def health(request: web.Request) -> web.Response:
     service = request.app[SERVICE]
     if not service.broker.live:
         raise Refused(503, "the broker link is down")
-    if not service.arena.report.healthy_rezzers:
+    if not service.main.arena.report.healthy_rezzers:
         raise Refused(503, "no rezzer is ready")
     return web.json_response({"ok": True})
 
@@ -29,7 +30,7 @@ async def health(request: web.Request) -> web.Response:
 @routes.get("/api/game")
 async def game(request: web.Request) -> web.Response:
     service = request.app[SERVICE]
-    report = service.arena.report
+    report = room_of(request).arena.report
     info = GameInfo(
         **dict(report.game),
         epoch=report.epoch,
@@ -47,9 +48,16 @@ async def scores(request: web.Request) -> web.Response:
         raise Refused(400, "period: should be 'all' or 'today'")
     if (best := request.query.get("best", "0")) not in ("0", "1", "false", "true"):
         raise Refused(400, "best: should be 1 or 0")
-    played = service.settings.game
-    table = await service.scores.table(played.name, period == "today", best in ("1", "true"))
-    return web.json_response({"game": played.name, "title": played.words.title or played.name, "scores": table})
+    played = service.package.game
+    table = await service.scores.table(played, period == "today", best in ("1", "true"))
+    return web.json_response(
+        {
+            "game": played.name,
+            "title": played.words.title or played.name,
+            "rank_by": played.rules.rank_by,
+            "scores": table,
+        }
+    )
 
 
 @routes.get("/metrics")
@@ -59,12 +67,13 @@ async def metrics(request: web.Request) -> web.Response:
         require_token(request, "admin", service.settings.admin_token)
     gauges: dict[str, tuple[str, float]] = {
         "broker_link_up": ("Whether messages get through the broker", service.broker.live),
+        "healthy_rezzers": ("Rezzers that are given monsters", service.main.arena.report.healthy_rezzers),
         "unwritten_runs": ("Runs waiting for the database", len(service.scores.unwritten)),
         "lost_runs": ("Runs dropped because too many were waiting", service.scores.lost),
     }
-    return web.Response(
-        body=service.metrics.exposition(service.arena.report, gauges), headers={"Content-Type": CONTENT_TYPE_LATEST}
-    )
+    games = {service.main.package.game.name: Tally()}
+    service.main.add_figures(games[service.main.package.game.name])
+    return web.Response(body=exposition(games, gauges), headers={"Content-Type": CONTENT_TYPE_LATEST})
 
 
 @routes.get("/{page:admin|scores}/")

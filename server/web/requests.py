@@ -16,6 +16,7 @@ from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.wire.codec import first_mistake
 from rezhorde.server.accounts.keyring import same_secret
 from rezhorde.server.core import denials
+from rezhorde.server.room import Room
 from rezhorde.server.service import Service
 from rezhorde.server.web.addresses import origin_allowed
 
@@ -42,6 +43,10 @@ async def read_body(request: web.Request, model: type[B], most_bytes: int = limi
     except ValidationError as error:
         raise Refused(400, first_mistake(error, "the body")) from None
     return body
+
+
+def room_of(request: web.Request) -> Room:
+    return request.app[SERVICE].main
 
 
 def require_token(request: web.Request, name: str, *tokens: str) -> None:

@@ -25,6 +25,8 @@ class Calls:
         free = self._director.free
         reason = self._refusal(player, free)
         monsters = [] if reason else self._grant(player, free)
+        if not monsters:
+            reason = reason or Reason.QUIET
         world.counts[f"calls.{reason or 'granted'}"] += 1
         fields = {"t": "answer", "seq": seq, "monsters": monsters, "reason": reason and reason.value}
         payload = json_fields(fields) if player.identity.json else pack_fields(fields)
@@ -59,7 +61,8 @@ class Calls:
     def _grant(self, player: Player, free: int) -> list[int]:
         player.granted_s = self._world.now_s
         kinds = self._director.ramp.draw_kinds(min(free, _yield(free, self._world.game.cap)))
-        return [self._director.order(kind) for kind in kinds]
+        kinds = self._world.hooks.on_call(player, kinds)
+        return [self._director.order(kind) for kind in kinds[: max(0, self._director.free)]]
 
 
 def _yield(free: int, cap: int) -> int:

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from rezhorde.protocol import limits
+from rezhorde.protocol.game.models import Pickup
 from rezhorde.protocol.wire.arrays import Bools, Flag, Ints, Points
 from rezhorde.server.core.monsters.ramp import Ramp
 from rezhorde.server.core.monsters.table import OWNERLESS, next_revision
 from rezhorde.server.core.rezzers.leases import Leases
+from rezhorde.server.core.saving import Saved, Stream
 from rezhorde.server.core.world import INSTANT_S, World
 
 
@@ -27,17 +29,23 @@ class Order:
     revision: int = 0
     """Raised to have the rezzer choose again."""
     master: int = 0
+    strength: float = 1.0
     lifetime_s: float = math.inf
 
 
 class Director:
+    pending: Saved[dict[int, Order]]
+    _last_id: Saved[int]
+    _rezzers: Saved[Stream]
+    _places: Saved[Stream]
+
     def __init__(self, world: World, leases: Leases) -> None:
         self._world = world
         self._leases = leases
         self._rezzers = world.stream("rezzers")
         self._places = world.stream("fill")
         self.ramp = Ramp(world)
-        self.pending: dict[int, Order] = {}
+        self.pending = {}
         self._last_id = 0
         self._holders = leases.healthy
 
@@ -49,22 +57,34 @@ class Director:
     def free(self) -> int:
         return min(self._world.game.cap - self.population, limits.LAST_ID - self._last_id)
 
-    def order(self, kind: int, at: complex | None = None, *, master: int = 0, lifetime_s: float | None = None) -> int:
-        """Take a slot, which the caller knows to be free."""
+    def order(
+        self,
+        kind: int,
+        at: complex | None = None,
+        *,
+        vigour: float | None = None,
+        master: int = 0,
+        charm: Pickup | None = None,
+    ) -> int:
+        """Take a slot, which the caller knows to be free. A thrall has a `master`, and the `charm` that raised it."""
         world = self._world
         self._last_id += 1
         self.pending[self._last_id] = Order(
             kind=kind,
             owner=self._any_rezzer(),
             expires_s=world.now_s + world.rules.order_timeout_s,
-            vigour=self.ramp.vigour,
+            vigour=vigour or self.ramp.vigour,
             pace=self.ramp.pace,
             at=at,
             master=master,
-            lifetime_s=lifetime_s or world.rules.monster_lifetime_s or math.inf,
+            strength=charm.strength if charm else 1.0,
+            lifetime_s=charm.seconds if charm else world.rules.monster_lifetime_s or math.inf,
         )
         world.counts["ordered"] += 1
         return self._last_id
+
+    def skip_ids(self, count: int) -> None:
+        self._last_id += count
 
     def fill(self) -> None:
         places = self._world.free_places(self.free, self._places)
@@ -99,6 +119,7 @@ class Director:
             targeted_s=world.now_s,
             ends_s=[world.now_s + order.lifetime_s for order in orders],
             master=master,
+            strength=[order.strength for order in orders],
         )
         world.counts["rezzed"] += len(ids)
 
@@ -109,7 +130,7 @@ class Director:
     def clear(self) -> None:
         self._world.counts["cancelled"] += len(self.pending)
         self.pending.clear()
-        self._remove(self._world.monsters.alive)
+        self.remove(self._world.monsters.alive)
 
     def tick(self) -> None:
         world, monsters = self._world, self._world.monsters
@@ -122,8 +143,8 @@ class Director:
             idle = monsters.targeted_s + world.rules.idle_removal_s <= world.now_s + INSTANT_S
             # A hunter whose rezzer is late is not idle.
             idle &= (monsters.target == 0) | monsters.stranded
-            self._remove(idle & monsters.present())
-        self._remove(monsters.ends_s <= world.now_s + INSTANT_S)
+            self.remove(idle & monsters.present())
+        self.remove(monsters.ends_s <= world.now_s + INSTANT_S)
 
     def follow_leases(self) -> None:
         """Give what a rezzer no longer holds to the healthy ones, or leave it ownerless until there is one."""
@@ -143,7 +164,7 @@ class Director:
         healthy = self._leases.healthy
         return self._rezzers.choice(healthy).number if healthy else OWNERLESS
 
-    def _remove(self, doomed: Bools) -> None:
+    def remove(self, doomed: Bools) -> None:
         monsters = self._world.monsters
         self._world.counts["removed"] += int(np.count_nonzero(doomed & monsters.alive))
         monsters.alive = monsters.alive & ~doomed

@@ -3,10 +3,18 @@
 from itertools import accumulate
 
 from rezhorde.protocol.game.kinds import TOP_PACE
+from rezhorde.server.core.saving import Saved, Stream
 from rezhorde.server.core.world import INSTANT_S, World
 
 
 class Ramp:
+    vigour: Saved[float]
+    """A new monster's health, as a multiple of its kind's."""
+    pace: Saved[float]
+    """The same for its speed."""
+    _cumulative_weights: Saved[list[float]]
+    _draw: Saved[Stream]
+
     def __init__(self, world: World) -> None:
         self._world = world
         self._draw = world.stream("kinds")
@@ -17,9 +25,7 @@ class Ramp:
         oldest = next(iter(world.runners.values()), None)
         age_s = world.now_s - oldest.run.started_s if oldest else 0.0
         self.vigour = 1 + world.game.ramp.health_per_min * age_s / 60
-        """A new monster's health, as a multiple of its kind's."""
         self.pace = min(TOP_PACE, 1 + world.game.ramp.speed_per_min * age_s / 60)
-        """The same for its speed."""
         weights = (kind.weight if kind.from_s <= age_s + INSTANT_S else 0.0 for kind in world.kinds.rows)
         self._cumulative_weights = list(accumulate(weights))
 

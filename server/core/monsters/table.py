@@ -3,6 +3,7 @@
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rezhorde.protocol.game.table import Table
 from rezhorde.protocol.wire.arrays import Bools, Flag, Floats, Ints, Points
@@ -46,6 +47,7 @@ class Monsters(Table):
         "guarded_until_s": 0.0,
         "ends_s": np.inf,
         "master": 0,
+        "strength": 1.0,
     }
     kind: Ints
     owner: Ints
@@ -79,6 +81,8 @@ class Monsters(Table):
     ends_s: Floats
     master: Ints
     """The run that gets a thrall's kills."""
+    strength: Floats
+    """Its damage, as a multiple of its kind's."""
 
     def row_of(self, monster_id: int) -> int | None:
         row = int(self.id.searchsorted(monster_id))
@@ -92,6 +96,10 @@ class Monsters(Table):
     def hostile(self) -> Bools:
         hostile: Bools = self.alive & ((self.flags & (Flag.SUSPENDED | Flag.THRALL)) == 0)
         return hostile
+
+    def health_bytes(self, rows: Ints | Bools) -> NDArray[np.uint8]:
+        shares: NDArray[np.uint8] = np.ceil(self.hp[rows] / self.full_hp[rows] * 255).astype(np.uint8)
+        return shares
 
     def revise(self, rows: Ints | int) -> None:
         self.revision[rows] = next_revision(self.revision[rows])

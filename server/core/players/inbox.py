@@ -3,23 +3,25 @@
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Malformed
 from rezhorde.protocol.wire.codec import Decoder, Outgoing, encode_as, unpack_strangers_map
-from rezhorde.protocol.wire.messages import Call, Dropped, Enter, FromHud, Input, Leave, Watch
+from rezhorde.protocol.wire.messages import Call, Choose, Dropped, Enter, FromHud, Input, Leave, Watch
 from rezhorde.server.core.events import Flooded
 from rezhorde.server.core.monsters.calls import Calls
 from rezhorde.server.core.players.player import Player
 from rezhorde.server.core.players.roster import Roster
 from rezhorde.server.core.reset import Reset
+from rezhorde.server.core.scripting.board import Board
 from rezhorde.server.core.world import World
 
 _decode = Decoder[FromHud](FromHud, unpack_strangers_map)
 
 
 class Inbox:
-    def __init__(self, world: World, roster: Roster, calls: Calls, reset: Reset) -> None:
+    def __init__(self, world: World, roster: Roster, calls: Calls, reset: Reset, board: Board) -> None:
         self._world = world
         self._roster = roster
         self._calls = calls
         self._reset = reset
+        self._board = board
         self._flooders: list[str] = []
 
     def read(self, login: str, payload: bytes, into_tick_s: float) -> list[Outgoing]:
@@ -58,6 +60,8 @@ class Inbox:
                 self._roster.end_run(player, "leaving")
             case Watch():
                 player.watching = message.player
+            case Choose():
+                self._board.answer(player, message)
         return []
 
     def cut_off_flooders(self) -> None:

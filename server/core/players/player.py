@@ -1,48 +1,69 @@
-"""One player: their HUD's state, and their current or last run."""
+"""One player: their current or last run, and their HUD's state."""
 
 import math
 from dataclasses import dataclass, field
 
+from rezhorde.protocol import limits
+from rezhorde.protocol.game.models import STARTING_GUN
 from rezhorde.protocol.wire.arrays import AvatarFlag
-from rezhorde.protocol.wire.messages import RunState, Summary
+from rezhorde.protocol.wire.messages import Choice, RunState, Summary
 from rezhorde.server.allowance import Allowance
 from rezhorde.server.core.identity import Identity
 from rezhorde.server.core.players.controls import Controls
 from rezhorde.server.core.players.throttle import ViewThrottle
+from rezhorde.server.core.saving import Unsaved
 
 
 @dataclass(slots=True)
 class Run:
     number: int = 0
+    epoch: int = 0
+    """The epoch in which it began. With its number, that names it for good."""
     started_s: float = 0.0
-    hp: float = 0.0
-    ammo: int = 0
-    kills: int = 0
-    calls: int = 0
-    counted_call_s: float = -math.inf
-    next_shot_s: float = -math.inf
-    loaded_s: float = -math.inf
-    protected_until_s: float = 0.0
-    slows: dict[float, float] = field(default_factory=dict)
-    """When each slow ends, by the share of speed that it takes."""
-    charmed: bool = False
     offline_s: float = 0.0
     """Time in which its HUD was gone, which is neither scored nor owed calls for."""
     left_s: float = -math.inf
     """When it ended, if it did so with the player alive."""
+    kills: int = 0
+    points: int = 0
+    calls: int = 0
+    counted_call_s: float = -math.inf
+
+    hp: float = 0.0
+    max_hp: float = 1.0
+    speed_mps: float = 0.0
+    down: bool = False
+    """Still in the run, but neither acting nor hunted, until a script revives them."""
+    protected_until_s: float = 0.0
+    slows: dict[float, float] = field(default_factory=dict)
+    """When each slow ends, by the share of speed that it takes."""
+    charm: str | None = None
+    """The pickup that will raise their next kill."""
+    choice: Choice | None = None
+
+    weapon: str = STARTING_GUN
+    damage_factor: float = 1.0
+    rate_factor: float = 1.0
+    ammo: int = 0
+    next_shot_s: float = -math.inf
+    loaded_s: float = -math.inf
 
     def flags(self, now_s: float) -> int:
-        return (
-            (now_s < self.protected_until_s) * AvatarFlag.PROTECTED
-            | (self.speed_share(now_s) < 1) * AvatarFlag.SLOWED
-            | self.charmed * AvatarFlag.CHARMED
-        )
+        flags = AvatarFlag.PROTECTED if now_s < self.protected_until_s else 0
+        if self.slows and self._slow_share(now_s):
+            flags |= AvatarFlag.SLOWED
+        if self.charm:
+            flags |= AvatarFlag.CHARMED
+        return flags | AvatarFlag.DOWN if self.down else flags
 
-    def speed_share(self, now_s: float) -> float:
+    def present_speed_mps(self, now_s: float) -> float:
+        if self.down:
+            return 0.0
+        return self.speed_mps * (1 - self._slow_share(now_s)) if self.slows else self.speed_mps
+
+    def _slow_share(self, now_s: float) -> float:
         """Of slows that overlap, the strongest holds until it ends."""
-        if not self.slows:
-            return 1.0
-        return 1 - max((share for share, until_s in self.slows.items() if now_s < until_s), default=0.0)
+        return max((share for share, until_s in self.slows.items() if now_s < until_s), default=0.0)
 
 
 @dataclass(slots=True)
@@ -52,22 +73,31 @@ class Player:
     topic: str
     at: complex
     heard_s: float
-    allowance: Allowance
-    view_throttle: ViewThrottle
     listening: bool = False
     """Whether a HUD has spoken lately, and so gets views."""
     state: RunState = RunState.WAITING
     run: Run = field(default_factory=Run)
     summary: Summary | None = None
     ended_s: float = -math.inf
-    controls: Controls = field(default_factory=Controls)
     watching: int | None = None
-    team_due_tick: int = 0
-    complaint_due_tick: int = 0
     granted_s: float = -math.inf
-    answers: dict[int, tuple[float, bytes]] = field(default_factory=dict)
+
+    controls: Unsaved[Controls] = field(init=False)
+    allowance: Unsaved[Allowance] = field(init=False)
+    view_throttle: Unsaved[ViewThrottle] = field(init=False)
+    answers: Unsaved[dict[int, tuple[float, bytes]]] = field(init=False)
     """Answers inside the rate window by `seq`, oldest first, each with its time."""
+    team_due_tick: Unsaved[int] = field(init=False)
+    complaint_due_tick: Unsaved[int] = field(init=False)
 
     @property
     def active(self) -> bool:
         return self.state is RunState.ACTIVE
+
+    def connect(self, tick: int, tick_hz: int, returning: bool) -> None:
+        """Start afresh with their HUD. One that is `returning` has been counting taps all along."""
+        self.controls = Controls(taps=None if returning else 0)
+        self.allowance = Allowance(limits.HUD_MESSAGES_PER_S, limits.HUD_MESSAGE_BURST, tick / tick_hz)
+        self.view_throttle = ViewThrottle(tick_hz)
+        self.answers = {}
+        self.team_due_tick = self.complaint_due_tick = 0

@@ -1,8 +1,9 @@
 """Who is here, and the life of a run: entering, moving, ending, and its record."""
 
 import cmath
+import math
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,16 +11,19 @@ from rezhorde.protocol import limits
 from rezhorde.protocol.space.neighbours import nearest
 from rezhorde.protocol.wire.messages import RunState, Summary
 from rezhorde.protocol.wire.topics import Topics
-from rezhorde.server.allowance import Allowance
 from rezhorde.server.core.commands import AnnounceRank
 from rezhorde.server.core.denials import NotFound, Unavailable
-from rezhorde.server.core.events import RunRecord
+from rezhorde.server.core.events import RunRecord, RunStarted
 from rezhorde.server.core.identity import Identity
 from rezhorde.server.core.players.player import Player, Run
-from rezhorde.server.core.players.throttle import ViewThrottle
+from rezhorde.server.core.saving import Saved, Stream
 from rezhorde.server.core.world import INSTANT_S, World
 
 _SHORTEST_OFFLINE_S = 9.0
+_CLEAN_SLATE: dict[str, Any] = {
+    name: getattr(Run(), name)
+    for name in ("offline_s", "left_s", "kills", "points", "calls", "counted_call_s", "protected_until_s")
+}
 _ELBOW_ROOM_M = 1.2
 _ROUND_ABOUT = np.array([cmath.rect(ring * 1.25, step * cmath.tau / 6) for ring in (1, 2, 3) for step in range(6)])
 
@@ -32,18 +36,39 @@ class _Unseen(NamedTuple):
 
 
 class Roster:
+    players: Saved[dict[str, Player]]
+    _unseen: Saved[dict[str, _Unseen]]
+    """The last runs of forgotten players who never saw them end, oldest first."""
+    _last_number: Saved[int]
+    _last_run: Saved[int]
+    _entrances: Saved[Stream]
+    _seats: Saved[Stream]
+
     def __init__(self, world: World, topics: Topics) -> None:
         self._world = world
         self._topics = topics
         self._entrances = world.stream("entrances")
         self._seats = world.stream("seats")
-        self.players: dict[str, Player] = {}
-        self._unseen: dict[str, _Unseen] = {}
-        """The last runs of forgotten players who never saw them end, oldest first."""
+        self.players = {}
+        self.numbered: dict[int, Player] = {}
+        self._unseen = {}
         # A HUD may send nothing but its calls, so only a silence that swallows one is time offline.
         self._offline_after_s = max(_SHORTEST_OFFLINE_S, world.rules.call_interval_s * (1.4 + world.rules.call_jitter))
         self._last_number = 0
         self._last_run = 0
+
+    def index(self) -> None:
+        """Find and connect the players that a snapshot has brought back."""
+        world = self._world
+        self.numbered = {player.number: player for player in self.players.values()}
+        active = sorted((player for player in self.players.values() if player.active), key=lambda p: p.run.number)
+        world.runners = {player.run.number: player for player in active}
+        for player in self.players.values():
+            player.connect(world.tick, world.game.tick_hz, returning=True)
+
+    def skip_ids(self, count: int) -> None:
+        self._last_number += count
+        self._last_run += count
 
     def find(self, login: str) -> Player:
         if login not in self.players:
@@ -58,18 +83,14 @@ class Roster:
         if len(self.players) >= limits.PLAYERS:
             raise Unavailable(f"the arena is full: it holds {limits.PLAYERS} players")
         self._last_number += 1
-        allowance = Allowance(limits.HUD_MESSAGES_PER_S, limits.HUD_MESSAGE_BURST, world.uptime_s)
-        topic = self._topics.receive(identity.login)
-        player = Player(
-            identity, self._last_number, topic, self._seat(), world.now_s, allowance, ViewThrottle(world.game.tick_hz)
-        )
-        if returning:
-            player.controls.taps = None
+        player = Player(identity, self._last_number, self._topics.receive(identity.login), self.seat(), world.now_s)
+        player.run.speed_mps = world.game.player.speed_mps
+        player.connect(world.tick, world.game.tick_hz, returning)
         if unseen := self._unseen.pop(identity.login, None):
             player.run.number = unseen.run
             player.state = unseen.state
             player.summary = unseen.summary
-        self.players[identity.login] = player
+        self.players[identity.login] = self.numbered[player.number] = player
 
     def hear(self, player: Player) -> None:
         now_s = self._world.now_s
@@ -79,8 +100,8 @@ class Roster:
         player.listening = True
 
     def dismiss(self, player: Player) -> None:
-        del self.players[player.identity.login]
         self.end_run(player, "the operator")
+        del self.players[player.identity.login], self.numbered[player.number]
 
     def teleport(self, player: Player, at: complex) -> None:
         player.at = at
@@ -88,46 +109,56 @@ class Roster:
     def enter(self, player: Player) -> None:
         world = self._world
         self._last_run += 1
-        player.run = self._next_run(player.run)
+        # Whoever steps out of a fight that goes on returns to it as they left, with a new score.
+        returning = bool(world.runners) and self._may_return(player.run)
+        run = replace(player.run, **_CLEAN_SLATE) if returning else self._fresh_run()
+        player.run = replace(run, number=self._last_run, epoch=world.epoch, started_s=world.now_s)
         player.state = RunState.ACTIVE
-        player.at = self._entrance()
+        player.at = self.entrance()
         player.summary = None
         player.watching = None
         player.controls.forget_tap()
         world.runners[player.run.number] = player
         world.counts["runs"] += 1
+        world.emit(RunStarted(player.number, returning))
 
-    def _next_run(self, last: Run) -> Run:
-        """Whoever steps out of a fight that goes on returns to it as they left."""
-        world = self._world
-        run = Run(number=self._last_run, started_s=world.now_s)
-        if world.runners and self._may_return(last):
-            return replace(
-                run, hp=last.hp, ammo=last.ammo, loaded_s=last.loaded_s, next_shot_s=last.next_shot_s, slows=last.slows
-            )
-        protected_until_s = world.now_s + world.rules.protection_s
-        return replace(
-            run, hp=world.game.player.health, ammo=world.game.gun.rounds, protected_until_s=protected_until_s
+    def _fresh_run(self) -> Run:
+        world, game = self._world, self._world.game
+        return Run(
+            hp=game.player.health,
+            max_hp=game.player.health,
+            speed_mps=game.player.speed_mps,
+            ammo=game.gun.rounds,
+            protected_until_s=world.now_s + world.rules.protection_s,
         )
 
     def _may_return(self, run: Run) -> bool:
         return self._world.now_s <= run.left_s + limits.RETURN_S + INSTANT_S
 
-    def end_run(self, player: Player, cause: str, state: RunState = RunState.WAITING) -> None:
+    def end_run(self, player: Player, cause: str, state: RunState = RunState.WAITING, won: bool | None = None) -> None:
         if not player.active:
             return
-        record = self._record(player, cause)
+        self.close_run(player, self._record(player, cause, won), state)
+
+    def close_run(self, player: Player, record: RunRecord, state: RunState) -> None:
         player.state = state
         player.ended_s = self._world.now_s
-        player.summary = Summary(survived_s=record.survived_s, kills=record.kills, cause=cause, ranked=record.ranked)
+        player.summary = Summary(
+            survived_s=record.survived_s,
+            kills=record.kills,
+            cause=record.cause or "",
+            ranked=record.ranked,
+            points=record.points,
+            won=record.won,
+        )
         if state is RunState.WAITING:
-            player.run.left_s = self._world.now_s
-            player.at = self._seat()
+            player.run.left_s = self._world.now_s if record.won is None else -math.inf
+            player.at = self.seat()
         del self._world.runners[player.run.number]
 
-    def end_runs(self, cause: str) -> None:
+    def end_runs(self, cause: str, won: bool | None = None) -> None:
         for player in list(self._world.runners.values()):
-            self.end_run(player, cause)
+            self.end_run(player, cause, won=won)
 
     def announce_rank(self, news: AnnounceRank) -> None:
         """Every result on show that this run has beaten moves down a place."""
@@ -135,7 +166,7 @@ class Roster:
             summary = player.summary
             if summary is None:
                 continue
-            if (news.player, news.epoch, news.run) == (player.identity.login, self._world.epoch, player.run.number):
+            if (news.player, news.epoch, news.run) == (player.identity.login, player.run.epoch, player.run.number):
                 summary.rank = news.rank
                 summary.rank_today = news.rank_today
             elif summary.rank and summary.rank_today:
@@ -156,11 +187,14 @@ class Roster:
         while self._unseen and self._oldest_unseen_is_due():
             del self._unseen[next(iter(self._unseen))]
         if world.every(limits.CHECKPOINT_S):
-            for player in world.runners.values():
-                self._record(player, None)
+            self.checkpoint()
+
+    def checkpoint(self) -> None:
+        for player in self._world.runners.values():
+            self._record(player, None)
 
     def _forget(self, player: Player) -> None:
-        del self.players[player.identity.login]
+        del self.players[player.identity.login], self.numbered[player.number]
         if player.summary and player.heard_s < player.ended_s:
             self._unseen[player.identity.login] = _Unseen(
                 self._world.now_s, player.run.number, player.state, player.summary
@@ -177,13 +211,13 @@ class Roster:
             travel = player.controls.close_tick(world.tick_s)
             if travel and player.active:
                 movers.append(player)
-                steps.append(travel * player.run.speed_share(world.now_s))
+                steps.append(travel * player.run.present_speed_mps(world.now_s))
         if movers:
-            at = world.floor.move(np.array([p.at for p in movers]), np.array(steps) * world.game.player.speed_mps)
+            at = world.floor.move(np.array([p.at for p in movers]), np.array(steps))
             for player, place in zip(movers, at.tolist(), strict=True):
                 player.at = place
 
-    def _record(self, player: Player, cause: str | None) -> RunRecord:
+    def _record(self, player: Player, cause: str | None, won: bool | None = None) -> RunRecord:
         world, run = self._world, player.run
         silent_s = world.now_s - player.heard_s
         offline_s = run.offline_s + (silent_s if cause == "silence" or silent_s > self._offline_after_s else 0.0)
@@ -193,12 +227,23 @@ class Roster:
         rankable = world.rules.ranked and not player.identity.bot
         ranked = rankable and run.calls >= calls_due * world.rules.ranked_call_share
         record = RunRecord(
-            world.epoch, run.number, world.game.name, player.identity, survived_s, run.kills, ranked, cause
+            epoch=run.epoch,
+            run=run.number,
+            game=world.game.name,
+            who=player.identity,
+            survived_s=survived_s,
+            kills=run.kills,
+            ranked=ranked,
+            cause=cause,
+            points=run.points,
+            won=won,
+            player=player.number,
+            rank_by=world.rules.rank_by,
         )
         world.emit(record)
         return record
 
-    def _entrance(self) -> complex:
+    def entrance(self) -> complex:
         world = self._world
         entrances = [complex(spot.x, spot.y) for spot in world.game.map.entrances]
         if not entrances:
@@ -212,7 +257,7 @@ class Roster:
         vacant = np.isinf(nearest(spots, world.avatar_places(), _ELBOW_ROOM_M)[1])
         return complex(spots[vacant.argmax()])
 
-    def _seat(self) -> complex:
+    def seat(self) -> complex:
         office, draw = self._world.game.map.office, self._seats.uniform
         if office is None:
             return complex(self._world.floor.width_m, self._world.floor.height_m) / 2

@@ -23,8 +23,8 @@ class _Row(NamedTuple):
 
 def _row(event: events.Event) -> _Row | None:
     match event:
-        case events.ShotFired(player, start, end):
-            return _Row(EventType.SHOT, start, end, player=player)
+        case events.ShotFired(player, start, end, weapon):
+            return _Row(EventType.SHOT, start, end, player=player, kind=weapon)
         case events.MonsterHit(monster, kind, at, damage, player, source, warden, warden_at, warden_damage):
             what, other = (EventType.GUARD, warden_at) if warden else (EventType.HIT, source.at)
             return _Row(what, at, other, damage, warden_damage, player, monster, kind)
@@ -38,6 +38,12 @@ def _row(event: events.Event) -> _Row | None:
             )
         case events.PlayerDied(player, at, kind):
             return _Row(EventType.DEATH, at, player=player, kind=kind)
+        case events.PlayerDowned(player, at):
+            return _Row(EventType.DOWN, at, player=player)
+        case events.PlayerRevived(player, at):
+            return _Row(EventType.REVIVE, at, player=player)
+        case events.Healed(at, amount, player, monster):
+            return _Row(EventType.HEAL, at, amount=amount, player=player, monster=monster)
         case events.BlastWentOff(at, radius_m):
             return _Row(EventType.BLAST, at, amount=radius_m)
         case events.StunBurst(player, at, radius_m):

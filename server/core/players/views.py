@@ -11,7 +11,6 @@ from rezhorde.protocol.space.neighbours import pairs
 from rezhorde.protocol.wire.arrays import (
     AVATAR,
     MONSTER,
-    VIEW_LAYOUTS,
     AvatarFlag,
     Flag,
     Ints,
@@ -22,12 +21,14 @@ from rezhorde.protocol.wire.arrays import (
 )
 from rezhorde.protocol.wire.codec import Outgoing, json_fields, pack_fields
 from rezhorde.protocol.wire.messages import RunState
-from rezhorde.server.core.players.player import Player
+from rezhorde.server.core.parts import Parts
+from rezhorde.server.core.players.player import Player, Run
 from rezhorde.server.core.world import INSTANT_S, World
 
 
-def views(world: World, players: list[Player], pickups: Records, due_at: float, population: int) -> Iterator[Outgoing]:
-    """Lays out `protocol.messages.View` by hand: building the model for each player would double the cost."""
+def views(parts: Parts, due_at: float) -> Iterator[Outgoing]:
+    """Lays out `messages.View` by hand: building the model for each player would double the cost."""
+    world, players = parts.world, list(parts.roster.players.values())
     hz, radius_m = world.game.tick_hz, world.rules.view_radius_m
     if not world.game.bots.views:
         players = [player for player in players if not player.identity.bot]
@@ -45,8 +46,9 @@ def views(world: World, players: list[Player], pickups: Records, due_at: float, 
         centres,
         _monsters(world, viewers, eyes),
         _seen(eyes, avatars, radius_m, limits.VIEW_ROWS),
-        _seen(eyes, pickups, radius_m, limits.VIEW_ROWS),
+        _seen(eyes, parts.pickups.rows(), radius_m, limits.VIEW_ROWS),
         _seen(eyes, events, radius_m, limits.VIEW_EVENTS),
+        _seen(eyes, parts.projectiles.rows(), radius_m, limits.VIEW_ROWS),
         strict=True,
     )
     shared = {
@@ -56,15 +58,21 @@ def views(world: World, players: list[Player], pickups: Records, due_at: float, 
         "time_s": world.now_s,
         "due_at": due_at,
         "roll_call_in_s": world.rules.roll_call_s - (world.now_s + INSTANT_S) % world.rules.roll_call_s,
-        "population": population,
+        "population": parts.director.population,
         "paused": world.paused,
-    } | dict.fromkeys(("me", *VIEW_LAYOUTS))
+    } | dict.fromkeys(("me", "monsters", "avatars", "pickups", "events"))
     team = None
-    top_speed_mps = world.game.player.speed_mps
-    for player, centre, *seen in sights:
+    kits_differ = parts.scripted or bool(world.game.weapons)
+    for player, centre, *seen, projectiles in sights:
         view: dict[str, Any] = shared.copy()
-        view["me"] = _me(player, centre, world.now_s, top_speed_mps)
+        view["me"] = _me(player, centre, world.now_s)
         view["monsters"], view["avatars"], view["pickups"], view["events"] = seen
+        if projectiles:
+            view["projectiles"] = projectiles
+        if kits_differ:
+            view["kit"] = _kit(world, player.run)
+            if board := parts.board.shown_to(player):
+                view["board"] = board
         if player.summary:
             view["summary"] = player.summary.model_dump()
         if not player.identity.bot and world.tick >= player.team_due_tick:
@@ -78,7 +86,7 @@ def _centres(world: World, viewers: list[Player]) -> list[complex]:
     return [p.at if p.watching is None or p.active else watched.get(p.watching, p.at) for p in viewers]
 
 
-def _me(player: Player, centre: complex, now_s: float, top_speed_mps: float) -> dict[str, Any]:
+def _me(player: Player, centre: complex, now_s: float) -> dict[str, Any]:
     run, controls = player.run, player.controls
     return {
         "id": player.number,
@@ -95,11 +103,16 @@ def _me(player: Player, centre: complex, now_s: float, top_speed_mps: float) -> 
         else now_s - run.started_s - run.offline_s
         if run.number
         else 0.0,
-        "speed_mps": top_speed_mps * run.speed_share(now_s),
+        "speed_mps": run.present_speed_mps(now_s),
         "flags": run.flags(now_s),
         "seq": controls.seq,
         "held_s": controls.held_s,
     }
+
+
+def _kit(world: World, run: Run) -> dict[str, Any]:
+    shots_per_s = world.guns[run.weapon].shots_per_s * run.rate_factor
+    return {"weapon": run.weapon, "shots_per_s": shots_per_s, "max_hp": run.max_hp, "points": run.points}
 
 
 def _team(players: list[Player]) -> list[dict[str, Any]]:
@@ -131,7 +144,7 @@ def _avatars(world: World, players: list[Player]) -> Records:
         np.array([player.at for player in shown], np.complex128),
         id=[player.number for player in shown],
         aim=[player.controls.aim for player in shown],
-        health=np.ceil(np.array([player.run.hp for player in shown]) / world.game.player.health * 255),
+        health=np.ceil(np.array([player.run.hp / player.run.max_hp for player in shown]) * 255),
         flags=flags,
     )
 
@@ -141,7 +154,7 @@ def _monsters(world: World, viewers: list[Player], eyes: Points) -> list[bytes]:
     rows = np.flatnonzero(m.present())
     at, kind = m.at[rows], m.kind[rows]
     flags = m.flags[rows] | (m.stunned_until_s[rows] > world.now_s) * Flag.STUNNED
-    table = pack(MONSTER, at, id=m.id[rows], kind=kind, health=np.ceil(m.hp[rows] / m.full_hp[rows] * 255), flags=flags)
+    table = pack(MONSTER, at, id=m.id[rows], kind=kind, health=m.health_bytes(rows), flags=flags)
     locked_on = np.where(world.kinds.locks[kind] & (m.master[rows] == 0), m.target[rows], 0)
     viewer, seen, _ = pairs(eyes, at, world.rules.view_radius_m)
     picked = table.take(seen)

@@ -9,19 +9,22 @@ from rezhorde.protocol.wire.messages import Orders, RollCall, Scan, Sleepers
 from rezhorde.protocol.wire.topics import Topics
 from rezhorde.server.core.monsters.director import Director
 from rezhorde.server.core.rezzers.leases import Leases
+from rezhorde.server.core.saving import Saved
 from rezhorde.server.core.world import World
 
 _NO_ORDERS = (np.zeros(0, ORDER), np.zeros(0, np.int64))
 
 
 class Briefing:
+    roll_call: Saved[RollCall | None]
+    """The latest one."""
+
     def __init__(self, world: World, topics: Topics, leases: Leases, director: Director) -> None:
         self._world = world
         self._topics = topics
         self._leases = leases
         self._director = director
-        self.roll_call: RollCall | None = None
-        """The latest one."""
+        self.roll_call = None
 
     def messages(self) -> list[Outgoing]:
         """The scan comes last: it is the rezzers' cue to act on the rest."""
@@ -41,7 +44,8 @@ class Briefing:
     def _call_the_roll(self) -> list[Outgoing]:
         world = self._world
         world.monsters.rolled[:] = True
-        self.roll_call = RollCall(players=self._active_logins(), epoch=world.epoch, tick=world.tick)
+        logins = [player.identity.login for player in world.runners.values()]
+        self.roll_call = RollCall(players=logins, epoch=world.epoch, tick=world.tick)
         return [
             (self._topics.roll_call, encode(self.roll_call)),
             (self._topics.roll_call_json, json_fields(self.roll_call.model_dump())),
@@ -55,13 +59,11 @@ class Briefing:
             tick=world.tick,
             time_s=world.now_s,
             leases={rezzer.login: rezzer.lease for rezzer in self._leases.rezzers.values()},
-            players=self._active_logins(),
+            players=[world.runners[run].identity.login for run in now.runs.tolist()],
             avatars=pack(SCANNED, now.avatars, id=now.runs).tobytes(),
             crowd=self._bodies(awake),
+            health=world.monsters.health_bytes(awake).tobytes() if not world.kinds.chases.all() else b"",
         )
-
-    def _active_logins(self) -> list[str]:
-        return [player.identity.login for player in self._world.runners.values()]
 
     def _bodies(self, chosen: Bools) -> bytes:
         monsters, rows = self._world.monsters, np.flatnonzero(chosen)

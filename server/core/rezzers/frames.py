@@ -8,8 +8,7 @@ from rezhorde.protocol.space.neighbours import pairs
 from rezhorde.protocol.wire.arrays import FRAME, Bools, Flag, Ints, Points, Records, places, unpack
 from rezhorde.protocol.wire.codec import Decoder
 from rezhorde.protocol.wire.messages import Frame
-from rezhorde.server.core.combat.damage import Damage
-from rezhorde.server.core.combat.strikes import strike
+from rezhorde.server.core.combat.strikes import Strikes
 from rezhorde.server.core.events import MonstersRezzed
 from rezhorde.server.core.monsters.director import Director, Order
 from rezhorde.server.core.monsters.table import LEEWAY_M
@@ -24,11 +23,11 @@ _decode = Decoder[Frame](Frame)
 
 
 class Frames:
-    def __init__(self, world: World, leases: Leases, director: Director, damage: Damage) -> None:
+    def __init__(self, world: World, leases: Leases, director: Director, strikes: Strikes) -> None:
         self._world = world
         self._leases = leases
         self._director = director
-        self._damage = damage
+        self._strikes = strikes
 
     def read(self, login: str, payload: bytes) -> None:
         rezzer = self._leases.rezzers.get(login)
@@ -104,7 +103,7 @@ class Frames:
         monsters.target[rows] = target
         monsters.seen_tick[rows] = np.maximum(monsters.seen_tick[rows], tick)
         if len(striking := rows[(flags & Flag.STRIKING) != 0]):
-            strike(world, self._damage, striking, tick)
+            self._strikes.resolve(striking, tick)
 
     def _rez(self, told: Records, orders: list[Order], tick: int) -> list[int]:
         world = self._world

@@ -7,6 +7,7 @@ from rezhorde.protocol import limits
 from rezhorde.protocol.wire.messages import Frame
 from rezhorde.server.core.denials import NotFound, Unavailable
 from rezhorde.server.core.events import LeaseChanged
+from rezhorde.server.core.saving import Saved
 from rezhorde.server.core.world import World
 
 
@@ -35,9 +36,12 @@ class Rezzer:
 
 
 class Leases:
+    rezzers: Saved[dict[str, Rezzer]]
+    _issued: Saved[int]
+
     def __init__(self, world: World) -> None:
         self._world = world
-        self.rezzers: dict[str, Rezzer] = {}
+        self.rezzers = {}
         self.healthy: list[Rezzer] = []
         self._issued = 0
 
@@ -84,4 +88,7 @@ class Leases:
             self._world.counts["leases_ended"] += 1
         self._world.emit(LeaseChanged(rezzer.login, "silent" if state is LeaseState.OFFERED else state.value))
         rezzer.state = state
+        self.list_healthy()
+
+    def list_healthy(self) -> None:
         self.healthy = [r for r in self.rezzers.values() if r.state is LeaseState.HEALTHY]

@@ -1,0 +1,16 @@
+"""The moments at which the rules stop and let a game's script have its say. These do nothing."""
+
+from rezhorde.server.core.events import Event, Source
+from rezhorde.server.core.players.player import Player
+
+
+class Hooks:
+    def note(self, event: Event) -> None:
+        """Something has happened."""
+
+    def before_death(self, player: Player, source: Source) -> None:
+        """A player has no health left. They live if this heals or downs them."""
+
+    def on_call(self, player: Player, kinds: list[int]) -> list[int]:
+        """What a call brings, given what it would."""
+        return kinds

@@ -1,0 +1,67 @@
+"""A script's own data and timers, held to what a snapshot can keep."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import msgpack
+
+from rezhorde.protocol import limits
+from rezhorde.server.core.saving import Saved
+
+
+@dataclass
+class Timer:
+    name: str
+    due_s: float
+    every_s: float | None
+    data: bytes
+
+
+def packed(value: object, what: str) -> bytes:
+    """Raises ValueError unless the value is small, plain data that comes back as it went in."""
+    try:
+        data: bytes = msgpack.packb(value)
+        if len(data) <= limits.SCRIPT_STATE_BYTES:
+            unpacked(data)
+            return data
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"{what} may hold only numbers, text, lists and dicts ({error})") from None
+    raise ValueError(f"{what} may hold {limits.SCRIPT_STATE_BYTES} bytes, and has {len(data)}")
+
+
+def unpacked(data: bytes) -> Any:
+    return msgpack.unpackb(data, strict_map_key=False)
+
+
+class Memory:
+    timers: Saved[list[Timer]]
+    _kept: Saved[bytes]
+    """The last good copy of the state and the players' data."""
+
+    def __init__(self) -> None:
+        self.state: dict[Any, Any] = {}
+        self.players: dict[int, dict[Any, Any]] = {}
+        """Each player's `data`, by their number."""
+        self.timers = []
+        self._kept = packed([{}, {}], "")
+
+    def keep(self) -> None:
+        """Take a copy or, if that cannot be done, go back to the last one and raise ValueError."""
+        try:
+            self._kept = packed([self.state, self.players], "game.state and player.data together")
+        except ValueError:
+            self.recall()
+            raise
+
+    def recall(self) -> None:
+        state, self.players = unpacked(self._kept)
+        self.state.clear()
+        self.state.update(state)
+
+    def set_timer(self, timer: Timer) -> None:
+        if len(self.timers) >= limits.SCRIPT_TIMERS:
+            raise ValueError(f"at most {limits.SCRIPT_TIMERS} timers can wait at once")
+        self.timers.append(timer)
+
+    def cancel(self, name: str) -> None:
+        self.timers = [timer for timer in self.timers if timer.name != name]

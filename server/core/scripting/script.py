@@ -1,0 +1,57 @@
+"""What a game's script registers its functions with."""
+
+import inspect
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
+
+from rezhorde.protocol.errors import RezhordeError
+from rezhorde.protocol.text import suggest
+
+EVENTS = ("start", "enter", "leave", "call", "hit", "kill", "hurt", "death", "pickup", "choice", "end")
+Handler = Callable[[Any, Any], object]
+Job = Callable[[Any], Awaitable[object]]
+H = TypeVar("H", bound=Handler)
+J = TypeVar("J", bound=Job)
+
+
+class Script:
+    def __init__(self) -> None:
+        self.handlers: dict[str, list[Handler]] = {}
+        self.timers: dict[str, Handler] = {}
+        self.jobs: dict[str, Job] = {}
+
+    def on(self, event: str) -> Callable[[H], H]:
+        """Call the decorated `handler(game, event)` whenever this happens."""
+        if not isinstance(event, str):
+            raise RezhordeError('name the event, as in @script.on("kill")')
+        if event not in EVENTS:
+            raise RezhordeError(f"there is no event {event!r}{suggest(event, EVENTS)}")
+
+        def register(handler: H) -> H:
+            self.handlers.setdefault(event, []).append(_checked(handler))
+            return handler
+
+        return register
+
+    def timer(self, handler: H) -> H:
+        """Let `game.after` and `game.every` call `handler(game, event)`, by its name."""
+        self.timers[handler.__name__] = _checked(handler)
+        return handler
+
+    def job(self, function: J) -> J:
+        """Let `game.send` pass results to `async function(result)`, by its name. It runs off the tick."""
+        is_async: bool = inspect.iscoroutinefunction(function)
+        if not is_async:
+            raise RezhordeError(f"{function.__name__} is a job, so it must be an `async def`")
+        self.jobs[function.__name__] = function
+        return function
+
+
+def _checked(handler: Handler) -> Handler:
+    if inspect.iscoroutinefunction(handler):
+        raise RezhordeError(f"{handler.__name__} runs inside a tick and cannot be async; see @script.job")
+    try:
+        inspect.signature(handler).bind("game", "event")
+    except TypeError:
+        raise RezhordeError(f"{handler.__name__} should take two arguments, (game, event)") from None
+    return handler

@@ -1,0 +1,13 @@
+"""A game as a server runs it."""
+
+from dataclasses import dataclass
+
+from rezhorde.protocol.game.models import Game
+from rezhorde.server.core.scripting.script import Script
+
+
+@dataclass(frozen=True)
+class Package:
+    game: Game
+    script: Script | None = None
+    """It stays on the server: only `game` is ever sent."""

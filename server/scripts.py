@@ -1,0 +1,128 @@
+"""The server's side of a script: times its handlers, logs its mistakes, and runs its jobs."""
+
+import asyncio
+import logging
+import signal
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+from rezhorde.protocol import limits
+from rezhorde.protocol.errors import RezhordeError
+from rezhorde.protocol.game.programs import explain
+from rezhorde.server.core.events import JobSent, ScriptFailed
+
+log = logging.getLogger("rezhorde.script")
+
+_REPEAT_LOG_S = 10.0
+_TROUBLE_SHOWN_S = 60.0
+_PLACES_KEPT = 256
+
+
+class _Runaway(BaseException):
+    """Not an Exception, so that a handler's own `except` does not swallow it."""
+
+
+def _interrupt(*_: object) -> None:
+    raise _Runaway
+
+
+class Scripts:
+    """One for each game that is being played."""
+
+    def __init__(self) -> None:
+        self.busy_s = 0.0
+        self.slow_calls = 0
+        self._slowest: tuple[str, float, float] | None = None
+        """A slow handler's name, how long it took, and when."""
+        self._last_failure: tuple[str, float] | None = None
+        self._logged_s: dict[str, float] = {}
+        self._stopped: set[str] = set()
+        self._running = False
+        self._jobs: set[asyncio.Task[None]] = set()
+
+    def supervise(self, name: str, handler: Callable[[], object]) -> None:
+        if name in self._stopped:
+            return
+        if self._running:
+            handler()
+            return
+        started_s = time.perf_counter()
+        try:
+            self._within_limit(handler)
+        except _Runaway as runaway:
+            self._stopped.add(name)
+            stopped = (
+                f"{name} ran for {limits.RUNAWAY_HANDLER_S:g} s, and is switched off until the game is loaded again"
+            )
+            raise RezhordeError(stopped).with_traceback(runaway.__traceback__) from None
+        finally:
+            self._note_time(name, time.perf_counter() - started_s)
+
+    def forgive(self) -> None:
+        """For a script that has been loaded again."""
+        self._stopped.clear()
+        self._logged_s.clear()
+        self._last_failure = self._slowest = None
+
+    def report_failure(self, failure: ScriptFailed) -> None:
+        now_s = time.monotonic()
+        self._last_failure = (f"{failure.where}: {failure.what}", now_s)
+        if now_s - self._logged_s.get(failure.where, -_REPEAT_LOG_S) >= _REPEAT_LOG_S:
+            if len(self._logged_s) >= _PLACES_KEPT:
+                self._logged_s.clear()
+            self._logged_s[failure.where] = now_s
+            # An error's message may quote a player's name.
+            log.error("%s: %s", failure.where, repr(failure.what)[1:-1][:500])
+
+    def start_job(self, sent: JobSent) -> None:
+        code = sent.job.__code__
+        if len(self._jobs) >= limits.SCRIPT_JOBS:
+            dropped = f"{limits.SCRIPT_JOBS} jobs are still running, so a result was dropped"
+            self.report_failure(ScriptFailed(f"{code.co_filename}:{code.co_firstlineno}", dropped))
+            return
+        task = asyncio.create_task(self._run_job(sent))
+        self._jobs.add(task)
+        task.add_done_callback(self._jobs.discard)
+
+    def troubles(self) -> dict[str, Any]:
+        """What the console should show: those of the last minute."""
+        since_s = time.monotonic() - _TROUBLE_SHOWN_S
+        slow = self._slowest if self._slowest and self._slowest[2] > since_s else None
+        failure = self._last_failure[0] if self._last_failure and self._last_failure[1] > since_s else None
+        return {"slow": slow and {"handler": slow[0], "ms": round(slow[1] * 1000)}, "error": failure}
+
+    def _within_limit(self, handler: Callable[[], object]) -> None:
+        """The limit is on CPU time, so that a frozen server blames no handler. Windows has no such timer."""
+        self._running = True
+        if sys.platform != "win32":
+            if signal.getsignal(signal.SIGVTALRM) is not _interrupt:
+                signal.signal(signal.SIGVTALRM, _interrupt)
+            signal.setitimer(signal.ITIMER_VIRTUAL, limits.RUNAWAY_HANDLER_S, limits.RUNAWAY_HANDLER_S)
+        try:
+            handler()
+        finally:
+            if sys.platform != "win32":
+                signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+            self._running = False
+
+    def _note_time(self, name: str, seconds: float) -> None:
+        self.busy_s += seconds
+        if seconds >= limits.SLOW_HANDLER_S:
+            self.slow_calls += 1
+            self._slowest = (name, seconds, time.monotonic())
+
+    async def _run_job(self, sent: JobSent) -> None:
+        try:
+            await asyncio.wait_for(_without_exit(sent), limits.SCRIPT_JOB_S)
+        except Exception as error:
+            code = sent.job.__code__
+            self.report_failure(ScriptFailed(*explain(error, code.co_filename, code.co_firstlineno)))
+
+
+async def _without_exit(sent: JobSent) -> None:
+    try:
+        await sent.job(sent.result)
+    except SystemExit:
+        raise RezhordeError("a job may not end the server") from None
