@@ -5,13 +5,27 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from rezhorde.authoring.sandbox import Sandbox
     from rezhorde.hud_client.sdk.hud import Hud
     from rezhorde.hud_client.sdk.view import Avatar, Event, Monster, Pickup, View
     from rezhorde.protocol.errors import RezhordeError
     from rezhorde.protocol.wire.messages import Answer
     from rezhorde.rezzer.behaviours import Pack
+    from rezhorde.server.core.scripting.script import Script
 
-__all__ = ["Answer", "Avatar", "Event", "Hud", "Monster", "Pack", "Pickup", "RezhordeError", "View"]
+__all__ = [
+    "Answer",
+    "Avatar",
+    "Event",
+    "Hud",
+    "Monster",
+    "Pack",
+    "Pickup",
+    "RezhordeError",
+    "Sandbox",
+    "Script",
+    "View",
+]
 
 # In a checkout the server, rezzer, HUDs and protocol lie beside this folder. An editable install links them
 # into it; where links cannot be made, as on Windows, they are looked for where they lie.
@@ -29,6 +43,8 @@ _HOMES = {
     "Pack": "rezhorde.rezzer.behaviours",
     "Pickup": "rezhorde.hud_client.sdk.view",
     "RezhordeError": "rezhorde.protocol.errors",
+    "Sandbox": "rezhorde.authoring.sandbox",
+    "Script": "rezhorde.server.core.scripting.script",
     "View": "rezhorde.hud_client.sdk.view",
 }
 

@@ -3,19 +3,21 @@
 import codecs
 import difflib
 import tomllib
-from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from pydantic import ValidationError
 
+from rezhorde.authoring.schema import Node, explain
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import RezhordeError
-from rezhorde.protocol.game.models import Game, kind_key
+from rezhorde.protocol.game.models import Game, kind_key, overlay
+from rezhorde.protocol.text import suggest
 
 _BUILT_IN = Path(__file__).with_name("games")
-BUILT_IN_GAMES = ("garage", "field")
-Node = dict[str, Any]
+BUILT_IN_GAMES = ("garage", "field", "nightshift")
+_MOST_PARENTS = 16
+_DEFAULT_PAD_M = 8.0
 
 
 class GameFileError(RezhordeError):
@@ -23,43 +25,40 @@ class GameFileError(RezhordeError):
         super().__init__("\n".join(f"{path}: {mistake}" for mistake in mistakes))
 
 
-def load_game(source: str | Path) -> Game:
-    """A built-in game by name, or a game file."""
-    path = _path_of(source)
-    fields = _read(path)
+@dataclass
+class Sources:
+    """What was met on the way to a game. It is filled in even if loading fails."""
+
+    files: list[Path] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    script: Path | None = None
+
+
+def load_game(source: str | Path, sources: Sources | None = None) -> Game:
+    """A built-in game by name, or a game file. Its script is not run."""
+    path = path_of(source)
+    fields = _read(path, sources or Sources(), ())
     try:
         return Game.model_validate(fields, strict=True, extra="forbid")
     except ValidationError as error:
-        raise GameFileError(path, *(_explain(detail) for detail in error.errors())) from error
+        raise GameFileError(path, *(explain(detail) for detail in error.errors())) from error
 
 
-def file_schema() -> Node:
-    """The JSON Schema of a game file. Tables require no key, since `extends` may supply any."""
-    schema = Game.model_json_schema()
-    for name, table in [("Game", schema), *schema["$defs"].items()]:
-        table["additionalProperties"] = False
-        if name not in ("Spot", "Rect", "Wall", "Trap"):
-            table.pop("required", None)
-    schema["properties"]["extends"] = {"enum": list(BUILT_IN_GAMES), "description": "The built-in game to start from."}
-    schema["$defs"]["Map"]["properties"]["tiled"] = {
-        "type": "string",
-        "description": "A map saved by Tiled as JSON, relative to this file.",
-    }
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
-
-
-def _path_of(source: str | Path) -> Path:
+def path_of(source: str | Path) -> Path:
     if source in BUILT_IN_GAMES:
         return _BUILT_IN / f"{source}.toml"
     return Path(source) / "game.toml" if Path(source).is_dir() else Path(source)
 
 
-def _text(path: Path) -> str:
+def _text(path: Path, sources: Sources) -> str:
+    sources.files.append(path)
     try:
         with path.open("rb") as file:
             data = file.read(limits.GAME_FILE_BYTES + 1)
+    except ValueError as error:
+        raise GameFileError(repr(str(path)), "is not a file name") from error
     except OSError as error:
-        hint = "" if path.suffix else f"; the built-in games are {' and '.join(BUILT_IN_GAMES)}"
+        hint = "" if path.suffix else f"; the built-in games are {', '.join(BUILT_IN_GAMES)}"
         raise GameFileError(path, f"cannot be read: {error.strerror}{hint}") from error
     if len(data) > limits.GAME_FILE_BYTES:
         raise GameFileError(path, f"is larger than {limits.GAME_FILE_BYTES >> 20} MiB")
@@ -71,106 +70,90 @@ def _text(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _read(path: Path) -> Node:
+def _beside(path: Path, key: str, name: object) -> Path:
+    if not isinstance(name, str):
+        raise GameFileError(path, f"{key}: should be a file name in quotes")
+    return path.parent / name.strip().replace("\\", "/")
+
+
+def _read(path: Path, sources: Sources, children: tuple[Path, ...]) -> Node:
     try:
-        fields = tomllib.loads(_text(path))
+        fields = tomllib.loads(_text(path, sources))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise GameFileError(path, f"not valid TOML: {error}") from error
-    if isinstance(fields.get("kinds"), dict):
-        fields["kinds"] = _respell(path, fields["kinds"])
-    if isinstance(fields.get("map"), dict) and "tiled" in fields["map"]:
-        tiled = _tiled(path, fields["map"].pop("tiled"))
-        for key, value in fields["map"].items():
-            added = isinstance(value, list) and isinstance(tiled.get(key), list)
-            tiled[key] = tiled[key] + value if added else value
-        fields["map"] = tiled
-    if "extends" not in fields:
-        return {"name": path.stem} | fields
-    parent = str(fields.pop("extends")).strip().lower()
-    if parent not in BUILT_IN_GAMES:
-        raise GameFileError(path, f"extends: {parent!r} is no built-in game{_suggest(parent, BUILT_IN_GAMES)}")
-    base = _read(_path_of(parent)) | {"name": path.stem, "words": {}}
+    for table in ("kinds", "weapons", "pickups"):
+        if isinstance(fields.get(table), dict):
+            fields[table] = _respell(path, table, fields[table])
+    if isinstance(fields.get("map"), dict):
+        fields["map"] = _with_tiled(path, fields["map"], sources)
+    base = _parent(path, fields.pop("extends"), sources, children) if "extends" in fields else {}
+    if "script" in fields:
+        name = fields.pop("script")
+        sources.script = _beside(path, "script", name) if name != "" else None
     for name, kind in fields["kinds"].items() if isinstance(fields.get("kinds"), dict) else ():
         # Too incomplete to stand alone and nearly an inherited name: a typo, not four missing keys.
-        close = difflib.get_close_matches(name, base["kinds"], n=1, cutoff=0.8)
+        close = difflib.get_close_matches(name, base.get("kinds", ()), n=1, cutoff=0.8)
         if close and close[0] != name and isinstance(kind, dict) and "cooldown_s" not in kind:
             raise GameFileError(path, f"kinds.{name}: is a new kind; did you mean {close[0]!r}?")
     # A map of another size has no use for the old one's walls and pads.
     if isinstance(fields.get("map"), dict) and {"width_m", "height_m"} <= fields["map"].keys():
-        del base["map"]
-    return _overlay(base, fields)
+        base.pop("map", None)
+    return overlay(base | {"name": path.stem}, fields)
 
 
-def _respell(path: Path, kinds: Node) -> Node:
+def _parent(path: Path, name: object, sources: Sources, children: tuple[Path, ...]) -> Node:
+    word = str(name).strip().lower()
+    if word in BUILT_IN_GAMES:
+        return _read(path_of(word), sources, children) | {"words": {}}
+    parent = path_of(_beside(path, "extends", name))
+    if not parent.suffix and not parent.exists():
+        raise GameFileError(
+            path, f"extends: {word!r} is neither a file nor a built-in game{suggest(word, BUILT_IN_GAMES)}"
+        )
+    line = (*children, path.resolve())
+    if parent.resolve() in line or len(line) > _MOST_PARENTS:
+        raise GameFileError(path, f"extends: {name!r} leads back to this file, or through over {_MOST_PARENTS} others")
+    return _read(parent, sources, line)
+
+
+def _respell(path: Path, table: str, entries: Node) -> Node:
     spellings: dict[str, str] = {}
-    for name in kinds:
+    for name in entries:
         if (other := spellings.setdefault(kind_key(name), name)) != name:
-            raise GameFileError(path, f"kinds: {other!r} and {name!r} name the same kind")
-    return {key: kinds[name] for key, name in spellings.items()}
+            raise GameFileError(path, f"{table}: {other!r} and {name!r} name the same {table[:-1]}")
+    return {key: entries[name] for key, name in spellings.items()}
 
 
-def _tiled(game_path: Path, name: object) -> Node:
-    from rezhorde.authoring.tiled import TiledError, read_tiled
+def _with_tiled(game_path: Path, written: Node, sources: Sources) -> Node:
+    """The `[map]` table, with the Tiled map that it names read into it."""
+    if "tiled" not in written:
+        if stray := written.keys() & {"solid", "layers"}:
+            raise GameFileError(game_path, f"map.{min(stray)}: is for a Tiled map, but `tiled` names none")
+        return written
+    from rezhorde.authoring.tiled.files import TiledError
+    from rezhorde.authoring.tiled.reader import ROLES, Hints, read_tiled, role_named
 
-    if not isinstance(name, str):
-        raise GameFileError(game_path, "map.tiled: should be a file name in quotes")
-    path = game_path.parent / name.replace("\\", "/")
+    path = _beside(game_path, "map.tiled", written.pop("tiled"))
+    solid, layers = written.pop("solid", None), written.pop("layers", {})
+    if not isinstance(solid, str | None):
+        raise GameFileError(game_path, "map.solid: should be a property's name in quotes")
+    if not isinstance(layers, dict):
+        raise GameFileError(game_path, 'map.layers: should be a table, such as { World = "wall" }')
+    roles = {name: role_named(str(role)) or "" for name, role in layers.items()}
+    if unknown := [name for name, role in roles.items() if not role]:
+        raise GameFileError(
+            game_path, *(f"map.layers.{n}: is no role{suggest(str(layers[n]), ROLES)}" for n in unknown)
+        )
+    hints = Hints(solid, roles, lambda name: _text(_beside(path, "source", name), sources))
     try:
-        return read_tiled(_text(path))
+        plan, warnings = read_tiled(_text(path, sources), hints)
     except TiledError as error:
-        raise GameFileError(path, str(error)) from error
-
-
-def _overlay(base: Node, changes: Node) -> Node:
-    merged = dict(base)
-    for key, value in changes.items():
-        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
-        merged[key] = _overlay(base[key], value) if both_tables else value
-    return merged
-
-
-def _suggest(word: str, choices: Iterable[str]) -> str:
-    listed = list(choices)
-    close = difflib.get_close_matches(word.lower(), listed, n=1, cutoff=0.5)
-    return f"; did you mean {close[0]!r}?" if close else f"; choose from {', '.join(listed)}"
-
-
-def _keys_at(location: tuple[int | str, ...]) -> list[str]:
-    schema = node = file_schema()
-    for step in location:
-        node = node["items"] if isinstance(step, int) else node.get("properties", {}).get(step) or _any_value(node)
-        node = node.get("anyOf", [node])[0]
-        node = schema["$defs"][node["$ref"].rsplit("/", 1)[1]] if "$ref" in node else node
-    return list(node["properties"])
-
-
-def _home_of(location: tuple[int | str, ...]) -> str:
-    """In TOML a key written below a [table] line falls into that table, which is easily missed."""
-    if location[-1] in (*Game.model_fields, "extends"):
-        return "; it belongs at the top of the file, above the first [table]"
-    tables = [name for name in ("rules", "player", "gun", "ramp", "map") if location[-1] in _keys_at((name,))]
-    return f"; it belongs under [{tables[0]}]" if len(tables) == 1 and len(location) <= 2 else ""
-
-
-def _any_value(table: Node) -> Node:
-    value: Node = table["additionalProperties"]
-    return value
-
-
-def _explain(detail: Any) -> str:
-    location = detail["loc"]
-    key = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in location).lstrip(".")
-    key = key if key.isprintable() else repr(key)
-    if detail["type"] == "extra_forbidden":
-        cause = f"unknown key{_home_of(location) or _suggest(location[-1], _keys_at(location[:-1]))}"
-    elif detail["type"] == "string_pattern_mismatch" and location[-1] == "color":
-        cause = f"should look like '#ff8800', not {detail['input']!r:.60}"
-    elif detail["type"] == "missing":
-        cause = "is missing"
-    elif detail["type"] in ("model_type", "dict_type"):
-        cause = "should be a table"
-    else:
-        cause = detail["msg"].removeprefix("Value error, ").removeprefix("Input ")
-        if isinstance(detail["input"], str | int | float):
-            cause += f", not {detail['input']!r:.60}"
-    return f"{key}: {cause}" if key else cause
+        raise GameFileError(path, *error.problems) from error
+    for key, value in written.items():
+        added = isinstance(value, list) and isinstance(plan.get(key), list)
+        plan[key] = plan[key] + value if added else value
+    if not plan["pads"] and "pad_grid_m" not in plan:
+        plan["pad_grid_m"] = max(_DEFAULT_PAD_M, plan["width_m"] / 100, plan["height_m"] / 100)
+        warnings.append("it has no pads, so monsters are rezzed anywhere. Draw some, or set `pad_grid_m` under [map]")
+    sources.warnings += [f"{path.name}: {warning}" for warning in warnings]
+    return plan

@@ -5,6 +5,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from rezhorde.hud_client.bots.brain import Brain
 from rezhorde.hud_client.sdk.session import INPUT_EVERY_S, Session, Wish
@@ -16,8 +17,10 @@ from rezhorde.rezzer.behaviours import Behaviour
 from rezhorde.rezzer.core import RezzerCore
 from rezhorde.server.core import commands
 from rezhorde.server.core.arena import Arena
-from rezhorde.server.core.events import Event, RunRecord
+from rezhorde.server.core.events import Event, RunRecord, ScriptFailed
 from rezhorde.server.core.identity import Identity
+from rezhorde.server.core.scripting.script import Script
+from rezhorde.server.package import Package
 from rezhorde.server.reception import Reception
 
 SERVER = "server"
@@ -45,11 +48,17 @@ class Bot:
 
 class Cluster:
     def __init__(
-        self, game: Game, seed: int, network: Network | None = None, behaviours: dict[str, Behaviour] | None = None
+        self,
+        game: Game,
+        seed: int,
+        network: Network | None = None,
+        behaviours: dict[str, Behaviour] | None = None,
+        script: Script | None = None,
     ) -> None:
         self.game = game
         self.network = network or Network()
         self._behaviours = behaviours
+        self._script = script
         self._random = random.Random(seed)
         self.topics = Topics("simulated")
         self.now_s = 0.0
@@ -62,12 +71,15 @@ class Cluster:
         self._posted = self._epoch = self._joined = 0
         self.start_server()
 
-    def start_server(self) -> None:
-        """Start a server, in place of any earlier one."""
+    def start_server(self, snapshot: bytes | None = None, ended: tuple[RunRecord, ...] = ()) -> None:
+        """Start a server, in place of any earlier one: afresh, or from a snapshot and the runs that ended since."""
         self._epoch += 1
         self._mail.pop(SERVER, None)
-        self.arena = Arena(self.game, self.topics, epoch=self._epoch, seed=self._seed())
+        self.arena = Arena(self.game, self.topics, epoch=self._epoch, seed=self._seed(), script=self._script)
         self.reception = Reception(self.topics, _bot)
+        if snapshot:
+            self.arena.apply(commands.Restore(snapshot))
+            self.arena.apply(commands.Resume(ended))
 
     def add_rezzer(self) -> str:
         self._joined += 1
@@ -135,6 +147,8 @@ class Cluster:
         if session.view and session.wish is Wish.RUN and self.now_s >= bot.think_due_s:
             bot.think_due_s = self.now_s + INPUT_EVERY_S * 0.99
             move, aim, fire = bot.brain.decide(session.view)
+            if choice := session.view.board and session.view.board.choice:
+                session.choose(bot.brain.pick(choice))
             session.control(0j if bot.stands_still else move, aim, fire)
         for payload in session.poll(self.now_s):
             self._post(login, SERVER, self.topics.send(login), payload)
@@ -165,16 +179,26 @@ def _bot(login: str) -> Identity:
     return Identity(login, login, bot=True)
 
 
+class Played(NamedTuple):
+    runs: list[RunRecord]
+    failures: list[str]
+    """What the script and the behaviours raised."""
+
+
 def play_once(
-    game: Game, seed: int, players: int, stands_still: bool, most_s: float, behaviours: dict[str, Behaviour]
-) -> list[RunRecord]:
+    package: Package, seed: int, players: int, stands_still: bool, most_s: float, behaviours: dict[str, Behaviour]
+) -> Played:
     """Bots enter together and play one run each."""
-    cluster = Cluster(game, seed, behaviours=behaviours)
-    cluster.add_rezzer()
+    cluster = Cluster(package.game, seed, behaviours=behaviours, script=package.script)
+    rezzer = cluster.rezzers[cluster.add_rezzer()]
     for _ in range(players):
         cluster.add_bot(stands_still)
+    failures: dict[str, None] = {}
     while len(cluster.finished) < players:
         if cluster.now_s > most_s:
             cluster.arena.apply(commands.EndRuns("the time limit"))
         cluster.step()
-    return cluster.finished
+        failures |= {
+            f"{event.where}: {event.what}": None for event in cluster.events if isinstance(event, ScriptFailed)
+        }
+    return Played(cluster.finished, [*failures, *rezzer.steering.failures])

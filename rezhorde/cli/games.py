@@ -5,13 +5,21 @@ import signal
 from collections import Counter
 from importlib.resources import files
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from rezhorde.authoring.game_file import GameFileError, file_schema, load_game
+from rezhorde.authoring.game_file import GameFileError, Sources, load_game
+from rezhorde.authoring.schema import file_schema
 from rezhorde.cli import options
 from rezhorde.cli.options import option
 from rezhorde.protocol.errors import RezhordeError
+from rezhorde.protocol.game.models import Game
+
+if TYPE_CHECKING:
+    from rezhorde.server.core.events import RunRecord
+
+_FAILURES_SHOWN = 10
 
 
 def _schema_text() -> str:
@@ -21,17 +29,20 @@ def _schema_text() -> str:
 @click.command()
 @click.argument("folder", metavar="DIR", type=options.FOLDER)
 def init(folder: Path) -> None:
-    """Write a small game to edit, DIR/game.toml, and its JSON Schema."""
-    path = folder / "game.toml"
-    if path.exists():
-        raise click.BadParameter(f"{path} already exists, and was left as it is", param_hint="DIR")
+    """Write a small game to edit into DIR: game.toml, its JSON Schema, a script and a test."""
+    starter = files("rezhorde.authoring") / "starter"
+    contents = {name: (starter / name).read_bytes() for name in ("game.toml", "script.py", "test_game.py")}
+    for name in contents:
+        if (folder / name).exists():
+            raise click.BadParameter(f"{folder / name} already exists, and was left as it is", param_hint="DIR")
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        path.write_bytes((files("rezhorde.authoring") / "starter.toml").read_bytes())
-        (folder / "game.schema.json").write_text(_schema_text(), encoding="utf-8")
+        for name, content in (contents | {"game.schema.json": _schema_text().encode()}).items():
+            (folder / name).write_bytes(content)
     except OSError as error:
         raise RezhordeError(f"{folder} cannot be written: {error.strerror}") from error
-    click.echo(f"Wrote {path}. Edit it, then: rezhorde check {path} && rezhorde up --game {path}")
+    path = folder / "game.toml"
+    click.echo(f"Wrote {path}, script.py and test_game.py. Play it as you edit: rezhorde up --game {path} --watch")
 
 
 @click.command()
@@ -40,23 +51,49 @@ def schema() -> None:
     click.echo(_schema_text(), nl=False)
 
 
+def _mistakes(file: str, game: Game, sources: Sources, behaviours: Path | None) -> list[str]:
+    from rezhorde.authoring.map_check import check_map
+    from rezhorde.authoring.packages import behaviours_file, behaviours_for, load_script
+    from rezhorde.authoring.script_check import script_faults
+
+    found = check_map(game)
+    sources.warnings += found.warnings
+    mistakes = [f"{file}: {error}" for error in found.errors]
+    try:
+        if (script := load_script(sources)) and sources.script:
+            mistakes += script_faults(sources.script, script, game)
+    except RezhordeError as error:
+        mistakes.append(str(error))
+    try:
+        if path := behaviours_file(file, game, behaviours):
+            behaviours_for(game, path)
+        elif game.behaviours():
+            sources.warnings.append("its behaviours were not checked; name their file with --behaviours")
+    except RezhordeError as error:
+        mistakes.append(str(error))
+    return mistakes
+
+
 @click.command()
 @click.argument("file")
 @option("--print-game", "Print the whole game as JSON, with all that it inherits.", is_flag=True)
-def check(file: str, print_game: bool) -> None:
-    """Find the mistakes in a game file and its map. Exits with 2 if there are any."""
-    from rezhorde.authoring.map_check import check_map
+@options.behaviours
+def check(file: str, print_game: bool, behaviours: Path | None) -> None:
+    """Find the mistakes in a game file, its map, its script and its behaviours. Exits with 2 if there are any.
 
+    This runs the script's file, as `up` does.
+    """
+    sources = Sources()
     try:
-        game = load_game(file)
-        found = check_map(game)
-        for warning in found.warnings:
-            click.echo(f"{file}: warning: {warning}", err=True)
-        if found.errors:
-            raise GameFileError(file, *found.errors)
+        game = load_game(file, sources)
+        mistakes = _mistakes(file, game, sources, behaviours)
     except GameFileError as error:
-        click.echo(str(error), err=True)
-        raise SystemExit(2) from error
+        mistakes = [str(error)]
+    for warning in sources.warnings:
+        click.echo(f"{file}: warning: {warning}", err=True)
+    if mistakes:
+        click.echo("\n".join(mistakes), err=True)
+        raise SystemExit(2)
     plan = game.map
     size = f"{plan.width_m:g} x {plan.height_m:g} m, {len(plan.walls)} walls"
     verdict = f"{file}: ok. {game.name}: {size}, cap {game.cap}, kinds: {', '.join(game.kinds)}"
@@ -75,26 +112,41 @@ def check(file: str, print_game: bool) -> None:
 def simulate(
     file: str | None, game: str, runs: int, players: int, still: bool, limit: float, seed: int, behaviours: Path | None
 ) -> None:
-    """Play a game with bots, faster than real time, and report how long they last and what kills them."""
+    """Play a game with bots, faster than real time, and report how long they last and what kills them.
+
+    Exits with 1 if a handler of its script, or a behaviour, raised.
+    """
     import numpy as np
     from rich.console import Console
     from rich.progress import track
 
+    from rezhorde.authoring.packages import behaviours_file, behaviours_for
     from rezhorde.authoring.simulation import play_once
-    from rezhorde.rezzer.behaviours import load_behaviours
 
-    rules, functions = options.game_of(file or game), load_behaviours(behaviours)
-    if missing := rules.behaviours() - functions.keys():
-        raise click.UsageError(f"this game uses the behaviour {', '.join(sorted(missing))}; see --behaviours")
+    package = options.package_of(file or game)
+    try:
+        functions = behaviours_for(package.game, behaviours_file(file or game, package.game, behaviours))
+    except RezhordeError as error:
+        raise click.UsageError(str(error)) from error
     # The progress bar must give the cursor back.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     console = Console(stderr=True)
     seeds = track(range(seed, seed + runs), "playing", console=console, transient=True, disable=not console.is_terminal)
-    records = [record for number in seeds for record in play_once(rules, number, players, still, limit, functions)]
-    click.echo(f"{rules.name}: {len(records)} runs, {players} at a time\n")
+    games = [play_once(package, number, players, still, limit, functions) for number in seeds]
+    records = [record for played in games for record in played.runs]
+    click.echo(f"{package.game.name}: {len(records)} runs, {players} at a time\n")
     click.echo(f"{'':12}{'p10':>8}{'p50':>8}{'p90':>8}")
-    for title, values in (("survived, s", [r.survived_s for r in records]), ("kills", [r.kills for r in records])):
+    rows: dict[str, list[float]] = {"survived, s": [r.survived_s for r in records], "kills": [r.kills for r in records]}
+    if any(record.points for record in records):
+        rows["points"] = [record.points for record in records]
+    for title, values in rows.items():
         click.echo(f"{title:12}" + "".join(f"{value:8.0f}" for value in np.percentile(values, (10, 50, 90))))
     click.echo("\nended by")
-    for cause, count in Counter(record.cause for record in records).most_common():
+    for cause, count in Counter(map(_ending, records)).most_common():
         click.echo(f"  {count / len(records):4.0%}  {cause}")
+    if failures := dict.fromkeys(failure for played in games for failure in played.failures):
+        raise RezhordeError("the game's own code raised:\n" + "\n".join(list(failures)[:_FAILURES_SHOWN]))
+
+
+def _ending(record: "RunRecord") -> str | None:
+    return record.cause if record.won is None else "a win" if record.won else "a loss"

@@ -5,17 +5,20 @@ import math
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from rezhorde.authoring.game_file import load_game
+from rezhorde.authoring.game_file import Sources, load_game
 from rezhorde.hosting.data_folder import ADMIN_TOKEN_FILE, read_token
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import RezhordeError
 from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.wire.api import BrokerAddress
 from rezhorde.protocol.wire.topics import ARENA_PATTERN
+
+if TYPE_CHECKING:
+    from rezhorde.server.package import Package
 
 F = TypeVar("F", bound=Callable[..., Any])
 PORT = click.IntRange(1, 65535)
@@ -108,6 +111,16 @@ def game_of(source: str, cap: int | None = None) -> Game:
     return game.model_copy(update={"cap": cap}) if cap else game
 
 
+def package_of(source: str, cap: int | None = None, sources: Sources | None = None) -> "Package":
+    """The same with its script, which is run."""
+    from rezhorde.authoring.packages import load_package
+
+    try:
+        return load_package(source, cap, sources)
+    except RezhordeError as error:
+        raise click.BadParameter(str(error), param_hint="--game") from error
+
+
 def admin_token_of(given: str | None, data: Path) -> str:
     if token := given or read_token(data / ADMIN_TOKEN_FILE):
         return token
@@ -129,7 +142,9 @@ direct_broker: Decorator = option(
     "--broker-url", "Reach the broker here, not where the server says.", callback=checked(broker_address), metavar="URL"
 )
 seed: Decorator = option("--seed", "Seeds the random choices.", type=SEED)
-game: Decorator = option("--game", "A built-in game or a game file.", default="garage", metavar="garage|field|FILE")
+game: Decorator = option(
+    "--game", "A built-in game or a game file.", default="garage", metavar="garage|nightshift|field|FILE"
+)
 arena: Decorator = option("--arena", "Names this game's topics.", default="main", callback=checked(_arena_name))
 behaviours: Decorator = option("--behaviours", "A Python file of custom monster behaviours.", type=EXISTING_FILE)
 admin_token: Decorator = option("--admin-token", "The admin token.  [default: kept in DATA]", callback=checked(_token))
@@ -142,6 +157,7 @@ log_level: Decorator = option(
 hosting: Decorator = together(
     game,
     option("--cap", "The most monsters at once.  [default: the game's]", type=click.IntRange(1, limits.CAP)),
+    option("--watch", "Put each save of the game's files into play at once.", is_flag=True),
     arena,
     option("--join-code", "A code that new players must give."),
     option(

@@ -2,6 +2,7 @@
 
 import contextlib
 import ipaddress
+import logging
 import os
 import time
 from importlib.resources import files
@@ -10,6 +11,7 @@ from typing import Any
 
 import click
 
+from rezhorde.authoring.game_file import Sources
 from rezhorde.cli import options
 from rezhorde.cli.options import option
 from rezhorde.hosting import data_folder
@@ -37,23 +39,23 @@ _token_file: options.Decorator = option(
 @option("--broker-ca", "The certificate that signed the broker's, if no public one did.", type=options.EXISTING_FILE)
 @option("--broker-exposed", "Clients can reach the broker's port on this host, and need no relay.", is_flag=True)
 @options.together(options.data, options.grants, options.admin_token, options.rezzer_token, _token_file)
-@options.together(options.seed, options.hosting)
+@options.together(options.seed, options.behaviours, options.hosting)
 def server(data: Path, **given: Any) -> None:
     """Run the monster server alone, on an existing broker."""
-    game = options.game_of(given["game"], given["cap"])
     start_logging(given["log_level"])
+    sources = Sources()
+    package = options.package_of(given["game"], given["cap"], sources)
     with data_folder.sole_use(data):
-        from rezhorde.authoring.map_check import entrance_faults
+        from rezhorde.authoring.packages import saves
         from rezhorde.server.main import serve
         from rezhorde.server.settings import Settings
 
-        if faults := entrance_faults(game):
-            raise click.BadParameter("\n".join(faults), param_hint="--game")
-
+        for warning in sources.warnings:
+            logging.getLogger("rezhorde.server").warning("%s", warning)
         token_file = given["rezzer_token_file"] or data / data_folder.REZZER_TOKEN_FILE
         as_given = ("host", "port", "arena", "broker_ca", "broker_exposed", "join_code", "public_ws_url", "seed")
         settings = Settings(
-            game=game,
+            package=package,
             data=data,
             grants=given["grants"] or data / data_folder.GRANTS_FOLDER,
             broker=options.broker_address(given["broker_url"]),
@@ -69,7 +71,8 @@ def server(data: Path, **given: Any) -> None:
             allowed_origins=tuple(origin.rstrip("/").lower() for origin in given["allow_origin"]),
             **{name: given[name] for name in as_given},
         )
-        run_until_stopped(lambda stop: serve(settings, stop))
+        reloads = saves(given["game"], given["cap"], given["behaviours"], sources.files) if given["watch"] else None
+        run_until_stopped(lambda stop: serve(settings, stop, reloads))
 
 
 @click.command()
@@ -88,11 +91,10 @@ def rezzer(
     """Run one rezzer. It needs only the server's address and the rezzer token."""
     start_logging(log_level)
     token = rezzer_token or _await_token(rezzer_token_file) or _token_at_hand(data)
-    from rezhorde.rezzer.behaviours import load_behaviours
     from rezhorde.rezzer.service import RezzerService
 
     broker = options.broker_address(broker_url) if broker_url else None
-    run_until_stopped(RezzerService(options.server_url(url), token, load_behaviours(behaviours), seed, broker).run)
+    run_until_stopped(RezzerService(options.server_url(url), token, behaviours, seed, broker).run)
 
 
 def _await_token(path: Path | None) -> str | None:

@@ -69,7 +69,7 @@ def test_a_missing_mosquitto_says_how_to_get_it(tmp_path):
     ("arguments", "cause"),
     [
         ("up --port 0", "--port"),
-        ("up --game nowhere", "built-in games are garage and field"),
+        ("up --game nowhere", "built-in games are garage, field, nightshift"),
         ("up --port 1883", "must differ"),
         ("up --arena a/b", "lower-case"),
         ("up --trusted-proxy nginx", "nginx"),

@@ -1,0 +1,172 @@
+"""A game on the real cores, with no sockets and no clock, for testing its rules."""
+
+import logging
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from rezhorde.authoring.packages import behaviours_file, behaviours_for, load_package
+from rezhorde.protocol.errors import RezhordeError
+from rezhorde.protocol.wire import messages
+from rezhorde.protocol.wire.codec import Decoder, pack_fields
+from rezhorde.protocol.wire.topics import Topics
+from rezhorde.rezzer.core import RezzerCore
+from rezhorde.server.core import commands, events
+from rezhorde.server.core.arena import Arena
+from rezhorde.server.core.identity import Identity
+from rezhorde.server.core.scripting import handles
+from rezhorde.server.core.scripting.game import Game
+from rezhorde.server.core.scripting.script import Script
+
+log = logging.getLogger("rezhorde.script")
+
+_decode = Decoder[messages.ToHud](messages.ToHud)
+_TOPICS = Topics("sandbox")
+_REZZER = "rezzer"
+_SETTLING_TICKS = 8
+
+
+class SandboxPlayer(handles.Player):
+    """A player as a script sees one, with a HUD's controls."""
+
+    __slots__ = ("_box", "_held", "_login", "_seq")
+
+    def __init__(self, box: "Sandbox", login: str, seen: handles.Player) -> None:
+        super().__init__(seen._parts, seen._player)
+        self._box = box
+        self._login = login
+        self._held: dict[str, Any] = {"move": [0.0, 0.0], "aim": 0.0, "fire": False}
+        self._seq = 0
+
+    def input(self, move: Sequence[float] = (0, 0), aim: float | None = None, fire: bool = False) -> None:
+        """Hold these controls until the next call of this method. `aim` is in radians; None keeps it."""
+        x, y = map(float, move)
+        aim = self._held["aim"] if aim is None else float(aim)
+        if not all(map(math.isfinite, (x, y, aim))):
+            raise ValueError("move and aim must be finite")
+        length = max(1.0, math.hypot(x, y))
+        self._held = {"move": [x / length, y / length], "aim": math.remainder(aim, math.tau), "fire": bool(fire)}
+
+    def call(self) -> messages.Answer:
+        """Call for monsters. Those that are granted stand when this returns."""
+        self._seq += 1
+        (answer,) = self._send(t="call", seq=self._seq)
+        self._box._settle()
+        assert isinstance(answer, messages.Answer)
+        return answer
+
+    def choose(self, option: str | int) -> None:
+        """Answer the open choice, by an option's text or position."""
+        choice = self.board.choice
+        if choice is None:
+            raise RezhordeError(f"{self.name} has no choice to make")
+        if option not in (*choice.options, *range(len(choice.options))):
+            raise RezhordeError(f"{option!r} is none of {choice.options}")
+        self._send(
+            t="choose", choice=choice.id, option=choice.options.index(option) if isinstance(option, str) else option
+        )
+        self._box._settle()
+
+    def enter(self) -> None:
+        self._send(t="enter")
+
+    def leave(self) -> None:
+        self._send(t="leave")
+
+    @property
+    def board(self) -> messages.Board:
+        """The banner, counters and choice that their HUD shows."""
+        shown = self._parts.board.shown_to(self._player)
+        return messages.Board.model_validate(shown or {"banner": None, "counters": [], "choice": None})
+
+    @property
+    def summary(self) -> messages.Summary | None:
+        return self._player.summary
+
+    def _send(self, **fields: object) -> list[messages.ToHud]:
+        return [_decode(payload) for _, payload in self._box._arena.from_hud(self._login, pack_fields(fields))]
+
+
+class Sandbox:
+    def __init__(self, game: str | Path = "garage", seed: int = 1, *, behaviours: str | Path | None = None) -> None:
+        package = load_package(game)
+        functions = behaviours_for(
+            package.game, behaviours_file(game, package.game, Path(behaviours) if behaviours else None)
+        )
+        self._arena = Arena(package.game, _TOPICS, epoch=1, seed=seed, script=package.script or Script())
+        self._rezzer = RezzerCore(package.game, _REZZER, 1, seed=seed, behaviours=functions)
+        self._players: list[SandboxPlayer] = []
+        self._owed_ticks = 0.0
+        self.game: Game = self._arena.apply(commands.Perform(lambda game: game))
+        """What the script's handlers get as `game`."""
+        self.errors: list[str] = []
+        """What its handlers have raised. Each is logged too."""
+        self.sent: list[tuple[str, Any]] = []
+        """Each job's name and result that it has sent. The jobs are not run."""
+        self._arena.apply(commands.AdmitRezzer(_REZZER, pid=0))
+        self._tick(paused=True)
+
+    @property
+    def state(self) -> dict[Any, Any]:
+        return self.game.state
+
+    @property
+    def monsters(self) -> list[handles.Monster]:
+        self._settle()
+        return self.game.monsters
+
+    def player(self, name: str, x: float | None = None, y: float | None = None) -> SandboxPlayer:
+        """In a run, at that place or at an entrance. They call for monsters only if asked to."""
+        login = f"p{len(self._players)}"
+        self._arena.apply(commands.AdmitPlayer(Identity(login, name)))
+        self._arena.from_hud(login, pack_fields({"t": "enter"}))
+        if x is not None and y is not None:
+            self._arena.apply(commands.Teleport(login, x, y))
+        self._players.append(SandboxPlayer(self, login, self.game._player_called(login)))
+        self._settle()
+        return self._players[-1]
+
+    def spawn(self, kind: str, x: float, y: float) -> handles.Monster:
+        """It stands there when this returns, and hunts from the next roll call."""
+        monster_id = self._arena.apply(commands.Rez(kind, x, y))
+        return next(monster for monster in self.monsters if monster.id == monster_id)
+
+    def hit(self, monster: handles.Monster, damage: float) -> None:
+        """Through the guard."""
+        self._arena.apply(commands.Hit(monster.id, handles.number("damage", damage, 0, 1e9)))
+        self._settle()
+
+    def advance(self, seconds: float) -> None:
+        self._owed_ticks += handles.number("seconds", seconds, 0, 1e6) * self._arena.report.game.tick_hz
+        while self._owed_ticks > 1 - 1e-6:
+            self._owed_ticks -= 1
+            for player in self._players:
+                player._send(t="input", seq=0, **player._held)
+            self._tick()
+
+    def _settle(self) -> None:
+        """Let the rezzer carry out its orders, while game time stands still."""
+        for _ in range(_SETTLING_TICKS):
+            if not self._arena.report.ordered:
+                break
+            self._tick(paused=True)
+        self._take_events()
+
+    def _tick(self, paused: bool = False) -> None:
+        self._arena.apply(commands.Pause(paused))
+        for topic, payload in self._arena.tick():
+            if topic != _TOPICS.roll_call_json:
+                self._rezzer.receive(payload)
+        if frame := self._rezzer.step():
+            self._arena.from_rezzer(_REZZER, frame)
+        self._arena.apply(commands.Pause(False))
+        self._take_events()
+
+    def _take_events(self) -> None:
+        for event in self._arena.take_events():
+            if isinstance(event, events.ScriptFailed):
+                self.errors.append(f"{event.where}: {event.what}")
+                log.error("%s", self.errors[-1])
+            elif isinstance(event, events.JobSent):
+                self.sent.append((event.job.__name__, event.result))

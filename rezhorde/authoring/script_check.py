@@ -1,0 +1,33 @@
+"""Finds the names in a script that its game lacks, without waiting for the handler that uses them to run."""
+
+import ast
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from rezhorde.protocol.game.models import Game, kind_key
+from rezhorde.protocol.text import suggest
+from rezhorde.server.core.scripting import game as api
+from rezhorde.server.core.scripting.script import Script
+
+
+def script_faults(path: Path, script: Script, game: Game) -> Iterator[str]:
+    """Only what is written out as `game.spawn("name", ...)` and the like can be seen here."""
+    named: dict[str, tuple[int, str, Collection[str]]] = {
+        "spawn": (0, "kind", game.kinds),
+        "drop": (0, "pickup", game.pickups),
+        "equip": (1, "weapon", game.guns()),
+        "after": (1, "timer", script.timers),
+        "every": (1, "timer", script.timers),
+        "cancel": (0, "timer", script.timers),
+        "send": (0, "job", script.jobs),
+    }
+    members = [name for name in dir(api.Game) if not name.startswith("_")]
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        match node:
+            case ast.Attribute(ast.Name("game"), member) if member not in members:
+                yield f"{path}:{node.lineno}: `game` has no {member!r}{suggest(member, members)}"
+            case ast.Call(ast.Attribute(ast.Name("game"), method), arguments) if method in named:
+                place, what, names = named[method]
+                match arguments[place : place + 1]:
+                    case [ast.Constant(str(name))] if name not in names and kind_key(name) not in names:
+                        yield f"{path}:{node.lineno}: there is no {what} {name!r}{suggest(name, names)}"

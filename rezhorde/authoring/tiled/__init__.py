@@ -1,0 +1,1 @@
+"""Reads maps saved by Tiled."""

@@ -1,0 +1,70 @@
+"""What a game's maker does at the command line."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+
+from rezhorde.authoring.game_file import GameFileError, load_game
+from tests.support.boxes import write_package
+from tests.support.live import ROOT, run, write_game
+
+
+def run_pytest(folder):
+    return subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=folder, capture_output=True, text=True)
+
+
+def test_the_tutorial_leads_from_init_to_a_tested_splitting_monster(tmp_path):
+    assert run("init", tmp_path).returncode == 0
+    page = (ROOT / "docs/games.md").read_text(encoding="utf-8")
+    samples = re.findall(r"^```\w+\n# Add to (\S+)\n(.*?)```", page, re.DOTALL | re.MULTILINE)
+    assert [name for name, _ in samples] == ["game.toml", "script.py", "test_game.py"]
+    for name, text in samples:
+        with (tmp_path / name).open("a") as file:
+            file.write("\n" + text)
+    checked = run("check", tmp_path / "game.toml")
+    assert (checked.returncode, checked.stderr) == (0, "")
+    assert "2 passed" in run_pytest(tmp_path).stdout
+
+
+def test_the_script_manuals_samples_load(tmp_path):
+    samples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/scripts.md").read_text(encoding="utf-8"), re.DOTALL)
+    assert samples
+    checked = run("check", write_package(tmp_path, "", "\n".join(samples)))
+    assert checked.returncode == 0, checked.stderr
+
+
+@pytest.mark.parametrize(
+    ("script", "complaint"),
+    [
+        ("def broken(:", "script.py:3"),
+        ('@script.on("kil")\ndef f(game, event): pass', "'kill'"),
+        ('@script.on("kill")\ndef f(game): pass', "two arguments"),
+        ('@script.on("kill")\ndef f(game, event):\n    game.spawn("zombi")', "'zombie'"),
+    ],
+)
+def test_check_names_a_scripts_mistake(tmp_path, script, complaint):
+    checked = run("check", write_package(tmp_path, "", script))
+    assert checked.returncode == 2 and complaint in checked.stderr and "Traceback" not in checked.stderr
+
+
+def test_simulate_fails_if_a_handler_raised(tmp_path):
+    game = write_package(tmp_path, "", '@script.on("call")\ndef f(game, event):\n    1 / 0')
+    played = run("simulate", game, "--runs", 1, "--limit", 5)
+    assert played.returncode == 1 and "script.py:5" in played.stderr
+
+
+def test_a_game_extends_its_makers_own_file_but_not_itself(tmp_path):
+    (tmp_path / "base.toml").write_text('extends = "field"\ncap = 7\ngun.damage = 3')
+    game = load_game(write_game(tmp_path, 'extends = "base.toml"\ngun.damage = 5'))
+    assert (game.cap, game.gun.damage) == (7, 5)
+    with pytest.raises(GameFileError, match="extends"):
+        load_game(write_game(tmp_path, 'extends = "game.toml"'))
+
+
+@pytest.mark.parametrize(("key", "suggested"), [("damge", True), ("pellet_colour_name", False), ("zoom", False)])
+def test_a_key_is_suggested_only_when_it_is_near(tmp_path, key, suggested):
+    with pytest.raises(GameFileError) as refusal:
+        load_game(write_game(tmp_path, f'extends = "field"\ngun.{key} = 5'))
+    assert ("did you mean" in str(refusal.value).lower()) == suggested
