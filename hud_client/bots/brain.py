@@ -7,21 +7,22 @@ from typing import NamedTuple
 import numpy as np
 
 from rezhorde.protocol.game.kinds import Kinds
-from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.game.models import STARTING_GUN, Game
 from rezhorde.protocol.space.walls import Boxes, Floor
 from rezhorde.protocol.wire.arrays import (
     AVATAR,
     MONSTER,
     PICKUP,
+    PROJECTILE,
     AvatarFlag,
     Flag,
     Floats,
-    PickupType,
     Points,
+    Records,
     places,
     unpack,
 )
-from rezhorde.protocol.wire.messages import View
+from rezhorde.protocol.wire.messages import Choice, View
 
 _WAYS: Points = np.exp(2j * np.pi * np.arange(16) / 16)
 _STEP_M = 2.5
@@ -34,6 +35,7 @@ _TRAP_MARGIN_M = 0.7
 # Foes are feared where they will be this much later, and no nearer than this.
 _FORESIGHT_S = 0.3
 _CLOSEST_M = 0.3
+_SAFE_MISS_M = 1.5
 # Added to a foe's speed, so that of those that stand still the nearest is shot first.
 _CLOSING_MPS = 2.0
 _HURT_BELOW_SHARE = 0.85
@@ -41,6 +43,7 @@ _HURT_BELOW_SHARE = 0.85
 # What each thing adds to the cost of a step. A foe at half the comfortable distance costs 1.
 _DEAD_END_COST = 3.0
 _TRAP_COST = 4.0
+_PROJECTILE_COST = 2.0
 _TURNING_COST = 0.35
 _COST_PER_M_FROM_CENTRE = 0.04
 _COST_PER_M_FROM_PRIZE = 2.5
@@ -60,6 +63,10 @@ class Brain:
         self._traps = Boxes(game.map.traps, _TRAP_MARGIN_M)
         self._random = random.Random(seed)
         self._heading = 0j
+        self._guns = game.guns()
+
+    def pick(self, choice: Choice) -> int:
+        return self._random.randrange(len(choice.options))
 
     def decide(self, view: View) -> Intent:
         me, rows = complex(view.me.x, view.me.y), unpack(view.monsters, MONSTER)
@@ -68,7 +75,9 @@ class Brain:
         speed_mps *= (rows["flags"][hostile] & (Flag.WAKING | Flag.STUNNED | Flag.ASLEEP)) == 0
         self._heading = self._dodge(view, me, at, speed_mps)
         gap_m = np.abs(at - me)
-        near = np.flatnonzero(gap_m <= self.game.gun.range_m)
+        near = np.flatnonzero(
+            gap_m <= self._guns.get(view.kit.weapon if view.kit else STARTING_GUN, self.game.gun).range_m
+        )
         seen = near[self._floor.in_sight(me, at[near])]
         if not len(seen):
             return Intent(self._heading, cmath.phase(self._heading), False)
@@ -90,17 +99,34 @@ class Brain:
         if len(mates) > 1:
             elbow_room = _ELBOW_M - np.abs(steps[:, None] - places(mates)[mates["id"] != view.me.id])
             cost += np.maximum(elbow_room, 0).sum(axis=1)
-        if (prize := self._prize(view, me)) is not None:
+        if view.projectiles:
+            cost += _PROJECTILE_COST * _in_harms_way(steps, unpack(view.projectiles, PROJECTILE))
+        if (prize := self._fallen_mate(mates, me) or self._prize(view, me)) is not None:
             cost += np.abs(me + _WAYS * min(abs(prize - me), 1.0) - prize) * _COST_PER_M_FROM_PRIZE
         return complex(_WAYS[cost.argmin()])
+
+    def _fallen_mate(self, mates: Records, me: complex) -> complex | None:
+        at = places(mates)[(mates["flags"] & AvatarFlag.DOWN) != 0]
+        return complex(at[np.abs(at - me).argmin()]) if len(at) else None
 
     def _prize(self, view: View, me: complex) -> complex | None:
         """The nearest useful pickup in a straight line."""
         rows = unpack(view.pickups, PICKUP)
         if not len(rows):
             return None
-        useless = [PickupType.MEDKIT] * (view.me.hp > _HURT_BELOW_SHARE * self.game.player.health)
-        useless += [PickupType.CHARM] * bool(view.me.flags & AvatarFlag.CHARMED)
-        at = places(rows)[[what not in useless for what in rows["type"].tolist()]]
+        hurt = view.me.hp <= _HURT_BELOW_SHARE * (view.kit.max_hp if view.kit else self.game.player.health)
+        useful = {"heal": hurt, "charm": not view.me.flags & AvatarFlag.CHARMED}
+        useful["weapon"] = view.kit is not None and view.kit.weapon == STARTING_GUN
+        wanted = np.array([useful.get(pickup.effect, True) for pickup in self.game.pickups.values()])
+        at = places(rows)[wanted[rows["type"]]]
         at = at[self._floor.barred.clear(np.full(len(at), me), at)]
         return complex(at[np.abs(at - me).argmin()]) if len(at) else None
+
+
+def _in_harms_way(steps: Points, projectiles: Records) -> Floats:
+    """For each step, how squarely the projectiles of the next second would meet it."""
+    velocity = projectiles["vx"] + 1j * projectiles["vy"]
+    offset = steps[:, None] - places(projectiles)
+    time_s = np.clip((offset * velocity.conj()).real / np.abs(velocity) ** 2, 0, 1)
+    squarely: Floats = np.maximum(0, 1 - np.abs(offset - velocity * time_s) / _SAFE_MISS_M).sum(axis=1)
+    return squarely

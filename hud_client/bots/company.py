@@ -38,6 +38,8 @@ async def _play(url: str, ticket: Ticket) -> None:
                 continue
             if brain.game is not hud.game:
                 brain = Brain(hud.game)
+            if view.board and view.board.choice:
+                hud.choose(brain.pick(view.board.choice))
             move, aim, fire = brain.decide(view._message)
             hud.input((move.real, move.imag), aim, fire)
             await asyncio.sleep(_THINK_S)

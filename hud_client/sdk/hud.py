@@ -139,6 +139,11 @@ class Hud:
     def reload(self) -> None:
         self._session.reload = True
 
+    def choose(self, option: int) -> None:
+        """Answer the choice in `view.board`, by the option's position."""
+        self._session.choose(option)
+        self._urgent.set()
+
     async def call(self) -> Answer:
         """Call for monsters now. Needed only with `auto_call=False`."""
         seq = self._session.call()
@@ -201,12 +206,12 @@ class Hud:
         try:
             message = _decode(payload)
             if isinstance(message, messages.View):
-                events, kinds = self._session.see(message), list(self.game.kinds)
+                events = self._session.see(message)
                 # A view of another epoch may be of another game: it waits for `_watch` to fetch that.
                 if events is not None and message.epoch == self._epoch:
-                    self.view = View(message, kinds, self._session.team)
+                    self.view = View(message, self.game, self._session.team)
                     self._session.ack = message.tick
-                    self._events.extend(events_of(events, kinds))
+                    self._events.extend(events_of(events, self.game))
         except Malformed:
             return
         if isinstance(message, RollCall):

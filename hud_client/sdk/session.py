@@ -10,7 +10,7 @@ from rezhorde.protocol import limits
 from rezhorde.protocol.game.models import Rules
 from rezhorde.protocol.wire.arrays import EVENT, Records, unpack
 from rezhorde.protocol.wire.codec import pack_fields
-from rezhorde.protocol.wire.messages import Answer, Mate, RunState, View
+from rezhorde.protocol.wire.messages import Answer, Choice, Mate, RunState, View
 
 INPUT_EVERY_S = 0.1
 _VIEWS_TO_BELIEVE = 2
@@ -39,6 +39,8 @@ class Session:
         self.taps = 0
         self.ack: int | None = None
         self._last_event = self._run_before = self._input_seq = self._call_seq = 0
+        self._chosen: tuple[int, int] | None = None
+        self._choice_due_s = -math.inf
         self._past_epochs: list[int] = []
         self._views_from_the_past = 0
         self._input_due_s = self._wish_due_s = self._call_due_s = -math.inf
@@ -57,6 +59,16 @@ class Session:
         self.move = move
         self.aim = aim
         self.fire = fire
+
+    def choose(self, option: int) -> None:
+        """Answer the choice that is on show. It is repeated until a view no longer has it."""
+        choice = self._choice_on_show()
+        if choice and 0 <= option < len(choice.options) and (self._chosen is None or self._chosen[0] != choice.id):
+            self._chosen = (choice.id, option)
+            self._choice_due_s = -math.inf
+
+    def _choice_on_show(self) -> Choice | None:
+        return self.view.board.choice if self.view and self.view.board else None
 
     def call(self) -> int:
         self._call_seq += 1
@@ -106,6 +118,12 @@ class Session:
         if self.wish in (Wish.ENTER, Wish.LEAVE) and now_s >= self._wish_due_s:
             self._wish_due_s = now_s + limits.WISH_REPEAT_S
             out.append({"t": "enter" if self.wish is Wish.ENTER else "leave"})
+        if self._chosen and now_s >= self._choice_due_s:
+            self._choice_due_s = now_s + limits.WISH_REPEAT_S
+            if (choice := self._choice_on_show()) and choice.id == self._chosen[0]:
+                out.append({"t": "choose", "choice": choice.id, "option": self._chosen[1]})
+            else:
+                self._chosen = None
         if self._auto_call and self.wish is Wish.RUN and now_s >= self._call_due_s:
             jitter = self._random.uniform(-self.rules.call_jitter, self.rules.call_jitter)
             self._call_due_s = now_s + self.rules.call_interval_s * (1 + jitter)

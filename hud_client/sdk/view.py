@@ -3,8 +3,9 @@
 from functools import cached_property
 from typing import NamedTuple
 
+from rezhorde.protocol.game.models import Game, Gun
 from rezhorde.protocol.wire import arrays, messages
-from rezhorde.protocol.wire.arrays import AvatarFlag, EventType, Flag, PickupType, Records, unpack
+from rezhorde.protocol.wire.arrays import AvatarFlag, EventType, Flag, Records, unpack
 
 
 class Monster(NamedTuple):
@@ -38,6 +39,15 @@ class Pickup(NamedTuple):
     y: float
 
 
+class Projectile(NamedTuple):
+    id: int
+    kind: str
+    x: float
+    y: float
+    vx: float
+    vy: float
+
+
 class Event(NamedTuple):
     """docs/protocol.md says what each field means for each type."""
 
@@ -54,7 +64,6 @@ class Event(NamedTuple):
     kind: str | None
 
 
-_PICKUPS = {member.value: member.name.lower() for member in PickupType}
 _EVENTS = {member.value: member.name.lower() for member in EventType}
 _MONSTER_FLAGS = (Flag.ASLEEP, Flag.WAKING, Flag.STUNNED, Flag.THRALL, Flag.LOCKED_ON_YOU)
 
@@ -62,9 +71,12 @@ _MONSTER_FLAGS = (Flag.ASLEEP, Flag.WAKING, Flag.STUNNED, Flag.THRALL, Flag.LOCK
 class View:
     """What one player sees at one tick."""
 
-    def __init__(self, message: messages.View, kinds: list[str], team: list[messages.Mate]) -> None:
+    def __init__(self, message: messages.View, game: Game, team: list[messages.Mate]) -> None:
         self._message = message
-        self._kinds = dict(enumerate(kinds))
+        self._game = game
+        self._kinds = dict(enumerate(game.kinds))
+        self.kit = message.kit
+        self.board = message.board
         self.me = message.me
         self.summary = message.summary
         self.team = team
@@ -95,14 +107,30 @@ class View:
     @cached_property
     def pickups(self) -> list[Pickup]:
         rows = unpack(self._message.pickups, arrays.PICKUP).tolist()
-        return [Pickup(number, _PICKUPS.get(what, "?"), x, y) for number, x, y, what in rows]
+        names = dict(enumerate(self._game.pickups))
+        return [Pickup(number, names.get(what, "?"), x, y) for number, x, y, what in rows]
+
+    @property
+    def gun(self) -> Gun:
+        """The weapon that the player holds."""
+        return self._game.weapons.get(self.kit.weapon if self.kit else "", self._game.gun)
+
+    @cached_property
+    def projectiles(self) -> list[Projectile]:
+        rows = unpack(self._message.projectiles, arrays.PROJECTILE).tolist()
+        return [Projectile(number, self._kinds.get(kind, "?"), *flight) for number, *flight, kind in rows]
+
+    @cached_property
+    def down(self) -> set[int]:
+        """The ids of the avatars in sight that wait to be revived."""
+        rows = unpack(self._message.avatars, arrays.AVATAR)
+        return set(rows["id"][(rows["flags"] & AvatarFlag.DOWN) != 0].tolist())
 
 
-def events_of(rows: Records, kinds: list[str]) -> list[Event]:
-    names = dict(enumerate(kinds))
+def events_of(rows: Records, game: Game) -> list[Event]:
+    kinds = dict(enumerate(game.kinds))
+    others = {EventType.PICKUP: dict(enumerate(game.pickups)), EventType.SHOT: dict(enumerate(game.weapons))}
     return [
-        Event._make(
-            (number, _EVENTS.get(what, "?"), *rest, (_PICKUPS if what == EventType.PICKUP else names).get(kind))
-        )
+        Event._make((number, _EVENTS.get(what, "?"), *rest, others.get(what, kinds).get(kind)))
         for number, *rest, what, kind in sorted(rows.tolist())
     ]

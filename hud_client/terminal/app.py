@@ -84,6 +84,8 @@ class TerminalHud(App[None]):
             self._auto_fire = not self._auto_fire
         elif key == "r":
             self._hud.reload()
+        elif key in ("1", "2", "3", "4"):
+            self._hud.choose(int(key) - 1)
         elif key == "enter":
             self._way = 0j
             self._scores = None
@@ -148,5 +150,5 @@ class TerminalHud(App[None]):
             self._floor_of = (game, Floor(game.map))
         me = complex(view.me.x, view.me.y)
         at = np.array([complex(m.x, m.y) for m in view.monsters if not m.thrall], np.complex128)
-        at = at[(np.abs(at - me) <= game.gun.range_m) & self._floor_of[1].in_sight(me, at)]
+        at = at[(np.abs(at - me) <= view.gun.range_m) & self._floor_of[1].in_sight(me, at)]
         return cmath.phase(at[np.abs(at - me).argmin()] - me) if len(at) else None

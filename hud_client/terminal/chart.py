@@ -5,15 +5,10 @@ from itertools import groupby
 from rich.text import Text
 
 from rezhorde.hud_client.sdk.view import Event, View
-from rezhorde.protocol.game.models import Game, Rect
+from rezhorde.protocol.game.models import Game, Pickup, Rect
 
 _COLUMNS_PER_M = 2
 _WALLS = {"wall": ("█", "grey50"), "pillar": ("█", "grey70"), "car": ("▒", "steel_blue")}
-PICKUPS = {
-    "medkit": ("+", "bold white on red"),
-    "stun": ("*", "bold black on cyan"),
-    "charm": ("&", "bold black on green"),
-}
 Cell = tuple[str, str]
 
 
@@ -58,6 +53,10 @@ class _Canvas:
             self.put(at.real, at.imag, cell)
 
 
+def mark(pickup: Pickup) -> Cell:
+    return pickup.look.glyph, f"bold black on {pickup.look.color}"
+
+
 def draw(game: Game, view: View, flashes: list[Event], columns: int, rows: int) -> Text:
     if columns < 1 or rows < 1:
         return Text()
@@ -67,7 +66,7 @@ def draw(game: Game, view: View, flashes: list[Event], columns: int, rows: int) 
         if event.type in ("shot", "guard"):
             canvas.line(event, ("·", "yellow") if event.type == "shot" else ("~", "medium_purple1"))
     for pickup in view.pickups:
-        canvas.put(pickup.x, pickup.y, PICKUPS.get(pickup.type, ("?", "")))
+        canvas.put(pickup.x, pickup.y, mark(game.pickups[pickup.type]) if pickup.type in game.pickups else ("?", ""))
     for monster in view.monsters:
         if kind := game.kinds.get(monster.kind):
             idle = monster.asleep or monster.waking or monster.stunned
@@ -75,7 +74,11 @@ def draw(game: Game, view: View, flashes: list[Event], columns: int, rows: int) 
             style += " on dark_green" if monster.thrall else " on dark_red" if monster.locked_on_you else ""
             canvas.put(monster.x, monster.y, (kind.look.glyph, style), pin=not idle and not monster.thrall)
     for avatar in sorted(view.avatars, key=lambda avatar: avatar.id == view.me.id):
-        canvas.put(avatar.x, avatar.y, ("@", "bold black on yellow" if avatar.id == view.me.id else "bold cyan"))
+        down = avatar.id in view.down
+        style = "bold black on yellow" if avatar.id == view.me.id else "bold cyan"
+        canvas.put(avatar.x, avatar.y, ("_", "bold white on red") if down else ("@", style), pin=down)
+    for flying in view.projectiles:
+        canvas.put(flying.x, flying.y, ("•", "bold green_yellow"))
     text = Text(no_wrap=True)
     for row in canvas.cells:
         for style, run in groupby(row, key=lambda cell: cell[1]):

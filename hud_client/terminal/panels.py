@@ -5,7 +5,7 @@ from typing import Any
 from rich.text import Text
 
 from rezhorde.hud_client.sdk.view import Event, View
-from rezhorde.hud_client.terminal.chart import PICKUPS
+from rezhorde.hud_client.terminal.chart import mark
 from rezhorde.protocol.game.models import Game
 
 
@@ -20,16 +20,39 @@ def _bar(share: float, style: str) -> Text:
 
 def status(game: Game, view: View, auto_fire: bool) -> Text:
     me = view.me
-    ammo = "reloading" if me.reload_s else f"{me.ammo}/{game.gun.rounds}"
+    gun = view.gun
+    max_hp = view.kit.max_hp if view.kit else game.player.health
+    ammo = "reloading" if me.reload_s else f"{me.ammo}/{gun.rounds}"
     gauges = Text.assemble(
-        *("Health ", _bar(me.hp / game.player.health, "green" if me.hp > 30 else "red"), f" {me.hp:.0f}\n"),
-        *("Ammo   ", _bar(me.ammo / game.gun.rounds, "yellow"), f" {ammo}\n"),
+        *("Health ", _bar(me.hp / max_hp, "green" if me.hp > 30 else "red"), f" {me.hp:.0f}\n"),
+        *("Ammo   ", _bar(me.ammo / gun.rounds, "yellow"), f" {ammo}\n"),
         f"Run {clock(me.run_s)}   Kills {me.kills}   Auto-fire {'on' if auto_fire else 'off'}\n",
     )
     text = gauges if view.active else Text("Not in a run.\n")
+    if view.kit and view.active:
+        text.append(f"{(gun.title or view.kit.weapon).capitalize()}   Points {view.kit.points}\n")
+    text.append(_board(view))
     text.append(f"Roll call in {view.roll_call_in_s:.0f} s   Horde {view.population}/{game.cap}\n")
     for mate in [mate for mate in view.team if mate.id != me.id][:4]:
         text.append(f"@ {mate.name}  {f'{mate.hp:.0f}' if mate.state == 'active' else mate.state}\n", "cyan")
+    return text
+
+
+def _board(view: View) -> Text:
+    text = Text()
+    if not view.board:
+        return text
+    for counter in view.board.counters:
+        text.append(f"{counter.label} ")
+        if counter.of and not isinstance(counter.value, str):
+            text.append(_bar(counter.value / counter.of, "red"))
+        else:
+            text.append(counter.value if isinstance(counter.value, str) else f"{counter.value:g}", "bold")
+        text.append("\n")
+    if choice := view.board.choice:
+        text.append(f"{choice.prompt}\n", "bold yellow")
+        for key, option in enumerate(choice.options, 1):
+            text.append(f" {key}  {option}\n", "yellow")
     return text
 
 
@@ -38,13 +61,17 @@ def banner(game: Game, view: View | None, connected: bool) -> Text:
         return Text("Connecting...", "bold yellow")
     if view.paused:
         return Text("The operator has paused the game.", "bold yellow")
+    if view.active and view.board and view.board.banner:
+        return Text(view.board.banner, "bold white")
     if view.active:
         return Text("WASD/arrows move, QEZC diagonals, X stop, Space fire, F auto-fire, Tab scores", "dim")
     if last := view.summary:
         rank = f" Rank {last.rank}." if last.rank else ""
         kills = "1 kill" if last.kills == 1 else f"{last.kills} kills"
-        ending = f"Ended by {last.cause} after {clock(last.survived_s)}, {kills}.{rank}"
-        return Text(f"{ending} Enter: again. Esc: quit.", "bold red")
+        how = {True: "Won", False: "Lost", None: f"Ended by {last.cause}"}[last.won]
+        points = f", {last.points} points" if last.points else ""
+        ending = f"{how} after {clock(last.survived_s)}, {kills}{points}.{rank}"
+        return Text(f"{ending} Enter: again. Esc: quit.", "bold green" if last.won else "bold red")
     return Text(
         f"You are safe in the {game.words.office}. Enter: start a run. Tab: scores, legend. Esc: quit.", "bold green"
     )
@@ -66,6 +93,10 @@ def log_line(game: Game, view: View, event: Event) -> Text | None:
             return Text(f"{(what or 'a trap or blast').capitalize()} hurt you for {event.amount:g}", "red")
         case "death":
             return Text(f"{who} died", "bold red")
+        case "down":
+            return Text(f"{who} went down", "bold red")
+        case "revive":
+            return Text(f"{who} got back up", "green")
         case "pickup":
             return Text(f"{who} took a {what}", "cyan")
         case "raise":
@@ -78,10 +109,14 @@ def tables(game: Game, scores: dict[str, list[dict[str, Any]]]) -> Text:
     for title, rows in scores.items():
         text.append(f"{title}\n", "bold")
         for place, row in enumerate(rows[:5], 1):
-            text.append(f"{place:2}. {clock(row['survived_s']):>6} {row['kills']:4} kills  {row['name']}\n")
+            score = row["points"] if game.rules.rank_by == "points" else clock(row["survived_s"])
+            text.append(f"{place:2}. {score:>6} {row['kills']:4} kills  {row['name']}\n")
         text.append("\n" if rows else "    no runs yet\n\n", "dim")
     marks = [((k.look.glyph, k.look.color), title) for k, title in zip(game.kinds.values(), game.titles(), strict=True)]
-    marks += [*((cell, name) for name, cell in PICKUPS.items()), (("^", "dark_goldenrod"), "trap")]
-    for number, (mark, title) in enumerate(marks):
-        text.append(*mark).append(f" {title}\n" if number % 2 else f" {title:16}")
+    marks += [
+        *((mark(pickup), pickup.title or name) for name, pickup in game.pickups.items()),
+        (("^", "dark_goldenrod"), "trap"),
+    ]
+    for number, (cell, title) in enumerate(marks):
+        text.append(*cell).append(f" {title}\n" if number % 2 else f" {title:16}")
     return text

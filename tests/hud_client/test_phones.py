@@ -111,7 +111,7 @@ def test_taps_through_a_death_or_on_leave_neither_start_nor_end_a_run(stack, pho
     stack.rez("ripper", 53, 44)
     phone.wait_for_selector("#summary")
     box = phone.locator("#enter").bounding_box()
-    for _ in range(8):
+    for _ in range(16):
         phone.touchscreen.tap(box["x"] + 200, box["y"] + 20)
-        phone.wait_for_timeout(200)
+        phone.wait_for_timeout(50)
     assert stack.state()["counts"]["runs"] == runs

@@ -61,8 +61,8 @@ def test_a_silently_dead_socket_is_replaced_and_the_run_goes_on(stack, browser):
     assert player(stack, "Ann")["active"] and stack.state()["counts"]["runs"] == runs
 
 
-def test_a_player_who_returns_after_seventy_seconds_gets_the_summary_and_the_reason(launch):
-    stack = launch()
+def test_a_player_who_returns_after_seventy_seconds_gets_the_summary_and_the_reason(launch, tmp_path):
+    stack = launch(game=write_game(tmp_path, 'extends = "field"\nplayer.health = 1e6'))
     with browsing() as browser:
         page = browser.enter(stack.url, "Ann")
         expect(page.locator("#clock")).to_have_text("0:01")
@@ -83,11 +83,11 @@ def test_a_restart_is_explained_and_a_leave_pressed_meanwhile_holds(stack, brows
         page.click("#leave"), page.click("#confirm-leave")
     finally:
         os.kill(pid, signal.SIGKILL)
-    expect(page.locator("#toast")).to_have_text("The server restarted")
+    expect(page.locator("#toast")).to_have_text("Back in touch with the server")
     expect(page.locator("#summary")).to_be_visible()
     expect(page.locator("#connection")).to_be_hidden()
     assert not player(stack, "Steady")["active"]
-    browser.excuse("WebSocket connection to")
+    browser.excuse("WebSocket connection to"), browser.excuse("ERR_CONNECTION")
     stack.await_rezzers(2)
 
 

@@ -6,7 +6,8 @@ const REFRESH_MS = 3000;
 
 interface Table {
   title: string;
-  scores: { name: string; survived_s: number; kills: number }[];
+  rank_by: "survival" | "points";
+  scores: { name: string; survived_s: number; kills: number; points: number; won: boolean | null }[];
 }
 
 /** Hundredths show, since they can decide the order. */
@@ -18,8 +19,15 @@ function exactly(seconds: number): HTMLElement {
 }
 
 async function show(period: string): Promise<void> {
-  const { title, scores } = await api<Table>(`scores?best=1&period=${period}`);
-  const rows = scores.map((run, i) => tableRow(i + 1, make("bdi", run.name), exactly(run.survived_s), run.kills));
+  const { title, rank_by, scores } = await api<Table>(`scores?best=1&period=${period}`);
+  const byPoints = rank_by === "points";
+  const rows = scores.map((run, i) => {
+    const score = byPoints
+      ? make("span", String(run.points), make("small", run.won ? " won" : ""))
+      : exactly(run.survived_s);
+    return tableRow(i + 1, make("bdi", run.name), score, run.kills);
+  });
+  setText(`${period}-score`, byPoints ? "Points" : "Survived");
   byId(period).replaceChildren(...(rows.length ? rows : [tableRow("", "No runs yet", "", "")]));
   setText("title", title);
   document.title = `${title}: high scores`;

@@ -65,7 +65,9 @@ test("a kick reaches the player in any state", () => {
 
 test("the words fit what they name", () => {
   const game = { words: { office: "crypt" } } as Game;
-  const endings = ["The Weaver", "ogre", "a trap", "leaving", "constructor"].map((cause) => ending(cause, game));
+  const endings = ["The Weaver", "ogre", "a trap", "leaving", "constructor"].map((cause) =>
+    ending({ cause } as Summary, game),
+  );
   assert.deepEqual(endings, [
     "Killed by The Weaver",
     "Killed by an ogre",

@@ -79,7 +79,7 @@ function showTrouble(): void {
   const lines = stale ? [`The server does not answer. What you see is ${ageS} s old.`] : troubles(shown.state);
   if (nowMs - restartMs < RESTART_SHOWN_MS) {
     const time = new Date(shown.state.started_at * 1000).toLocaleTimeString();
-    lines.push(`The server restarted at ${time}. Check that any pause or drain still holds.`);
+    lines.push(`The server restarted at ${time}.`);
   }
   setText("trouble", lines.join(" "));
   map.classList.toggle("stale", stale || !shown.state.broker_link);

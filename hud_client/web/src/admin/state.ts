@@ -21,6 +21,7 @@ export interface State {
     rezzer: string | null;
   })[];
   players: (Point & { player: string; name: string; hp: number; kills: number; active: boolean })[];
+  script: { slow: { handler: string; ms: number } | null; error: string | null };
   rezzers: { id: string; state: "offered" | "healthy" | "drained"; monsters: number; behind_s: number }[];
 }
 
@@ -42,6 +43,9 @@ export function troubles(state: State): string[] {
   const found = silent.length ? [`Not answering: rezzer ${silent.map((one) => one.id).join(", ")}.`] : [];
   if (!state.rezzers.some((one) => one.state === "healthy"))
     found.unshift("No rezzer is ready, so monsters stand still.");
+  if (state.script.error) found.push(`The script failed at ${state.script.error}.`);
+  if (state.script.slow)
+    found.push(`The script's ${state.script.slow.handler} is slow: it took ${state.script.slow.ms} ms.`);
   return found;
 }
 

@@ -104,6 +104,11 @@ export class Client {
     this.session.want("leave");
   }
 
+  /** Answers the choice on the view's board, by an option's position. */
+  choose(option: number): void {
+    this.session.choose(option);
+  }
+
   /** Outside a run, centres views on a player; null stops that. */
   watch(player: number | null): void {
     this.session.watch(player);

@@ -1,5 +1,5 @@
 /** Small questions about a game and its map. */
-import type { GameInfo as Game, Kind, Map as Plan, Spot as Point, Rect } from "./generated";
+import type { GameInfo as Game, Gun, Kind, Pickup, Map as Plan, Spot as Point, Rect, View } from "./generated";
 
 export type { Game, Kind, Plan, Point, Rect };
 
@@ -9,6 +9,24 @@ export interface Placed extends Point {
 
 export function kindOf(game: Game, number: number): Kind | undefined {
   return game.kinds[game.kind_names[number] ?? ""];
+}
+
+export function pickupOf(game: Game, number: number): Pickup | undefined {
+  return Object.values(game.pickups)[number];
+}
+
+/** The weapon of a shot event. */
+export function weaponOf(game: Game, number: number): Gun {
+  return Object.values(game.weapons)[number] ?? game.gun;
+}
+
+/** The weapon that a view's player holds, at their own rate of fire. */
+export function gunOf(game: Game, { kit }: View): Gun {
+  return kit ? { ...(game.weapons[kit.weapon] ?? game.gun), shots_per_s: kit.shots_per_s } : game.gun;
+}
+
+export function fullHealth(game: Game, { kit }: View): number {
+  return kit?.max_hp ?? game.player.health;
 }
 
 export function solidsOf(plan: Plan): Rect[] {

@@ -29,6 +29,7 @@ export const AvatarFlag = {
   slowed: 2,
   charmed: 4,
   waiting: 8,
+  down: 16,
 } as const;
 
 export const EventType = {
@@ -42,6 +43,9 @@ export const EventType = {
   pickup: 8,
   stun: 9,
   raise: 10,
+  down: 11,
+  revive: 12,
+  heal: 13,
 } as const;
 
 export const PickupType = {
@@ -55,15 +59,18 @@ export const LAYOUTS = {
   avatars: {"id": "u4", "x": "f4", "y": "f4", "aim": "f4", "health": "u1", "flags": "u1"},
   pickups: {"id": "u4", "x": "f4", "y": "f4", "type": "u1"},
   events: {"id": "u4", "x": "f4", "y": "f4", "x2": "f4", "y2": "f4", "amount": "f4", "amount2": "f4", "player": "u4", "monster": "u4", "type": "u1", "kind": "u1"},
+  projectiles: {"id": "u4", "x": "f4", "y": "f4", "vx": "f4", "vy": "f4", "kind": "u1"},
 } as const;
 
 export type Monster = Record<keyof typeof LAYOUTS.monsters, number>;
 
 export type Avatar = Record<keyof typeof LAYOUTS.avatars, number>;
 
-export type Pickup = Record<keyof typeof LAYOUTS.pickups, number>;
+export type Lying = Record<keyof typeof LAYOUTS.pickups, number>;
 
 export type GameEvent = Record<keyof typeof LAYOUTS.events, number>;
+
+export type Flying = Record<keyof typeof LAYOUTS.projectiles, number>;
 
 export interface Answer {
   t: "answer";
@@ -71,13 +78,22 @@ export interface Answer {
   seq: number;
   /** The ids of the monsters granted. */
   monsters: number[];
-  /** Why there are none: `full`, `too_soon`, `not_active`, `no_rezzer` or `paused`. */
+  /** Why there are none: `full`, `too_soon`, `not_active`, `no_rezzer`, `paused`, or `quiet` by a script's choice. */
   reason: string | null;
 }
 
 export interface Blast {
   radius_m: number;
   damage: number;
+}
+
+export interface Board {
+  /** A line to show large. */
+  banner: string | null;
+  /** Up to six. */
+  counters: Counter[];
+  /** A question to answer. */
+  choice: Choice | null;
 }
 
 export interface Bots {
@@ -99,15 +115,30 @@ export interface Call {
   seq: number;
 }
 
-export interface Charm {
-  /** The mean time between two of these, per active player; 0 for none. */
-  every_s: number;
-  /** How long one lies on the floor. */
-  lies_s: number;
-  /** How long the thrall fights. */
-  seconds: number;
-  /** The thrall's damage, as a multiple of its kind's. */
-  strength: number;
+export interface Choice {
+  /** For `choose`. */
+  id: number;
+  /** The question. */
+  prompt: string;
+  /** Up to four answers. */
+  options: string[];
+}
+
+export interface Choose {
+  t: "choose";
+  /** The choice's `id`. */
+  choice: number;
+  /** The option's position, from 0. */
+  option: number;
+}
+
+export interface Counter {
+  /** Show it as text. */
+  label: string;
+  /** A number, or words. */
+  value: string | number;
+  /** If given, draw `value` as a bar that is full at this. */
+  of: number | null;
 }
 
 export interface Dropped {
@@ -133,8 +164,11 @@ export interface GameInfo {
   player: PlayerStats;
   bots: Bots;
   gun: Gun;
+  /** More weapons, with the keys of `gun`, for pickups and scripts to hand out. */
+  weapons: Record<string, Gun>;
   ramp: Ramp;
-  pickups: Pickups;
+  /** `medkit`, `stun`, `charm` and your own. On the wire a type is its position in this table, from 0. */
+  pickups: Record<string, Pickup>;
   /** On the wire a kind is its position in this table, from 0. */
   kinds: Record<string, Kind>;
   map: Map;
@@ -151,11 +185,21 @@ export interface Guard {
 }
 
 export interface Gun {
+  /** The name that players see; by default, its key. */
+  title: string | null;
+  /** What each pellet deals. */
   damage: number;
   shots_per_s: number;
   range_m: number;
   rounds: number;
   reload_s: number;
+  pellets: number;
+  /** The width of the fan. Several pellets fill it evenly, and a single one strays within it. */
+  spread_deg: number;
+  /** How many further bodies each pellet hits. */
+  pierce: number;
+  /** Its tracers'. */
+  color: string;
 }
 
 export interface HudTopics {
@@ -203,6 +247,7 @@ export interface Kind {
   /** `chase`, or the name of a function in the rezzers' --behaviours file. */
   behaviour: string;
   radius_m: number;
+  /** How far it strikes; by default 10 with a projectile. */
   reach_m: number;
   crosses_walls: boolean;
   /** The share of a strike's damage that the monster regains. */
@@ -210,7 +255,19 @@ export interface Kind {
   blast: Blast | null;
   slow: Slow | null;
   guard: Guard | null;
+  projectile: Projectile | null;
   look: Look;
+}
+
+export interface Kit {
+  /** `gun`, or a key of the game's `weapons`. */
+  weapon: string;
+  /** This player's rate of fire with it. */
+  shots_per_s: number;
+  /** Full health. */
+  max_hp: number;
+  /** Points in the current or last run. */
+  points: number;
 }
 
 export interface Leave {
@@ -224,6 +281,8 @@ export interface Look {
   color: string;
   /** The one character in the terminal HUD. */
   glyph: string;
+  /** Drawn on the silhouette. */
+  ornament: "none" | "horns" | "halo" | "sac";
 }
 
 export interface Map {
@@ -289,23 +348,44 @@ export interface Me {
   held_s: number;
 }
 
-export interface Medkit {
+export interface Pickup {
+  /** `weapon` or `heal` if `weapon` or `health` is given. With `none`, only a script gives it meaning. */
+  effect: "heal" | "stun" | "charm" | "weapon" | "none";
   /** The mean time between two of these, per active player; 0 for none. */
   every_s: number;
   /** How long one lies on the floor. */
   lies_s: number;
+  /** What `heal` gives. */
   health: number;
+  /** How far `stun` reaches. */
+  radius_m: number;
+  /** How long `stun` holds, or how long the thrall fights that `charm` raises from its holder's next kill. */
+  seconds: number;
+  /** The thrall's damage, as a multiple of its kind's. */
+  strength: number;
+  /** The weapon that it equips. */
+  weapon: string | null;
+  /** The name that players see; by default, its key. */
+  title: string | null;
+  /** What players are told that it does. */
+  note: string | null;
+  look: PickupLook;
 }
 
-export interface Pickups {
-  medkit: Medkit;
-  stun: StunBurst;
-  charm: Charm;
+export interface PickupLook {
+  shape: "cross" | "bolt" | "ankh" | "gun" | "gem";
+  color: string;
+  glyph: string;
 }
 
 export interface PlayerStats {
   health: number;
   speed_mps: number;
+}
+
+export interface Projectile {
+  speed_mps: number;
+  radius_m: number;
 }
 
 export interface Ramp {
@@ -359,6 +439,8 @@ export interface Rules {
   monster_lifetime_s: number;
   /** Whether runs count for the high scores. */
   ranked: boolean;
+  /** What orders the high scores. Only a script awards points. */
+  rank_by: "survival" | "points";
   /** A run is ranked only if its HUD made this share of the calls due. */
   ranked_call_share: number;
 }
@@ -381,21 +463,12 @@ export interface Spot {
   y: number;
 }
 
-export interface StunBurst {
-  /** The mean time between two of these, per active player; 0 for none. */
-  every_s: number;
-  /** How long one lies on the floor. */
-  lies_s: number;
-  radius_m: number;
-  seconds: number;
-}
-
 export interface Summary {
   /** Its length in game time, less any time offline. */
   survived_s: number;
   /** Monsters slain. */
   kills: number;
-  /** A kind's title, or `a blast`, `a trap`, `leaving`, `silence`, `the operator`, `a restart`. */
+  /** A kind's title, or `a blast`, `a trap`, `leaving`, `silence`, `the operator`, `a restart`, `the game`. */
   cause: string;
   /** Whether it counts for the high scores. */
   ranked: boolean;
@@ -403,6 +476,12 @@ export interface Summary {
   rank: number | null;
   /** Its place among today's runs. */
   rank_today: number | null;
+  /** What the game's script awarded. */
+  points: number;
+  /** How the game went, if its script ended it. */
+  won: boolean | null;
+  /** The path of the page that shows the run again. */
+  replay: string | null;
 }
 
 export interface Ticket {
@@ -449,13 +528,19 @@ export interface View {
   /** Packed rows, the player's own among them. */
   avatars: Avatar[];
   /** Packed rows. */
-  pickups: Pickup[];
+  pickups: Lying[];
   /** Packed rows. Each is repeated for a quarter of a second: act on ids above the highest seen. */
   events: GameEvent[];
   /** About once a second: up to 48 players, people before bots, and those in a run first. */
   team?: Mate[] | null;
   /** Outside a run: how the last one went. */
   summary?: Summary | null;
+  /** Packed rows, while there are any. */
+  projectiles: Flying[];
+  /** Without it, the player has the game's `gun` and `player.health`. */
+  kit?: Kit | null;
+  /** While a script shows something. */
+  board?: Board | null;
 }
 
 export interface Wall {
@@ -485,4 +570,4 @@ export interface Words {
   office: string;
 }
 
-export type FromHud = Enter | Leave | Call | Input | Watch;
+export type FromHud = Enter | Leave | Call | Input | Watch | Choose;

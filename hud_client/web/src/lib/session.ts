@@ -1,6 +1,15 @@
 /** A HUD's side of the protocol, without I/O or a clock: it repeats what it wants until a view shows it done. */
 import { distance, type Game, type Point } from "./game";
-import { type Answer, CALL_REPEAT_S, CALL_TRIES, type FromHud, type Mate, type View, WISH_REPEAT_S } from "./generated";
+import {
+  type Answer,
+  CALL_REPEAT_S,
+  CALL_TRIES,
+  type Choose,
+  type FromHud,
+  type Mate,
+  type View,
+  WISH_REPEAT_S,
+} from "./generated";
 
 const INPUT_EVERY_S = 0.05;
 const INPUT_GAP_S = 0.02;
@@ -20,6 +29,7 @@ export class Session {
   team: Mate[] = [];
   watching: number | null = null;
   wish: "enter" | "leave" | null = null;
+  chosen: Choose | null = null;
   private runBefore = 0;
   private lastIntent: Intent | null = null;
   private inputS = -Infinity;
@@ -48,6 +58,13 @@ export class Session {
     this.wishS = -Infinity;
   }
 
+  choose(option: number): void {
+    const choice = this.view?.board?.choice;
+    if (!choice || this.chosen || option >= choice.options.length) return;
+    this.chosen = { t: "choose", choice: choice.id, option };
+    this.wishS = -Infinity;
+  }
+
   /** Takes in a view of this game's epoch. Returns false for one that is no newer than the last. */
   see(view: View): boolean {
     if (this.view && view.tick <= this.view.tick) return false;
@@ -55,6 +72,7 @@ export class Session {
     this.team = view.team ?? this.team;
     const granted = this.wish === "enter" ? this.active || view.me.run > this.runBefore : !this.active;
     if (granted) this.wish = null;
+    if (view.board?.choice?.id !== this.chosen?.choice) this.chosen = null;
     return true;
   }
 
@@ -71,6 +89,7 @@ export class Session {
     if (nowS - this.wishS < WISH_REPEAT_S) return [];
     this.wishS = nowS;
     if (this.wish) return [{ t: this.wish }];
+    if (this.chosen) return [this.chosen];
     return this.active ? [] : [{ t: "watch", player: this.watching }];
   }
 

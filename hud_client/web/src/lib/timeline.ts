@@ -1,6 +1,6 @@
 /** Plays views back a moment late, so that everything but the player glides between two known places. */
 import { bearing, distance, type Placed, turn } from "./game";
-import type { Avatar, GameEvent, Monster, View } from "./generated";
+import type { Avatar, Flying, GameEvent, Monster, View } from "./generated";
 
 const KEPT_VIEWS = 16;
 
@@ -10,6 +10,7 @@ export interface Moment {
   timeS: number;
   monsters: Shown<Monster>[];
   avatars: Shown<Avatar>[];
+  projectiles: Flying[];
   events: GameEvent[];
 }
 
@@ -40,7 +41,7 @@ export class Timeline {
 
   at(nowS: number): Moment {
     const newest = this.views.at(-1);
-    if (!newest) return { timeS: 0, monsters: [], avatars: [], events: [] };
+    if (!newest) return { timeS: 0, monsters: [], avatars: [], projectiles: [], events: [] };
     const timeS = this.timeAt(nowS);
     const next = this.views.find((view) => view.time_s > timeS) ?? newest;
     const last = this.views[this.views.indexOf(next) - 1] ?? next;
@@ -53,11 +54,17 @@ export class Timeline {
       monster.facing = monster.moving ? was + turn(was, monster.facing) * 0.2 : was;
     }
     this.facings = new Map(monsters.map((monster) => [monster.id, monster.facing]));
-    return { timeS, monsters, avatars: blend(last.avatars, next.avatars, share), events };
+    const flownS = timeS - last.time_s;
+    const projectiles = last.projectiles.map((row) => ({
+      ...row,
+      x: row.x + row.vx * flownS,
+      y: row.y + row.vy * flownS,
+    }));
+    return { timeS, monsters, avatars: blend(last.avatars, next.avatars, share), projectiles, events };
   }
 }
 
-function blend<T extends Placed>(before: T[], after: T[], share: number): Shown<T>[] {
+export function blend<T extends Placed>(before: T[], after: T[], share: number): Shown<T>[] {
   const earlier = new Map(before.map((row) => [row.id, row]));
   return after.map((row) => {
     const known = earlier.get(row.id);

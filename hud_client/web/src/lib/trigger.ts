@@ -1,7 +1,7 @@
 /** Shows the player's own shots at once, instead of a round trip later. The server still decides what they hit. */
 
-import { bearing, distance, type Game, kindOf, type Point, solidsOf, turn } from "./game";
-import { type Me, type Monster, SHOT_GRACE_M, SHOT_GRACE_PER_M, TAP_HOLD_S } from "./generated";
+import { bearing, distance, type Game, gunOf, kindOf, type Point, solidsOf, turn } from "./game";
+import { AvatarFlag, type Gun, type Monster, SHOT_GRACE_M, SHOT_GRACE_PER_M, TAP_HOLD_S, type View } from "./generated";
 import { reach } from "./movement";
 import type { Intent } from "./session";
 
@@ -10,18 +10,28 @@ export class Trigger {
   private tappedS = -1;
   private readyS = 0;
 
-  /** Where a shot fired on this frame ends, if one is. */
-  pull(game: Game, me: Me, at: Point, intent: Intent, foes: Monster[], nowS: number): Point | null {
+  /** Where each pellet that is fired on this frame ends. */
+  pull(game: Game, view: View, at: Point, intent: Intent, foes: Monster[], nowS: number): Point[] {
     if (intent.taps !== this.taps) [this.taps, this.tappedS] = [intent.taps, nowS];
-    if (!me.ammo || nowS < this.readyS || !(intent.fire || nowS - this.tappedS < TAP_HOLD_S)) return null;
-    const gapS = 1 / game.gun.shots_per_s;
-    [this.tappedS, this.readyS] = [-1, (nowS - this.readyS < 0.05 ? this.readyS : nowS) + gapS];
-    let metres = reach(solidsOf(game.map), at, intent.aim, game.gun.range_m);
-    for (const foe of foes) {
-      const [off, gap] = [Math.abs(turn(intent.aim, bearing(at, foe))), distance(at, foe)];
-      const width = (kindOf(game, foe.kind)?.radius_m ?? 0) + SHOT_GRACE_M + SHOT_GRACE_PER_M * Math.cos(off) * gap;
-      if (off < Math.PI / 2 && Math.sin(off) * gap < width) metres = Math.min(metres, gap);
-    }
-    return { x: at.x + Math.cos(intent.aim) * metres, y: at.y + Math.sin(intent.aim) * metres };
+    const ready = view.me.ammo && nowS >= this.readyS && !(view.me.flags & AvatarFlag.down);
+    if (!ready || !(intent.fire || nowS - this.tappedS < TAP_HOLD_S)) return [];
+    const gun = gunOf(game, view);
+    this.tappedS = -1;
+    this.readyS = (nowS - this.readyS < 0.05 ? this.readyS : nowS) + 1 / gun.shots_per_s;
+    return Array.from({ length: gun.pellets }, (_, pellet) => {
+      const across = gun.pellets > 1 ? pellet / (gun.pellets - 1) : Math.random();
+      return flight(game, gun, at, intent.aim + ((across - 0.5) * gun.spread_deg * Math.PI) / 180, foes);
+    });
   }
+}
+
+function flight(game: Game, gun: Gun, at: Point, aim: number, foes: Monster[]): Point {
+  const struck = foes.filter((foe) => {
+    const [off, gap] = [Math.abs(turn(aim, bearing(at, foe))), distance(at, foe)];
+    const width = (kindOf(game, foe.kind)?.radius_m ?? 0) + SHOT_GRACE_M + SHOT_GRACE_PER_M * Math.cos(off) * gap;
+    return off < Math.PI / 2 && Math.sin(off) * gap < width;
+  });
+  const gaps = struck.map((foe) => distance(at, foe)).sort((a, b) => a - b);
+  const metres = Math.min(gaps[gun.pierce] ?? Infinity, reach(solidsOf(game.map), at, aim, gun.range_m));
+  return { x: at.x + Math.cos(aim) * metres, y: at.y + Math.sin(aim) * metres };
 }

@@ -26,6 +26,8 @@ function unpackRows(bytes: Uint8Array, layout: Layout): Record<string, number>[]
 
 export function unpackView(message: Record<string, unknown>): View {
   const view = { ...message };
-  for (const [name, layout] of Object.entries(LAYOUTS)) view[name] = unpackRows(message[name] as Uint8Array, layout);
+  for (const [name, layout] of Object.entries(LAYOUTS)) {
+    view[name] = message[name] ? unpackRows(message[name] as Uint8Array, layout) : [];
+  }
   return view as unknown as View;
 }

@@ -41,6 +41,7 @@ function showLobby(state: State & { result: Result | null }, client: Client, now
   byId("lobby").classList.toggle("watching", watching);
   byId("lobby").classList.toggle("unarmed", !armed(state, nowS));
   byId<HTMLButtonElement>("enter").disabled = !armed(state, nowS);
+  byId("lobby").classList.toggle("won", !!result?.summary.won && !watching);
   byId("summary").hidden = !result || watching;
   byId("briefing").hidden = !!result || watching;
   byId("watch").hidden = !others.length;
@@ -54,17 +55,19 @@ function showLobby(state: State & { result: Result | null }, client: Client, now
       { playing: `Watching ${name}`, down: `${name} is down`, gone: `${name} has left` }[state.fate],
     );
   } else {
-    setText("lobby-title", result ? ending(result.summary.cause, game) : game.words.goal);
+    setText("lobby-title", result ? ending(result.summary, game) : game.words.goal);
   }
   if (result) showResult(result, game);
 }
 
 function showResult(result: Result, game: Game): void {
-  const { survived_s, kills } = result.summary;
+  const { survived_s, kills, points } = result.summary;
   const [place, note] = standing(result, game);
   setText("summary-time", clock(survived_s));
   setText("summary-kills", String(kills));
   setText("summary-kills-note", kills === 1 ? "kill" : "kills");
+  byId("summary-score").hidden = !points && game.rules.rank_by !== "points";
+  setText("summary-points", String(points));
   setText("summary-rank", place);
   setText("summary-rank-note", note);
 }

@@ -1,14 +1,15 @@
 /** Turns events into brief sights and sounds. */
 import type { Pen } from "../dom";
-import { distance, type Game, kindOf, type Point } from "../lib/game";
-import { EventType, type GameEvent } from "../lib/generated";
+import { distance, type Game, kindOf, type Point, weaponOf } from "../lib/game";
+import { EventType, type GameEvent, type Gun } from "../lib/generated";
 import { glow, label, line, oval, ring, scatter, TAU } from "../pen";
 import type { Sound, SoundName } from "./sound";
-import { PICKUPS } from "./sprites";
+import { describePickup } from "./words";
 
 const MOST_EFFECTS = 400;
 const MOST_STAINS = 120;
 const HEARD_M = 35;
+const HEALING = "#7dffc8";
 const GUARD = "#c9bfff";
 
 /** `share` runs from 0 to 1 over the effect's life. */
@@ -23,7 +24,10 @@ export class Effects {
   private stains: (Point & { color: string; seed: number })[] = [];
   private nowS = 0;
 
-  constructor(private sound: Sound) {}
+  constructor(
+    private sound: Sound,
+    private shotsArePredicted = true,
+  ) {}
 
   advance(nowS: number): void {
     this.nowS = nowS;
@@ -56,16 +60,20 @@ export class Effects {
     pen.globalAlpha = 1;
   }
 
-  shot(from: Point, to: Point, volume: number): void {
+  shot(from: Point, to: Point, gun: Gun, volume: number): void {
+    const { color } = gun;
     const muzzle = Math.min(1, 1.2 / (distance(from, to) + 0.01));
     const [x, y] = [from.x + (to.x - from.x) * muzzle, from.y + (to.y - from.y) * muzzle];
-    this.add(0.13, (pen, share) => {
-      line(pen, "#ffd77a55", 0.22, x, y, to.x, to.y);
-      line(pen, "#fff6dc", 0.07, x + (to.x - x) * share, y + (to.y - y) * share, to.x, to.y);
-      glow(pen, x, y, 1.5 * (1 - share) + 0.1, "#ffd77a", 0.9);
+    const heft = Math.max(0.6, Math.min(2.6, Math.sqrt(gun.damage / 12)));
+    this.add(gun.pierce ? 0.4 : 0.13, (pen, share) => {
+      const tail = gun.pierce ? 0 : share;
+      const width = heft * (gun.pierce ? 1.3 - share : 1);
+      line(pen, `${color}66`, 0.22 * width, x, y, to.x, to.y);
+      line(pen, "#fff6dc", 0.07 * width, x + (to.x - x) * tail, y + (to.y - y) * tail, to.x, to.y);
+      glow(pen, x, y, 1.5 * heft * (1 - share) + 0.1, color, 0.9 / Math.sqrt(gun.pellets));
     });
-    this.sparks(to, "#ffd77a", 4, 0.7);
-    this.sound.play("shot", volume);
+    this.sparks(to, color, 4, 0.7 * heft);
+    this.sound.play(gun.pierce ? "beam" : gun.pellets > 1 ? "boom" : "shot", volume);
   }
 
   play(event: GameEvent, game: Game, me: Point, myId: number, nameOf: (id: number) => string): void {
@@ -75,7 +83,7 @@ export class Effects {
     const hear = (name: SoundName) => this.sound.play(name, volume);
     switch (event.type) {
       case EventType.shot:
-        if (!mine) this.shot(event, other, volume);
+        if (!(mine && this.shotsArePredicted)) this.shot(event, other, weaponOf(game, event.kind), volume);
         break;
       case EventType.hit:
         this.hitS.set(event.monster, this.nowS);
@@ -119,10 +127,23 @@ export class Effects {
         this.wave(event, 2.5, "#7dffa8");
         if (mine) this.say("It rises, and fights for you");
         break;
+      case EventType.down:
+        this.wave(event, 3, "#ff4545");
+        hear("death");
+        break;
+      case EventType.revive:
+        this.wave(event, 3, HEALING);
+        hear("pickup");
+        break;
+      case EventType.heal:
+        this.add(0.6, (pen, share) => label(pen, "+", event.x + 0.7, event.y - 0.6 - share, 0.9, HEALING));
+        break;
       case EventType.pickup: {
-        const pickup = PICKUPS[event.kind];
-        if (pickup && mine) this.say(`${pickup.name.toUpperCase()}: ${pickup.note}`);
-        this.wave(event, 1.8, pickup?.color ?? "#ffffff");
+        const [name, pickup] = Object.entries(game.pickups)[event.kind] ?? [];
+        if (!name || !pickup) break;
+        const [title, note] = describePickup(name, pickup);
+        if (mine) this.say(note ? `${title.toUpperCase()}: ${note}` : title.toUpperCase());
+        this.wave(event, 1.8, pickup.look.color);
         hear("pickup");
       }
     }

@@ -3,7 +3,7 @@ import type { Pen } from "../dom";
 import type { Kind, Point, Rect } from "../lib/game";
 import { type Avatar, AvatarFlag, Flag, type Monster } from "../lib/generated";
 import type { Shown } from "../lib/timeline";
-import { box, glow, label, oval, ring, shape, TAU } from "../pen";
+import { box, glow, label, line, oval, ring, shape, TAU } from "../pen";
 import { drawMonster, drawSurvivor } from "./sprites";
 
 // Figures are drawn larger than their bodies, to be legible on a phone.
@@ -83,6 +83,10 @@ export function monsterFigure(
 export function playerFigure(pen: Pen, avatar: Shown<Avatar>, name: string | null, nowS: number): void {
   const { x, y, flags } = avatar;
   const color = name === null ? MY_COLOR : mateColor(avatar.id);
+  if (flags & AvatarFlag.down) {
+    downedFigure(pen, avatar, color, name ?? "", nowS);
+    return;
+  }
   glow(pen, x, y, 1.8, color, 0.3);
   if (flags & AvatarFlag.protected) ring(pen, x, y, 1.45 + 0.08 * Math.sin(nowS * 10), "#ffffffcc", 0.09);
   if (flags & AvatarFlag.slowed)
@@ -93,6 +97,19 @@ export function playerFigure(pen: Pen, avatar: Shown<Avatar>, name: string | nul
   if (name === null) return;
   label(pen, name, x, y - 1.45, 0.6, color);
   if (!(flags & AvatarFlag.waiting)) healthBar(pen, x, y + 1.1, avatar.health / 255, "#4fd88a");
+}
+
+function downedFigure(pen: Pen, { x, y }: Point, color: string, name: string, nowS: number): void {
+  const beat = nowS % 1;
+  glow(pen, x, y, 2.4, LOCK_COLOR, 0.45);
+  pen.globalAlpha = 1 - beat;
+  ring(pen, x, y, 1 + beat * 1.5, color, 0.12);
+  pen.globalAlpha = 1;
+  line(pen, "#39404f", 0.3, x - 1, y + 0.45, x - 0.3, y, x - 1.05, y - 0.2);
+  line(pen, color, 0.22, x + 0.5, y + 0.75, x + 0.2, y, x + 0.75, y - 0.6);
+  oval(pen, x, y, 0.55, 0.38, color);
+  oval(pen, x + 0.7, y + 0.05, 0.3, 0.3, "#f4f6fa");
+  label(pen, name, x, y - 1.45, 0.6, color);
 }
 
 /** An arrow at the edge of what is seen, toward something beyond it. */

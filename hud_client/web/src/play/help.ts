@@ -1,8 +1,10 @@
 /** What a game has in it, for the first card and the help sheet. */
 import { byId, make, type Pen, penOf, setText } from "../dom";
 import type { Game } from "../lib/game";
-import { drawMonster, drawPickup, PICKUPS } from "./sprites";
-import { noteOn } from "./words";
+import { PickupType } from "../lib/generated";
+import { drawPickup } from "./items";
+import { drawMonster } from "./sprites";
+import { describePickup, noteOn } from "./words";
 
 export function describeGame(game: Game): void {
   const { words, rules } = game;
@@ -19,14 +21,12 @@ export function describeGame(game: Game): void {
 
 function bestiary(game: Game): HTMLElement[] {
   const kinds = Object.entries(game.kinds).filter(([, kind]) => kind.weight || kind.note);
-  const drops = [game.pickups.medkit, game.pickups.stun, game.pickups.charm];
+  const drops = Object.entries(game.pickups).filter(([, pickup], type) => pickup.every_s || type > PickupType.charm);
   return [
     ...kinds.map(([name, kind]) =>
       entry(kind.title ?? name.replace(/_/g, " "), noteOn(kind, game), (pen) => drawMonster(pen, kind.look, 0, true)),
     ),
-    ...PICKUPS.flatMap(({ name, note }, type) =>
-      drops[type]?.every_s ? [entry(name, note, (pen) => drawPickup(pen, type))] : [],
-    ),
+    ...drops.map(([name, pickup]) => entry(...describePickup(name, pickup), (pen) => drawPickup(pen, pickup.look))),
   ];
 }
 

@@ -144,6 +144,9 @@ function lastSeen({ last, restarted, leave }: State & { name: "running" }): Resu
     ranked: false,
     rank: null,
     rank_today: null,
+    points: last.kit?.points ?? 0,
+    won: null,
+    replay: null,
   };
   return { summary, told: false };
 }

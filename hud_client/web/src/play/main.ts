@@ -4,6 +4,7 @@ import { Refusal } from "../lib/api";
 import { Client, now } from "../lib/client";
 import type { Game } from "../lib/game";
 import { api, reasonOf, SERVER_URL } from "../server";
+import { BoardPanel } from "./board";
 import { friendsInPlay, showState } from "./cards";
 import { Controls } from "./controls";
 import { describeGame } from "./help";
@@ -20,6 +21,7 @@ const sound = new Sound();
 const controls = new Controls(canvas);
 const stage = new Stage(canvas, controls, sound);
 const panels = new Panels();
+const board = new BoardPanel((option) => client?.choose(option));
 let state = START;
 let client: Client | null = null;
 
@@ -70,7 +72,7 @@ function follow(joined: Client): void {
   joined.on("shutOut", (reason) => giveUp(whyShutOut(reason)));
   joined.on("restart", () => {
     describeGame(joined.game);
-    stage.effects.say("The server restarted");
+    stage.effects.say("Back in touch with the server");
     happen({ is: "restart" });
   });
   byId("name").blur();
@@ -114,6 +116,7 @@ function draw(game: Game | null): void {
   if (client) stage.drawPlay(client, watched(state), nowS);
   else if (game) stage.drawBackdrop(game, nowS);
   if (client?.view) panels.update(client.game, client.view, client.team);
+  board.update(client?.view?.board);
   setText("ping", `${Math.round((client?.pingS ?? 0) * 1000)} ms`);
   setText("mute", sound.muted ? "Unmute" : "Mute");
   setText("toast", stage.effects.notice);

@@ -1,6 +1,6 @@
 /** The gauges over the scene: health, rounds, the clock, the team and the minimap. */
 import { byId, clock, make, penOf, setText } from "../dom";
-import type { Game } from "../lib/game";
+import { fullHealth, type Game, gunOf } from "../lib/game";
 import type { Mate, View } from "../lib/generated";
 import { mateColor } from "./figures";
 import { drawMinimap } from "./minimap";
@@ -24,16 +24,19 @@ export class Panels {
   }
 }
 
-function showGauges(game: Game, { me, roll_call_in_s }: View): void {
+function showGauges(game: Game, view: View): void {
+  const { me, kit, roll_call_in_s } = view;
+  const gun = gunOf(game, view);
+  const weapon = gun.title ?? (kit && kit.weapon in game.weapons ? kit.weapon.replace(/_/g, " ") : "");
   const bar = byId("health-bar");
-  const share = me.hp / game.player.health;
+  const share = me.hp / fullHealth(game, view);
   bar.style.width = `${share * 100}%`;
   bar.classList.toggle("low", share <= LOW_HEALTH_SHARE);
   setText("health", String(Math.ceil(me.hp)));
-  showRounds(me.ammo, game.gun.rounds);
-  setText("ammo", me.reload_s ? "reloading" : `${me.ammo} / ${game.gun.rounds}`);
+  showRounds(me.ammo, gun.rounds);
+  setText("ammo", `${weapon} ${me.reload_s ? "reloading" : `${me.ammo} / ${gun.rounds}`}`.trim());
   setText("clock", clock(me.run_s));
-  setText("kills", counted(me.kills, "kill"));
+  setText("kills", game.rules.rank_by === "points" ? counted(kit?.points ?? 0, "point") : counted(me.kills, "kill"));
   setText("roll-call", `roll call in ${Math.ceil(roll_call_in_s)}`);
 }
 
@@ -48,7 +51,9 @@ function listTeam(team: Mate[], myId: number, game: Game): void {
   const mates = team.filter((mate) => mate.id !== myId);
   mates.sort((a, b) => Number(b.state === "active") - Number(a.state === "active"));
   const rows = mates.slice(0, MOST_MATES).map((mate) => {
-    const state = { active: String(Math.ceil(mate.hp)), waiting: game.words.office, dead: "down" }[mate.state];
+    const state = { active: mate.hp ? String(Math.ceil(mate.hp)) : "down", waiting: game.words.office, dead: "down" }[
+      mate.state
+    ];
     const row = make("li", make("bdi", nameIn(team, mate.id)), make("span", state));
     row.style.color = mateColor(mate.id);
     row.classList.toggle("out", mate.state !== "active");

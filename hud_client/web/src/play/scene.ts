@@ -1,16 +1,28 @@
 /** Draws one frame of the game. */
 
 import { type Pen, penOf } from "../dom";
-import { bearing, distance, type Game, kindOf, overlaps, type Point, type Rect, solidsOf } from "../lib/game";
-import { Flag, type View } from "../lib/generated";
+import {
+  bearing,
+  distance,
+  fullHealth,
+  type Game,
+  gunOf,
+  kindOf,
+  overlaps,
+  type Point,
+  pickupOf,
+  type Rect,
+  solidsOf,
+} from "../lib/game";
+import { AvatarFlag, Flag, type View } from "../lib/generated";
 import type { Moment } from "../lib/timeline";
 import { box, label, oval, ring } from "../pen";
 import { type Controls, STICK_PX } from "./controls";
 import type { Effects } from "./effects";
-import { LOCK_COLOR, monsterFigure, playerFigure, pointer, posed } from "./figures";
+import { LOCK_COLOR, mateColor, monsterFigure, playerFigure, pointer, posed } from "./figures";
+import { drawPickup, drawProjectile } from "./items";
 import { Light } from "./light";
 import { drawFixtures, drawFloor, drawSolids } from "./scenery";
-import { drawPickup } from "./sprites";
 
 // Every screen shows the same area of floor, whatever its shape.
 const SEEN_M2 = 1400;
@@ -40,7 +52,7 @@ export class Scene {
   constructor(
     private canvas: HTMLCanvasElement,
     private effects: Effects,
-    private controls: Controls,
+    private controls?: Controls,
   ) {
     this.pen = penOf(canvas);
   }
@@ -59,8 +71,10 @@ export class Scene {
     this.light.cast(pen, game.map, seen, active ? { ...centre, aim: frame.aim } : null, this.calm ? 0 : nowS);
     drawFixtures(pen, game.map, seen, view ? moment.timeS : nowS);
     if (!view) return;
-    for (const pickup of view.pickups)
-      posed(pen, pickup, 0, 0.6 + 0.05 * Math.sin(nowS * 4), () => drawPickup(pen, pickup.type));
+    for (const lying of view.pickups) {
+      const look = pickupOf(game, lying.type)?.look;
+      if (look) posed(pen, lying, 0, 0.6 + 0.05 * Math.sin(nowS * 4), () => drawPickup(pen, look));
+    }
     this.drawMonsters(frame, view, seen);
     for (const avatar of moment.avatars) {
       if (avatar.id !== view.me.id) playerFigure(pen, avatar, frame.nameOf(avatar.id), nowS);
@@ -68,12 +82,25 @@ export class Scene {
         playerFigure(pen, { ...avatar, ...(active ? centre : {}), aim: frame.aim, flags: view.me.flags }, null, nowS);
     }
     if (active && view.me.reload_s)
-      ring(pen, centre.x, centre.y, 1.2, "#ffc857", 0.12, -Math.PI / 2, 1 - view.me.reload_s / game.gun.reload_s);
+      ring(
+        pen,
+        centre.x,
+        centre.y,
+        1.2,
+        "#ffc857",
+        0.12,
+        -Math.PI / 2,
+        1 - view.me.reload_s / gunOf(game, view).reload_s,
+      );
+    for (const flying of moment.projectiles) {
+      const kind = kindOf(game, flying.kind);
+      if (kind) drawProjectile(pen, flying, kind);
+    }
     effects.paint(pen);
     if (!active) return;
     this.drawThreats(frame, seen);
-    this.drawPain(seen, centre, Math.max(hurt * 0.55, 0.5 - (1.6 * view.me.hp) / game.player.health));
-    if (this.controls.touched) this.drawSticks();
+    this.drawPain(seen, centre, Math.max(hurt * 0.55, 0.5 - (1.6 * view.me.hp) / fullHealth(game, view)));
+    if (this.controls?.touched) this.drawSticks(this.controls);
   }
 
   /** A device that keeps missing frames gets fewer pixels. */
@@ -115,13 +142,19 @@ export class Scene {
   private drawThreats({ game, moment, centre }: Frame, seen: Rect): void {
     const beyond = (at: Point) =>
       Math.max(Math.abs(at.x - centre.x) / (seen.w / 2 - 0.9), Math.abs(at.y - centre.y) / (seen.h / 2 - 0.9));
+    const edge = (at: Point) => ({
+      x: centre.x + (at.x - centre.x) / beyond(at),
+      y: centre.y + (at.y - centre.y) / beyond(at),
+    });
+    for (const fallen of moment.avatars.filter((avatar) => avatar.flags & AvatarFlag.down && beyond(avatar) > 1)) {
+      pointer(this.pen, edge(fallen), bearing(centre, fallen), 1, mateColor(fallen.id));
+    }
     const threats = moment.monsters.filter((m) => !(m.flags & (Flag.asleep | Flag.thrall)) && beyond(m) > 1.06);
     for (const monster of threats.sort((a, b) => distance(a, centre) - distance(b, centre)).slice(0, MOST_ARROWS)) {
       const over = beyond(monster);
-      const at = { x: centre.x + (monster.x - centre.x) / over, y: centre.y + (monster.y - centre.y) / over };
       const color =
         monster.flags & Flag.lockedOnYou ? LOCK_COLOR : `${kindOf(game, monster.kind)?.look.color ?? "#ffffff"}b0`;
-      pointer(this.pen, at, bearing(centre, monster), Math.max(0.35, 0.7 / over), color);
+      pointer(this.pen, edge(monster), bearing(centre, monster), Math.max(0.35, 0.7 / over), color);
     }
   }
 
@@ -141,14 +174,14 @@ export class Scene {
     this.pen.fillRect(seen.x, seen.y, seen.w, seen.h);
   }
 
-  private drawSticks(): void {
+  private drawSticks({ sticks }: Controls): void {
     const [pen, density] = [this.pen, this.canvas.width / innerWidth];
     pen.setTransform(density, 0, 0, density, 0, 0);
     for (const [side, restX, hint] of [
       ["move", 88, "MOVE"],
       ["aim", innerWidth - 88, "FIRE"],
     ] as const) {
-      const stick = this.controls.sticks[side];
+      const stick = sticks[side];
       const { x, y } = stick?.origin ?? { x: restX, y: innerHeight - Math.min(100, innerHeight / 4) };
       ring(pen, x, y, STICK_PX, "#ffffff40", 2);
       oval(

@@ -4,6 +4,8 @@ import { remembered } from "../dom";
 type Recipe = [wave: OscillatorType, fromHz: number, toHz: number, seconds: number, tone: number, noise: number];
 const RECIPES = {
   shot: ["square", 320, 60, 0.11, 0.1, 0.3],
+  boom: ["square", 140, 35, 0.24, 0.18, 0.55],
+  beam: ["sawtooth", 1900, 110, 0.35, 0.14, 0.08],
   hit: ["triangle", 190, 90, 0.07, 0.25, 0.05],
   guard: ["sine", 880, 620, 0.22, 0.16, 0],
   kill: ["sawtooth", 150, 35, 0.26, 0.14, 0.14],

@@ -1,5 +1,6 @@
 /** Silhouettes seen from above, facing +x, about one unit in radius. `gait` swings from -1 to 1. */
 import type { Pen } from "../dom";
+import type { Look } from "../lib/generated";
 import { box, glow, line, mirrored, oval, ring, shape, TAU } from "../pen";
 
 const DARK = "#11131a";
@@ -169,8 +170,30 @@ const SPRITES: Record<string, Sprite> = {
   },
 };
 
-export function drawMonster(pen: Pen, look: { shape: string; color: string }, gait: number, awake: boolean): void {
-  (SPRITES[look.shape] ?? blob)(pen, look.color, gait, awake ? "#ff3b30" : DARK);
+const ORNAMENTS: Record<Look["ornament"], Sprite> = {
+  none() {},
+  horns(pen) {
+    mirrored(pen, () => {
+      shape(pen, DARK, 0.3, 0.2, 0.5, 1.02, 1.62, 0.72, 0.86, 0.58, 0.8, 0.2);
+      shape(pen, "#fff1dc", 0.4, 0.27, 0.56, 0.93, 1.45, 0.73, 0.78, 0.63, 0.72, 0.27);
+    });
+  },
+  halo(pen, color, gait) {
+    ring(pen, 0.2, 0, 1.25 + gait * 0.06, color, 0.12);
+    line(pen, "#ffffff", 0.16, -0.55, 0, -0.05, 0);
+    line(pen, "#ffffff", 0.16, -0.3, -0.25, -0.3, 0.25);
+  },
+  sac(pen, color, gait) {
+    glow(pen, -0.7, 0, 1.5, color, 0.6);
+    oval(pen, -0.7, 0, 0.75 + gait * 0.05, 0.65 + gait * 0.05, color);
+    oval(pen, -0.8, -0.15, 0.3, 0.22, "#ffffffbb");
+  },
+};
+
+export function drawMonster(pen: Pen, look: Look, gait: number, awake: boolean): void {
+  const eyes = awake ? "#ff3b30" : DARK;
+  (SPRITES[look.shape] ?? blob)(pen, look.color, gait, eyes);
+  ORNAMENTS[look.ornament](pen, look.color, gait, eyes);
 }
 
 export function drawSurvivor(pen: Pen, color: string, gait: number): void {
@@ -183,26 +206,4 @@ export function drawSurvivor(pen: Pen, color: string, gait: number): void {
   oval(pen, 0.04, 0, 0.48, 0.48, DARK);
   oval(pen, 0.04, 0, 0.4, 0.4, "#f4f6fa");
   ring(pen, 0.04, 0, 0.3, DARK, 0.14, -0.9, 0.29);
-}
-
-export const PICKUPS = [
-  { name: "medkit", note: "heals", color: "#ff6b6b" },
-  { name: "stun burst", note: "freezes all near", color: "#6be4ff" },
-  { name: "charm", note: "your next kill fights for you", color: "#7dffa8" },
-];
-
-export function drawPickup(pen: Pen, type: number): void {
-  const color = PICKUPS[type]?.color ?? "#ffffff";
-  glow(pen, 0, 0, 2.2, color, 0.45);
-  if (type === 0) {
-    box(pen, -0.85, -0.7, 1.7, 1.4, "#f4f6fa", 0.2);
-    box(pen, -0.52, -0.17, 1.04, 0.34, "#e0313b");
-    box(pen, -0.17, -0.52, 0.34, 1.04, "#e0313b");
-  } else if (type === 1) {
-    shape(pen, "#eafcff", 0.35, -1.1, -0.65, 0.2, -0.05, 0.2, -0.35, 1.1, 0.65, -0.25, 0.05, -0.25);
-  } else {
-    ring(pen, 0, -0.5, 0.38, "#eafff1", 0.22);
-    line(pen, "#eafff1", 0.24, 0, -0.1, 0, 1);
-    line(pen, "#eafff1", 0.24, -0.55, 0.15, 0.55, 0.15);
-  }
 }

@@ -1,6 +1,6 @@
 /** Turns each frame of the client into a picture and its sounds. */
 import type { Client } from "../lib/client";
-import { type Game, solidsOf } from "../lib/game";
+import { type Game, gunOf, solidsOf } from "../lib/game";
 import { Flag } from "../lib/generated";
 import { Trigger } from "../lib/trigger";
 import { assistedAim, type Controls } from "./controls";
@@ -29,7 +29,7 @@ export class Stage {
 
   drawBackdrop(game: Game, nowS: number): void {
     const centre = { x: game.map.width_m / 2 + Math.sin(nowS / 14) * 14, y: game.map.height_m * 0.36 };
-    const moment = { timeS: 0, monsters: [], avatars: [], events: [] };
+    const moment = { timeS: 0, monsters: [], avatars: [], projectiles: [], events: [] };
     this.scene.draw({ game, view: null, moment, centre, aim: 0, nowS, nameOf: () => "" });
   }
 
@@ -49,9 +49,11 @@ export class Stage {
     const centre = watched ?? (active ? me : { x: me.x, y: me.y + CARD_ROOM_M });
     const foes = moment.monsters.filter((monster) => !(monster.flags & Flag.thrall));
     const nameOf = (id: number) => nameIn(team, id);
-    controls.assist = (aim, tolerance) => assistedAim(me, aim, tolerance, foes, solidsOf(game.map), game.gun.range_m);
-    const end = active && client.live && !view.paused && this.trigger.pull(game, view.me, me, intent, foes, nowS);
-    if (end) effects.shot(me, end, 1);
+    const gun = gunOf(game, view);
+    controls.assist = (aim, tolerance) => assistedAim(me, aim, tolerance, foes, solidsOf(game.map), gun.range_m);
+    if (active && client.live && !view.paused) {
+      for (const end of this.trigger.pull(game, view, me, intent, foes, nowS)) effects.shot(me, end, gun, 1);
+    }
     for (const event of moment.events) effects.play(event, game, centre, view.me.id, nameOf);
     if (active && view.roll_call_in_s > this.rollCallInS) this.sound.play("rollCall");
     this.rollCallInS = view.roll_call_in_s;

@@ -1,6 +1,6 @@
 /** The page's sentences. */
 import type { Game, Kind } from "../lib/game";
-import type { Mate } from "../lib/generated";
+import type { Mate, Pickup, Summary } from "../lib/generated";
 import type { Result } from "./machine";
 
 const SHUT_OUT: Record<string, string> = {
@@ -16,7 +16,19 @@ export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-export function ending(cause: string, game: Game): string {
+export function describePickup(name: string, pickup: Pickup): [title: string, note: string] {
+  const notes = {
+    heal: "heals",
+    stun: "freezes all near",
+    charm: "your next kill fights for you",
+    weapon: "a weapon",
+    none: "",
+  };
+  return [pickup.title ?? name.replace(/_/g, " "), pickup.note ?? notes[pickup.effect]];
+}
+
+export function ending({ cause, won }: Summary, game: Game): string {
+  if (typeof won === "boolean") return won ? "You won" : "The horde won";
   const endings: Record<string, string> = {
     leaving: `You slipped back to the ${game.words.office}`,
     silence: "Your run ended while you were offline",
@@ -46,6 +58,7 @@ export function noteOn(kind: Kind, game: Game): string {
   if (kind.note) return kind.note;
   if (kind.guard) return "shares its allies' hits";
   if (kind.blast) return "bursts when killed";
+  if (kind.projectile) return "strikes from afar";
   if (kind.slow) return "slows you";
   if (kind.crosses_walls) return "crosses walls";
   if (kind.heal_share) return "heals by biting";

@@ -1,0 +1,46 @@
+/** Pickups and projectiles. */
+import type { Pen } from "../dom";
+import type { Kind } from "../lib/game";
+import type { Flying, PickupLook } from "../lib/generated";
+import { box, glow, line, oval, ring, shape } from "../pen";
+
+const PALE = "#f4f6fa";
+const TAIL_S = 0.12;
+
+/** Each is about one unit in radius. */
+const SHAPES: Record<PickupLook["shape"], (pen: Pen, color: string) => void> = {
+  cross(pen, color) {
+    box(pen, -0.85, -0.7, 1.7, 1.4, PALE, 0.2);
+    box(pen, -0.52, -0.17, 1.04, 0.34, color);
+    box(pen, -0.17, -0.52, 0.34, 1.04, color);
+  },
+  bolt(pen) {
+    shape(pen, PALE, 0.35, -1.1, -0.65, 0.2, -0.05, 0.2, -0.35, 1.1, 0.65, -0.25, 0.05, -0.25);
+  },
+  ankh(pen) {
+    ring(pen, 0, -0.5, 0.38, PALE, 0.22);
+    line(pen, PALE, 0.24, 0, -0.1, 0, 1);
+    line(pen, PALE, 0.24, -0.55, 0.15, 0.55, 0.15);
+  },
+  gun(pen, color) {
+    line(pen, PALE, 0.4, -0.7, 0.55, -0.5, -0.25, 1, -0.25);
+    line(pen, color, 0.14, -0.3, -0.25, 0.9, -0.25);
+  },
+  gem(pen, color) {
+    shape(pen, color, 0, 1, -0.9, -0.25, -0.5, -0.8, 0.5, -0.8, 0.9, -0.25);
+    shape(pen, "#ffffff99", 0, 1, -0.35, -0.25, 0, -0.8, 0.35, -0.25);
+  },
+};
+
+export function drawPickup(pen: Pen, look: PickupLook): void {
+  glow(pen, 0, 0, 2.2, look.color, 0.45);
+  SHAPES[look.shape](pen, look.color);
+}
+
+export function drawProjectile(pen: Pen, { x, y, vx, vy }: Flying, { look, projectile }: Kind): void {
+  const r = projectile?.radius_m ?? 0;
+  line(pen, `${look.color}55`, r * 1.6, x, y, x - vx * TAIL_S, y - vy * TAIL_S);
+  glow(pen, x, y, r * 4, look.color, 0.7);
+  oval(pen, x, y, r, r, look.color);
+  oval(pen, x, y, r * 0.55, r * 0.55, "#ffffff");
+}
