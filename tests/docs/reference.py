@@ -5,7 +5,7 @@ import re
 
 import msgpack
 
-from rezhorde.authoring.game_file import file_schema
+from rezhorde.authoring.schema import file_schema
 from rezhorde.protocol import limits
 from rezhorde.protocol.wire import messages
 from rezhorde.protocol.wire.arrays import VIEW_LAYOUTS

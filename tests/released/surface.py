@@ -146,6 +146,7 @@ def served(stack):
         state = stack.state()
         ask("/api/admin/drain", {"rezzer": state["rezzers"][0]["id"], "on": False})
         ask("/api/admin/pause", {"on": False})
+        ask("/api/rezzer/join", {"protocol": 1, "url": stack.url, "pid": 1})
         ann.send(t="leave")
         eventually(lambda: (ann.latest("view").get("summary") or {}).get("rank"))
         found["summary"] = shape(ann.latest("view")["summary"])
@@ -159,7 +160,6 @@ def served(stack):
         ask("/api/admin/kick", {"player": ann.login})
     ask("/api/admin/clear", {})
     ask("/api/join", {"name": "Ann"})
-    ask("/api/rezzer/join", {"protocol": 1, "url": stack.url, "pid": 1})
     ask("/api/admin/bots", {"url": stack.url, "count": 1})
     game = {"name": "load", "kinds": {"a": {"health": 1, "speed_mps": 1, "damage": 0, "cooldown_s": 1}}}
     game["map"] = {"width_m": 50, "height_m": 50, "pad_grid_m": 10}
