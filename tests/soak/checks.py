@@ -6,17 +6,23 @@ import msgpack
 import numpy as np
 
 from rezhorde.protocol.wire.arrays import Flag
-from rezhorde.server.core.events import MonsterKilled
+from rezhorde.server.core.events import MonsterKilled, RunStarted, ScriptFailed
 
 
 class Auditor:
     """Watches one server's life from the outside, keeping books of its own."""
 
-    def __init__(self, cluster):
+    def __init__(self, cluster, resumed=None):
+        """`resumed` watched the server whose snapshot this one began with."""
         self.cluster, self.arena = cluster, cluster.arena
         self.parts, self.world = cluster.arena._parts, cluster.arena._parts.world
-        self.standing, self.gone, self.killed, self.granted = set(), set(), set(), {}
-        self.credited = 0
+        self.standing, self.gone, self.killed = set(), set(), set()
+        self.granted, self.used_runs = (resumed.granted, resumed.used_runs) if resumed else ({}, set())
+        self.runs, self.first_record = set(self.world.runners), len(cluster.finished)
+        self.killed_before = self.world.counts["killed"]
+        self.credited = sum(player.run.kills for player in self.world.runners.values())
+        ended = {(record.epoch, record.run) for record in cluster.finished}
+        assert not ended & set(self.arena.report.runs()), "a run that had ended goes on"
         self.roll_call, self.rolled_over = None, set()
         self.wrong_ticks = Counter()
         self._spy(self.parts.damage, "_split", self._split)
@@ -59,6 +65,11 @@ class Auditor:
             self.killed.add(monster)
             by_runner = event.player in {player.number for player in self.world.runners.values()}
             self.credited += by_runner and not monsters.master[monsters.id.searchsorted(monster)]
+        if isinstance(event, RunStarted):
+            run = self.parts.roster.numbered[event.player].run.number
+            assert run not in self.used_runs, f"run {run} began twice"
+            self.runs.add(run), self.used_runs.add(run)
+        assert not isinstance(event, ScriptFailed), event
         emit(event)
 
     def check_tick(self):
@@ -68,7 +79,8 @@ class Auditor:
         assert counts["ordered"] == counts["rezzed"] + counts["expired"] + counts["cancelled"] + len(pending), (
             "a slot leaked"
         )
-        assert counts["rezzed"] == len(standing) + len(self.killed) + counts["removed"], "a monster is unaccounted for"
+        gone = self.killed_before + len(self.killed) + counts["removed"]
+        assert counts["rezzed"] == len(standing) + gone, "a monster is unaccounted for"
         assert (np.diff(monsters.id) > 0).all() and not standing & self.gone, "a monster is doubled or came back"
         if self.arena.report.roll_call is not self.roll_call:
             self.roll_call, self.rolled_over = self.arena.report.roll_call, self.standing
@@ -76,9 +88,9 @@ class Auditor:
         self.standing = standing
         held = Counter(monster for core in self._leaseholders() for monster in core.horde.id.tolist())
         assert max(held.values(), default=1) == 1, "two rezzers hold one monster under current leases"
-        finished = [r for r in self.cluster.finished if r.epoch == world.epoch]
+        finished = self.cluster.finished[self.first_record :]
         runs = sorted([record.run for record in finished] + list(world.runners))
-        assert runs == list(range(1, counts["runs"] + 1)), "a run is lost or recorded twice"
+        assert runs == sorted(self.runs), "a run is lost or recorded twice"
         kills = sum(record.kills for record in finished) + sum(player.run.kills for player in world.runners.values())
         assert kills == self.credited, f"runs hold {kills} kills of {self.credited}"
 
@@ -103,7 +115,7 @@ class Auditor:
             number = parts.leases.rezzers[core.login].number
             held |= {i: (number, at) for i, at in zip(core.horde.id.tolist(), core.horde.at.tolist(), strict=True)}
         yield from (f"monster {i} is a ghost" for i in held.keys() - self.standing - parts.director.pending.keys())
-        rolled = [p.at for p in world.runners.values() if p.identity.login in self.arena.report.roll_call.players]
+        rolled = [p.at for p in world.standing() if p.identity.login in self.arena.report.roll_call.players]
         for row in np.flatnonzero(m.alive).tolist():
             number, at = held.get(m.id[row], (None, np.inf))
             if number != m.owner[row] or abs(at - m.at[row]) > 0.01 or not m.confirmed[row]:

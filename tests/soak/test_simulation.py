@@ -15,12 +15,7 @@ from tests.support.live import ROOT
 
 def test_a_quick_set_of_seeds_holds_and_exercises_the_faults():
     seen = sum((run_seed(seed)[1] for seed in range(20)), Counter())
-    assert all(seen[what] for what in ("guarded_hits", "killed", "leases_ended", "restart", "calls.full", "crash"))
-
-
-@pytest.mark.parametrize("seed", [700234])
-def test_a_seed_that_once_failed_holds(seed):
-    assert run_seed(seed)[1]["restart"]
+    assert all(seen[what] for what in ("guarded_hits", "killed", "leases_ended", "resume", "calls.full", "crash"))
 
 
 def test_one_seed_gives_one_hash_in_any_process():

@@ -93,34 +93,56 @@ def test_everyone_reconnects_to_a_restarted_broker(stack, hunt):
     assert set(hunt[1]) <= set(stack.monsters())
 
 
-async def test_a_killed_server_keeps_logins_and_scores_and_everyone_carries_on(stack):
-    def runs_of(name):
-        return [row for row in stack.scores() if row["name"] == name]
+def restart_server(stack, how=signal.SIGKILL, meanwhile=lambda: None):
+    old = stack.state()
+    os.kill(old["pid"], how)
+    meanwhile()
+    eventually(lambda: (stack.state() or old)["pid"] != old["pid"])
+    stack.await_rezzers(2)
+    return old
 
+
+def runs_of(stack, name):
+    return [row for row in stack.scores() if row["name"] == name]
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM], ids=lambda how: how.name)
+def test_the_fight_survives_the_server(stack, hunt, how):
+    ann, run = hunt[0], hunt[0].me()["run"]
+    with Player(stack, how.name) as done:
+        done.enter()
+        since_s = stack.state()["time_s"]
+        eventually(lambda: stack.state()["time_s"] > since_s + 1.5)
+        done.send(t="leave")
+        eventually(lambda: (done.latest("view").get("summary") or {}).get("rank"))
+        shown = runs_of(stack, how.name)
+        old = restart_server(stack, how)
+        assert_the_hunt_goes_on(stack, *hunt)
+        assert (ann.me()["state"], ann.me()["run"], done.me()["state"]) == ("active", run, "waiting")
+    assert runs_of(stack, how.name) == shown and len(shown) == 1
+    assert stack.state()["time_s"] > old["time_s"] and stack.rez("mummy", 5, 5) > max(hunt[1])
+
+
+async def test_without_its_snapshot_a_run_is_recorded_as_of_its_checkpoint_and_the_hud_enters_again(stack):
     def checkpointed():
         with contextlib.closing(sqlite3.connect(stack.data / "rezhorde.db")) as db:
             return db.execute("SELECT survived_s FROM runs WHERE name = 'Cut' AND cause IS NULL").fetchone()
 
-    async with asyncio.timeout(90), Hud(stack.url, "Done") as done, Hud(stack.url, "Cut") as cut:
-        await done.enter(), await cut.enter(), await done.leave()
-        async for view in done.views():
-            if view.summary.rank:
-                break
+    def spoil():
+        time.sleep(0.1)
+        (stack.data / "snapshots/main").write_text("spoilt")
+        last.extend(checkpointed())
+
+    last = []
+    async with asyncio.timeout(90), Hud(stack.url, "Cut") as cut:
+        await cut.enter()
         await asyncio.to_thread(eventually, checkpointed)
-        shown, old = runs_of("Done"), stack.state()
-        os.kill(old["pid"], signal.SIGKILL)
-        (survived_s,) = checkpointed()
-        await asyncio.to_thread(eventually, lambda: (stack.state() or old)["pid"] != old["pid"])
-        await asyncio.to_thread(stack.await_rezzers, 2)
-        await asyncio.to_thread(
-            eventually, lambda: [p["name"] for p in stack.state()["players"] if p["active"]] == ["Cut"]
-        )
-        assert runs_of("Done") == shown != [] and [row["survived_s"] for row in runs_of("Cut")] == [survived_s]
-        now = stack.state()
-        assert {r["pid"] for r in now["rezzers"]} == {r["pid"] for r in old["rezzers"] if r["healthy"]}
+        old = await asyncio.to_thread(restart_server, stack, meanwhile=spoil)
         async for view in cut.views():
             if view.active and view.time_s < old["time_s"]:
                 break
+        assert [row["survived_s"] for row in runs_of(stack, "Cut")] == last
+        assert stack.up.output.count("is set aside") == 1
 
 
 def test_a_locked_database_stalls_nothing_and_loses_nothing(stack):

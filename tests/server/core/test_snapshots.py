@@ -1,0 +1,85 @@
+"""A fight that is put away and taken up again at any tick is the same fight."""
+
+import random
+from collections import deque
+
+import numpy as np
+import pytest
+
+from rezhorde.authoring.simulation import Cluster
+from rezhorde.server.core import commands
+from rezhorde.server.core.arena import Arena
+from rezhorde.server.core.combat.damage import Damage
+from tests.soak.scenario import hurried_garage, hurried_nightshift
+
+# What a restart loses on purpose: each HUD's connection, and the last half second's places and events.
+CONNECTION = ("controls", "allowance", "view_throttle", "answers", "team_due_tick", "complaint_due_tick")
+RECENT = ("history", "sightings")
+# What is fixed, or is worked out again when it is next needed.
+DERIVED = {"game", "rules", "kinds", "guns", "floor", "script", "_seed", "_holders", "_guard", "_supervisor"}
+DERIVED.add("__pydantic_fields_set__")
+
+
+def playing(seed):
+    game, script = hurried_nightshift() if seed % 2 else (hurried_garage(random.Random(seed)), None)
+    cluster = Cluster(game, seed, script=script)
+    cluster.add_rezzer(), cluster.add_rezzer()
+    cluster.add_bot(), cluster.add_bot(), cluster.add_bot(stands_still=True)
+    return cluster, script
+
+
+def restored(cluster, script):
+    old = cluster.arena._parts
+    arena = Arena(cluster.game, cluster.topics, epoch=old.world.epoch, seed=-1, script=script)
+    arena.apply(commands.Restore(b"".join(cluster.arena.snapshot())))
+    for name in RECENT:
+        setattr(arena._parts.world, name, getattr(old.world, name))
+    for login, player in arena._parts.roster.players.items():
+        for name in CONNECTION:
+            setattr(player, name, getattr(old.roster.players[login], name))
+    return arena
+
+
+def differences(one, other, path, seen):
+    if one is other or id(one) in seen:
+        return
+    if isinstance(one, random.Random):
+        one, other = one.getstate(), other.getstate()
+    elif isinstance(one, np.ndarray):
+        one, other = one.tobytes(), other.tobytes()
+    elif isinstance(one, list | deque) and len(one) == len(other):
+        one, other = dict(enumerate(one)), dict(enumerate(other))
+    elif type(one).__module__.startswith("rezhorde") and not isinstance(one, str | tuple) and other is not None:
+        seen.add(id(one))
+        names = {*getattr(one, "__dict__", ()), *getattr(one, "__slots__", ())} - DERIVED
+        one, other = ({name: getattr(thing, name, None) for name in names} for thing in (one, other))
+    if isinstance(one, dict) and one.keys() == other.keys():
+        for key in one:
+            yield from differences(one[key], other[key], f"{path}.{key}", seen)
+    elif one != other:
+        yield path
+
+
+def lost_state(cluster, script):
+    return list(differences(cluster.arena._parts, restored(cluster, script)._parts, "parts", set()))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_rest_of_a_match_is_the_same_after_a_stop_at_a_random_tick(seed):
+    (steady, _), (stopped, script) = playing(seed), playing(seed)
+    stops = random.Random(seed).sample(range(20, 200), 4)
+    for tick in range(240):
+        if tick in stops:
+            assert lost_state(stopped, script) == [], "mark it `Saved`"
+            stopped.arena = restored(stopped, script)
+        steady.step(), stopped.step()
+        assert hash(tuple(steady.arena.snapshot())) == hash(tuple(stopped.arena.snapshot())), f"tick {tick}"
+    assert steady.arena.report.counts["hits"]
+
+
+def test_state_that_someone_forgot_to_mark_is_named(monkeypatch):
+    monkeypatch.setattr(Damage, "streak", 0, raising=False)
+    cluster, script = playing(0)
+    cluster.arena._parts.damage.streak += 1
+    (lost,) = lost_state(cluster, script)
+    assert lost.endswith("damage.streak")
