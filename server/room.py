@@ -20,6 +20,8 @@ from rezhorde.server.core.denials import Denied
 from rezhorde.server.metrics import Tally, TickTimes
 from rezhorde.server.package import Package
 from rezhorde.server.reception import Reception
+from rezhorde.server.replays.library import Library
+from rezhorde.server.replays.recorder import Recorder
 from rezhorde.server.scripts import Scripts
 from rezhorde.server.settings import Settings
 from rezhorde.server.storage.scores import Scores
@@ -43,6 +45,7 @@ class House:
     logins: Logins
     reception: Reception
     scores: Scores
+    replays: Library
 
 
 class Room:
@@ -54,6 +57,7 @@ class Room:
         self.scripts = Scripts()
         self.times = TickTimes()
         self.on_rezzed: Callable[[events.MonstersRezzed], None] | None = None
+        self._recorder: Recorder | None = None
         self._start(package)
         self._resume()
 
@@ -72,6 +76,7 @@ class Room:
         """For a server that is stopping: the next one resumes the runs, or else records them as they stand now."""
         self.apply(commands.Checkpoint())
         await self._save()
+        self._stop_recording()
 
     def crashed(self) -> None:
         if self._snapshots.on_probation:
@@ -118,6 +123,8 @@ class Room:
 
     def act_on_events(self) -> None:
         for event in self.arena.take_events():
+            if self._recorder:
+                self._recorder.note(event)
             match event:
                 case events.RunRecord():
                     self._keep_run(event)
@@ -136,6 +143,7 @@ class Room:
 
     def _start(self, package: Package) -> None:
         house = self._house
+        self._stop_recording()
         self.package = package
         self._digest = digest(package.game)
         self.scripts.forgive()
@@ -147,7 +155,14 @@ class Room:
             script=package.script,
             supervisor=self.scripts.supervise,
         )
+        if house.replays.most_bytes and package.recorded:
+            self._recorder = Recorder(house.replays, self.arena.report)
         self._snapshot_wanted.set()
+
+    def _stop_recording(self) -> None:
+        if self._recorder:
+            self._recorder.close()
+        self._recorder = None
 
     def _resume(self) -> None:
         snapshot = self._snapshots.load(self._digest)
@@ -161,8 +176,10 @@ class Room:
             self._start(self.package)
             return
         self.arena.take_events()
+        if self._recorder:
+            self._recorder.carry_on(snapshot.header.recordings)
         for record in snapshot.ended:
-            self._house.scores.add(record)
+            self._store_run(record)
         for login in [login for login in self.arena.report.players if not self._house.logins.identify(login)]:
             self.apply(commands.Dismiss(login))
         report = self.arena.report
@@ -181,7 +198,8 @@ class Room:
         if self.arena.report.is_blank:
             self._snapshots.discard()
         else:
-            await self._snapshots.write(self.arena.snapshot(), self._digest, {})
+            recordings = self._recorder.unfinished() if self._recorder else {}
+            await self._snapshots.write(self.arena.snapshot(), self._digest, recordings)
 
     async def _beat(self) -> None:
         due_s = time.monotonic()
@@ -205,6 +223,8 @@ class Room:
         link = self._house.broker.link
         self._brief(self.arena.tick())
         self.act_on_events()
+        if self._recorder:
+            self._recorder.tick()
         if behind or link.queued_bytes() > _SHED_VIEWS_BYTES:
             self.times.ticks_without_views += 1
             return
@@ -223,6 +243,12 @@ class Room:
     def _keep_run(self, record: events.RunRecord) -> None:
         if record.cause:
             self._snapshots.note_end(record)
-        self._house.scores.add(record)
+        self._store_run(record)
         if record.cause and not record.who.bot and record.survived_s >= 1:
             log.info("%r lasted %.0f s, ended by %s", record.who.name, record.survived_s, record.cause)
+
+    def _store_run(self, record: events.RunRecord) -> None:
+        recording = self._recorder.name_of(record.run) if self._recorder else None
+        self._house.scores.add(record, recording)
+        if record.cause and (path := self._house.replays.page(recording, record.run)):
+            self.arena.apply(commands.LinkReplay(record.who.login, record.run, path))

@@ -22,6 +22,7 @@ from rezhorde.server.broker_link import BrokerLink
 from rezhorde.server.core import commands, events
 from rezhorde.server.package import Package
 from rezhorde.server.reception import Reception
+from rezhorde.server.replays.library import Library
 from rezhorde.server.room import House, Room
 from rezhorde.server.settings import Settings
 from rezhorde.server.storage.scores import Scores
@@ -55,11 +56,12 @@ class Service:
         self.gate = Gate(settings.join_code, settings.joins_per_address)
         self.scores = Scores(store, self._announce_rank)
         self.broker = BrokerLink(settings, self.logins.keys, self._receive)
+        self.replays = Library(settings.data, settings.replay_bytes)
         self.load_test: LoadTest | None = None
         self._store = store
         self._frame_topics = self.topics.frame("")
         self._reception = Reception(self.topics, self.logins.identify, self.logins.why_shut_out)
-        house = House(settings, self.topics, self.broker, self.logins, self._reception, self.scores)
+        house = House(settings, self.topics, self.broker, self.logins, self._reception, self.scores, self.replays)
         self.main = Room(house, self.package)
         self.scores.close_interrupted_runs(but=self.main.arena.report.runs())
 
@@ -78,6 +80,7 @@ class Service:
                 task.cancel()
             await asyncio.wait(tasks)
             await self.logins.save_changes()
+            await self.replays.settle()
             if not await self.scores.flush():
                 log.error("%d runs could not be written before stopping", len(self.scores.unwritten))
 
@@ -97,7 +100,7 @@ class Service:
         log.info("a load test takes over the arena")
         self.load_test = LoadTest(bots, self.main.arena.report.paused)
         self.load_test.renew()
-        self.main.change_game(Package(game))
+        self.main.change_game(Package(game, recorded=False))
         self.main.on_rezzed = tell_tester
 
     def end_load_test(self) -> None:
@@ -126,6 +129,7 @@ class Service:
             streaming = report.game.bots.views and report.active >= _REST_FROM_PLAYERS
             self.broker.link.rest_s = _REST_TICKS / report.game.tick_hz if streaming else 0.0
             with contextlib.suppress(OSError, sqlite3.Error):
+                await self.replays.trim(self.scores.best_recordings)
                 if await self._store.call(self._store.restore_if_deleted):
                     log.warning("the database was deleted while in use, and has been written again")
             await self.logins.save_changes()

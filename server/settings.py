@@ -35,4 +35,6 @@ class Settings:
     trusted_proxies: tuple[Network, ...]
     allowed_origins: tuple[str, ...]
     public_metrics: bool
+    replay_bytes: int
+    """The most that recordings may take up; 0 for none to be made."""
     seed: int | None

@@ -178,6 +178,12 @@ hosting: Decorator = together(
         callback=checked(ipaddress.ip_network),
     ),
     option("--allow-origin", "Another site whose pages may join, or *; repeatable.", multiple=True),
+    option(
+        "--replay-mb",
+        "The disk space for replays, in megabytes; 0 records none.",
+        type=click.IntRange(0, 1_000_000),
+        default=limits.REPLAY_MB,
+    ),
     option("--public-metrics", "Serve /metrics without the admin token.", is_flag=True),
     log_level,
 )

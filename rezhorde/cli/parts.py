@@ -64,6 +64,7 @@ def server(data: Path, **given: Any) -> None:
             rezzer_token=given["rezzer_token"] or data_folder.kept_token(token_file),
             public_url=given["public_url"] and options.server_url(given["public_url"]),
             public_mqtt=given["public_mqtt"] and options.broker_address(given["public_mqtt"]),
+            replay_bytes=given["replay_mb"] * 1_000_000,
             joins_per_address=given["joins"],
             lan_url=next(iter(lan_urls(given["host"], given["port"])), None),
             public_metrics=given["public_metrics"],

@@ -54,7 +54,7 @@ def up(host: str, lan: bool, port: int, mqtt_port: int, data: Path, **given: Any
     settings = {
         options.variable(name): " ".join(value) if isinstance(value, tuple) else str(value)
         for name, value in given.items()
-        if value
+        if value is not None and value is not False and value != ()
     }
     stack = Stack("0.0.0.0" if lan else host, port, mqtt_port, data, settings=settings, say=console.print, **own)
 

@@ -58,6 +58,15 @@ class EndRuns(Command[None]):
 
 
 @dataclass(frozen=True)
+class LinkReplay(Command[None]):
+    """Tell a player where their run can be watched, if it is still their last."""
+
+    player: str
+    run: int
+    path: str
+
+
+@dataclass(frozen=True)
 class AnnounceRank(Command[None]):
     """Tell a player where a stored run stands, if it is still their last."""
 

@@ -24,6 +24,8 @@ def execute(parts: Parts, command: commands.Command[Any]) -> object:
             parts.roster.teleport(_runner(parts, login), _free_place(parts, x, y))
         case commands.EndRuns(cause):
             parts.roster.end_runs(cause)
+        case commands.LinkReplay(login, run, path):
+            parts.roster.link_replay(login, run, path)
         case commands.AnnounceRank():
             parts.roster.announce_rank(command)
         case commands.AdmitRezzer(login, pid):

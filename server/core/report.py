@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 
 from rezhorde.protocol.game.models import Game
-from rezhorde.protocol.wire.arrays import Flag
+from rezhorde.protocol.wire.arrays import Flag, Records
 from rezhorde.protocol.wire.messages import RollCall
+from rezhorde.server.core.events import Event
 from rezhorde.server.core.identity import Identity
 from rezhorde.server.core.parts import Parts
+from rezhorde.server.core.players.sightings import event_columns
+from rezhorde.server.core.players.views import scene
 from rezhorde.server.core.rezzers.leases import LeaseState
 
 
@@ -30,6 +33,10 @@ class Report:
     @property
     def uptime_s(self) -> float:
         return self._world.uptime_s
+
+    @property
+    def time_s(self) -> float:
+        return self._world.now_s
 
     @property
     def paused(self) -> bool:
@@ -81,6 +88,16 @@ class Report:
     def runs(self) -> list[tuple[int, int]]:
         """The epoch and number of each run in progress."""
         return [(player.run.epoch, number) for number, player in self._world.runners.items()]
+
+    def runners(self) -> dict[int, tuple[int, Identity]]:
+        """Each run in progress by its number: its player's number, and who that is."""
+        return {run: (player.number, player.identity) for run, player in self._world.runners.items()}
+
+    def scene(self) -> dict[str, Records]:
+        return scene(self._parts)
+
+    def columns_of(self, event: Event) -> tuple[float, ...] | None:
+        return event_columns(event)
 
     def identity(self, login: str) -> Identity:
         return self._parts.roster.find(login).identity
@@ -160,6 +177,8 @@ class Report:
                 "active": p.active,
                 "bot": p.identity.bot,
                 "kills": p.run.kills,
+                "points": p.run.points,
+                "account": p.identity.account,
             }
             for p in self._parts.roster.players.values()
         ]

@@ -10,7 +10,7 @@ from rezhorde.server.metrics import Tally, exposition
 from rezhorde.server.web.requests import SERVICE, require_token, room_of
 
 routes = web.RouteTableDef()
-_PAGES = {"/": "index.html", "/scores": "scores.html", "/admin": "admin.html"}
+_PAGES = {"/": "index.html", "/scores": "scores.html", "/admin": "admin.html", "/replay": "replay.html"}
 # mqtt.js times its keep-alive in a worker made from a blob, so that hidden tabs stay connected.
 _POLICY = (
     "default-src 'self'; connect-src 'self' ws: wss:; img-src 'self' data:; worker-src blob:; frame-ancestors 'none'"
@@ -50,6 +50,8 @@ async def scores(request: web.Request) -> web.Response:
         raise Refused(400, "best: should be 1 or 0")
     played = service.package.game
     table = await service.scores.table(played, period == "today", best in ("1", "true"))
+    for row in table:
+        row["replay"] = service.replays.page(row.pop("recording"), row.pop("run"))
     return web.json_response(
         {
             "game": played.name,
@@ -85,6 +87,7 @@ async def without_slash(request: web.Request) -> web.Response:
 @routes.get("/")
 @routes.get("/scores")
 @routes.get("/admin")
+@routes.get("/replay")
 @routes.get(r"/static/{name:[a-z]+\.(?:js|css)}")
 async def page(request: web.Request) -> web.StreamResponse:
     path = request.app[SERVICE].settings.pages / (_PAGES.get(request.path) or request.match_info["name"])

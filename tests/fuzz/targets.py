@@ -5,6 +5,7 @@ import functools
 
 import msgpack
 import numpy as np
+import zstandard
 
 from rezhorde.broker.accounts import accounts_of
 from rezhorde.broker.embedded import Broker, Session
@@ -15,6 +16,8 @@ from rezhorde.protocol.wire.arrays import BODY, FRAME, ORDER, VIEW_LAYOUTS, as_d
 from rezhorde.protocol.wire.codec import Decoder
 from rezhorde.protocol.wire.messages import Frame, FromHud, ToHud, ToRezzer
 from rezhorde.protocol.wire.topics import Topics
+from rezhorde.server.replays.scenes import RECORDED_EVENT, Scene, pack_scenes, unpack_scenes
+from rezhorde.server.storage import snapshots
 from tests.support.rig import Rig
 
 TOPICS = Topics("a")
@@ -139,14 +142,24 @@ def messages(data):
     _sound(rig)
 
 
+def stored_files(data):
+    """A snapshot or a recording's scenes are read, or called damaged."""
+    with contextlib.suppress(Malformed):
+        snapshots.parse(data)
+    with contextlib.suppress(Malformed):
+        unpack_scenes(zstandard.compress(data))
+
+
 _SAMPLES = [
     {"t": "input", "seq": 1, "move": [1.0, 0.5], "aim": 1.0, "fire": True, "taps": 2, "ack": 3, "reload": True},
     {"t": "call", "seq": 1},
     {"t": "watch", "player": 1},
+    {"t": "choose", "choice": 1, "option": 0},
     {"t": "enter"},
     {"t": "leave"},
     {"t": "frame", "epoch": 1, "tick": 9, "lease": 1, "monsters": bytes(FRAME.itemsize)},
 ]
+_NO_EVENTS = {"events": np.zeros(0, RECORDED_EVENT)}
 SEEDS = {
     mqtt_packets: [
         packets.connect("ann", "p", 5) + packets.subscribe(("a/+/#",)),
@@ -157,5 +170,6 @@ SEEDS = {
         np.array([(1, 11, 10, 1, 0, 32), (8, 30, 30, 0, 0, 2)], FRAME).tobytes(),
         np.array([(number, 11.1, 10, 1, 0, 32) for number in range(1, 10)], FRAME).tobytes(),
     ],
+    stored_files: [zstandard.decompress(pack_scenes([Scene(1.0, _rig().report.scene() | _NO_EVENTS)]))],
     messages: [*map(msgpack.packb, _SAMPLES), b'{"t":"input","seq":1,"move":[1e-320,1],"aim":2}'],
 }

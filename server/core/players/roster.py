@@ -160,6 +160,11 @@ class Roster:
         for player in list(self._world.runners.values()):
             self.end_run(player, cause, won=won)
 
+    def link_replay(self, login: str, run: int, path: str) -> None:
+        player = self.players.get(login)
+        if player and player.summary and player.run.number == run:
+            player.summary.replay = path
+
     def announce_rank(self, news: AnnounceRank) -> None:
         """Every result on show that this run has beaten moves down a place."""
         for player in self.players.values():

@@ -53,6 +53,15 @@ def _row(event: events.Event) -> _Row | None:
     return None
 
 
+def event_columns(event: events.Event) -> tuple[float, ...] | None:
+    """The columns of its row after the id, if players can see it."""
+    row = _row(event)
+    if row is None:
+        return None
+    places = (row.at.real, row.at.imag, row.other.real, row.other.imag)
+    return (*places, row.amount, row.amount2, row.player, row.monster, int(row.type), int(row.kind))
+
+
 class Sightings:
     def __init__(self, repeat_ticks: int) -> None:
         self._last_id = 0
@@ -60,13 +69,9 @@ class Sightings:
         self._ticks: deque[bytes] = deque(maxlen=repeat_ticks)
 
     def note(self, event: events.Event) -> None:
-        row = _row(event)
-        if row is None or len(self._this_tick) >= limits.EVENTS_KEPT:
-            return
-        self._last_id = (self._last_id + 1) & limits.LAST_ID
-        places = (row.at.real, row.at.imag, row.other.real, row.other.imag)
-        rest = (row.amount, row.amount2, row.player, row.monster, int(row.type), int(row.kind))
-        self._this_tick.append((self._last_id, *places, *rest))
+        if len(self._this_tick) < limits.EVENTS_KEPT and (columns := event_columns(event)):
+            self._last_id = (self._last_id + 1) & limits.LAST_ID
+            self._this_tick.append((self._last_id, *columns))
 
     def close_tick(self) -> None:
         self._ticks.append(np.array(self._this_tick, EVENT).tobytes())

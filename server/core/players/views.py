@@ -81,6 +81,17 @@ def views(parts: Parts, due_at: float) -> Iterator[Outgoing]:
         yield player.topic, json_fields(view) if player.identity.json else pack_fields(view)
 
 
+def scene(parts: Parts) -> dict[str, Records]:
+    """All that stands, lies or flies in the arena, as the rows of a view."""
+    world = parts.world
+    return {
+        "monsters": _monster_rows(world, np.flatnonzero(world.monsters.present())),
+        "avatars": _avatars(world, []),
+        "pickups": parts.pickups.rows(),
+        "projectiles": parts.projectiles.rows(),
+    }
+
+
 def _centres(world: World, viewers: list[Player]) -> list[complex]:
     watched = {player.number: player.at for player in world.runners.values()}
     return [p.at if p.watching is None or p.active else watched.get(p.watching, p.at) for p in viewers]
@@ -149,12 +160,17 @@ def _avatars(world: World, players: list[Player]) -> Records:
     )
 
 
+def _monster_rows(world: World, rows: Ints) -> Records:
+    m = world.monsters
+    flags = m.flags[rows] | (m.stunned_until_s[rows] > world.now_s) * Flag.STUNNED
+    return pack(MONSTER, m.at[rows], id=m.id[rows], kind=m.kind[rows], health=m.health_bytes(rows), flags=flags)
+
+
 def _monsters(world: World, viewers: list[Player], eyes: Points) -> list[bytes]:
     m = world.monsters
     rows = np.flatnonzero(m.present())
     at, kind = m.at[rows], m.kind[rows]
-    flags = m.flags[rows] | (m.stunned_until_s[rows] > world.now_s) * Flag.STUNNED
-    table = pack(MONSTER, at, id=m.id[rows], kind=kind, health=m.health_bytes(rows), flags=flags)
+    table = _monster_rows(world, rows)
     locked_on = np.where(world.kinds.locks[kind] & (m.master[rows] == 0), m.target[rows], 0)
     viewer, seen, _ = pairs(eyes, at, world.rules.view_radius_m)
     picked = table.take(seen)

@@ -1,0 +1,1 @@
+"""Recordings of fights: what stood where, and what happened."""

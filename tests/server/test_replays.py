@@ -1,0 +1,100 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from rezhorde import Sandbox
+from rezhorde.protocol import limits
+from rezhorde.protocol.errors import Malformed
+from rezhorde.protocol.wire.arrays import EventType
+from rezhorde.server.replays import file
+from rezhorde.server.replays.library import Library
+from rezhorde.server.replays.recorder import Recorder
+from tests.support.boxes import write_package
+
+FIXTURE = Path(__file__).with_name("format_1.replay")
+
+
+class Filmed(Sandbox):
+    def __init__(self, folder):
+        self.recorder = None
+        super().__init__(write_package(folder))
+        self.library = Library(folder, 10**6)
+        self.recorder = Recorder(self.library, self._arena.report)
+
+    def _take_events(self):
+        for event in self._arena.take_events() if self.recorder else ():
+            self.recorder.note(event)
+        if self.recorder:
+            self.recorder.tick()
+
+
+async def film(folder):
+    """Ann shoots a guarded post once, walks east for five seconds, and dies."""
+    box = Filmed(folder)
+    ann = box.player("Ann", 100, 100)
+    box.spawn("post", 105.123, 100), box.spawn("slab_warden", 105, 114)
+    ann.input(fire=True), box.advance(0.05)
+    ann.input((-1, 0)), box.advance(5)
+    box.game.hurt(ann, 500), box.advance(0.1)
+    await box.library.settle()
+    (name,) = box.library.sizes
+    return box.library.path(name)
+
+
+def scenes_of(path):
+    return [scene for record in file.read_records(path)[1:] for scene in file.read_scenes(path, record)]
+
+
+@pytest.mark.parametrize("source", ["fresh", "format 1"])
+async def test_a_recording_holds_places_hurts_and_deaths_but_no_login(tmp_path, source):
+    path = FIXTURE if source == "format 1" else await film(tmp_path)
+    records, scenes = file.read_records(path), scenes_of(path)
+    assert "post" in file.read_game(path, records[0]).kinds
+    assert [(entry.name, entry.player) for record in records for entry in record.label.entries] == [("Ann", 1)]
+    assert [fall.player for record in records for fall in record.label.falls] == [1]
+    assert 50 <= len(scenes) <= 54 and b"p0" not in b"".join(r.label.model_dump_json().encode() for r in records)
+    assert scenes[20].tables["monsters"]["x"][0] == pytest.approx(105.123, abs=0.02)
+    assert scenes[30].tables["avatars"]["x"][0] - scenes[20].tables["avatars"]["x"][0] == pytest.approx(-6, abs=0.04)
+    happened = np.concatenate([scene.tables["events"] for scene in scenes])
+    guarded = happened[happened["type"] == EventType.GUARD][["player", "monster", "amount", "warden", "amount2"]]
+    assert guarded.tolist() == [(1, 1, 6, 2, 6)]
+
+
+def test_a_recording_cut_at_any_byte_plays_up_to_the_cut(tmp_path):
+    whole, path = FIXTURE.read_bytes(), tmp_path / "cut"
+    ends = [record.end for record in file.read_records(FIXTURE)]
+    for size in range(0, len(whole), 37):
+        path.write_bytes(whole[:size])
+        if size < ends[0]:
+            with pytest.raises(Malformed):
+                file.read_records(path)
+        else:
+            assert [record.end for record in file.read_records(path)] == [end for end in ends if end <= size]
+            assert len(scenes_of(path)) <= len(scenes_of(FIXTURE))
+
+
+async def test_a_recording_is_withheld_until_every_run_that_it_shows_has_ended(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "REPLAY_OPEN_S", 1)
+    box = Filmed(tmp_path)
+    ann = box.player("Ann")
+    box.advance(2)
+    bob = box.player("Bob")
+    ann.leave(), box.advance(1)
+    assert len(box.library.withheld) == 2
+    bob.leave(), box.advance(0.1)
+    assert not box.library.withheld
+    await box.library.settle()
+
+
+async def test_the_cap_takes_the_oldest_recordings_and_spares_the_best(tmp_path):
+    async def best():
+        return ["0"]
+
+    (tmp_path / "replays").mkdir()
+    for name in "01234":
+        (tmp_path / f"replays/{name}.replay").write_bytes(bytes(100))
+    library = Library(tmp_path, 350)
+    await library.trim(best)
+    assert sorted(path.stem for path in (tmp_path / "replays").iterdir()) == ["0", "3", "4"]
+    assert library.page("1", 1) is None
