@@ -7,7 +7,14 @@ const REFRESH_MS = 3000;
 interface Table {
   title: string;
   rank_by: "survival" | "points";
-  scores: { name: string; survived_s: number; kills: number; points: number; won: boolean | null }[];
+  scores: {
+    name: string;
+    survived_s: number;
+    kills: number;
+    points: number;
+    won: boolean | null;
+    replay: string | null;
+  }[];
 }
 
 /** Hundredths show, since they can decide the order. */
@@ -25,10 +32,15 @@ async function show(period: string): Promise<void> {
     const score = byPoints
       ? make("span", String(run.points), make("small", run.won ? " won" : ""))
       : exactly(run.survived_s);
-    return tableRow(i + 1, make("bdi", run.name), score, run.kills);
+    const link = Object.assign(make("a", "▶"), { href: `.${run.replay}`, ariaLabel: `Watch ${run.name}'s run` });
+    return tableRow(i + 1, make("bdi", run.name), score, run.kills, run.replay ? link : "");
   });
   setText(`${period}-score`, byPoints ? "Points" : "Survived");
-  byId(period).replaceChildren(...(rows.length ? rows : [tableRow("", "No runs yet", "", "")]));
+  // A row that is replaced between a press and its release would lose the click.
+  const shown = JSON.stringify(scores);
+  if (byId(period).dataset.shown !== shown)
+    byId(period).replaceChildren(...(rows.length ? rows : [tableRow("", "No runs yet", "", "", "")]));
+  byId(period).dataset.shown = shown;
   setText("title", title);
   document.title = `${title}: high scores`;
 }

@@ -4,6 +4,7 @@ import { Refusal } from "../lib/api";
 import { distance, type Game, type Point } from "../lib/game";
 import { api, reasonOf } from "../server";
 import { drawArena, drawChart, placeClicked } from "./drawing";
+import { showReplays } from "./replays";
 import { describeMonster, rezzerColor, type Second, type State, troubles } from "./state";
 import { confirmThen, fillTable } from "./tables";
 
@@ -120,6 +121,7 @@ async function refresh(): Promise<void> {
     if (startMs > chartsDueMs) {
       chartsDueMs = startMs + 1000;
       showHistory((await api<{ history: Second[] }>("admin/history", { token })).history, state.cap);
+      await showReplays(token);
     }
   } catch (error) {
     const denied = error instanceof Refusal && error.status === 401;

@@ -9,7 +9,7 @@ const READERS = {
 };
 type Layout = Record<string, keyof typeof READERS>;
 
-function unpackRows(bytes: Uint8Array, layout: Layout): Record<string, number>[] {
+export function unpackRows(bytes: Uint8Array, layout: Layout): Record<string, number>[] {
   const data = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   const columns = Object.entries(layout);
   const rows = [];

@@ -43,6 +43,8 @@ function showLobby(state: State & { result: Result | null }, client: Client, now
   byId<HTMLButtonElement>("enter").disabled = !armed(state, nowS);
   byId("lobby").classList.toggle("won", !!result?.summary.won && !watching);
   byId("summary").hidden = !result || watching;
+  byId("replay").hidden = !result?.summary.replay || watching;
+  byId("replay").setAttribute("href", `.${result?.summary.replay}`);
   byId("briefing").hidden = !!result || watching;
   byId("watch").hidden = !others.length;
   byId("stop-watching").hidden = !watching;

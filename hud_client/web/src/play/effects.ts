@@ -35,6 +35,13 @@ export class Effects {
     for (const [monster, timeS] of this.hitS) if (nowS - timeS > 0.1) this.hitS.delete(monster);
   }
 
+  clear(): void {
+    this.live = [];
+    this.stains = [];
+    this.hitS.clear();
+    this.hurtS = -1;
+  }
+
   paintFloor(pen: Pen): void {
     for (const { x, y, color, seed } of this.stains) {
       for (let drop = 0; drop < 5; drop++) {

@@ -60,7 +60,7 @@ export class Scene {
   draw(frame: Frame): void {
     const { pen, effects } = this;
     const { game, view, moment, centre, nowS } = frame;
-    this.keepPace(nowS);
+    this.keepPace(performance.now() / 1000);
     const hurt = Math.max(0, 1 - (nowS - effects.hurtS) / 0.3);
     const active = view?.me.state === "active";
     const seen = this.look(centre, this.calm ? 0 : hurt * 0.25);
