@@ -30,7 +30,7 @@ from rezhorde.rezzer.movement import Movement
 from rezhorde.rezzer.placement import Placement
 from rezhorde.rezzer.targeting import Targeting
 
-_decode = Decoder[ToRezzer](ToRezzer)
+decode = Decoder[ToRezzer](ToRezzer)
 _AT_HOME_M = 1e-3
 _STOP_AT_REACH = 0.7
 
@@ -70,8 +70,10 @@ class RezzerCore:
         self._sleepers: Records = np.zeros(0, BODY)
 
     def receive(self, payload: bytes) -> None:
+        self.take(decode(payload))
+
+    def take(self, message: ToRezzer) -> None:
         """Keep the newest message of each type. Each is whole, so older ones have nothing to add."""
-        message = _decode(payload)
         if isinstance(message, Scan) and (message.epoch != self.epoch or message.tick > self._tick):
             self.unknown = self.unknown or message.epoch != self.epoch or self.login not in message.leases
         if message.epoch != self.epoch:

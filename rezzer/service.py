@@ -14,10 +14,11 @@ from rezhorde.protocol.errors import Malformed, Refused, RezhordeError
 from rezhorde.protocol.http import Unreachable, request
 from rezhorde.protocol.mqtt.batching_link import BatchingLink
 from rezhorde.protocol.mqtt.link import Endpoint, LoginRefused
-from rezhorde.protocol.wire.api import BrokerAddress, RezzerJoin, RezzerTicket
+from rezhorde.protocol.wire.api import BrokerAddress, RezzerJoin, RezzerTicket, RoomGame
 from rezhorde.protocol.wire.topics import Role, Topics, permissions
 from rezhorde.rezzer.behaviours import load_behaviours
-from rezhorde.rezzer.core import RezzerCore
+from rezhorde.rezzer.core import RezzerCore, decode
+from rezhorde.rezzer.rooms import RoomCores
 
 log = logging.getLogger("rezhorde.rezzer")
 
@@ -39,6 +40,8 @@ class RezzerService:
         self._link: BatchingLink | None = None
         self._link_task: asyncio.Task[None] | None = None
         self._mail = asyncio.Event()
+        self._rooms = RoomCores()
+        self._fetches: set[asyncio.Task[None]] = set()
 
     async def run(self, stop: asyncio.Event) -> None:
         work, stopping = asyncio.create_task(self._work()), asyncio.create_task(stop.wait())
@@ -48,7 +51,7 @@ class RezzerService:
                 work.result()
             await self._drain()
         finally:
-            tasks = [task for task in (work, stopping, self._link_task) if task]
+            tasks = [task for task in (work, stopping, self._link_task, *self._fetches) if task]
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
@@ -71,9 +74,22 @@ class RezzerService:
             self._mail.clear()
             if core.unknown or isinstance(link.problem, LoginRefused):
                 return
-            if frame := core.step(time.process_time(), memory_bytes):
+            now_s, cpu_s = time.monotonic(), time.process_time()
+            if frame := core.step(cpu_s, memory_bytes):
                 link.publish(topic, frame)
-                stepped_s = time.monotonic()
+                stepped_s = now_s
+            for frame in self._rooms.step(now_s, cpu_s, memory_bytes):
+                link.publish(topic, frame)
+            for epoch in self._rooms.strange_epochs(now_s):
+                fetch = asyncio.create_task(self._take_up_room(core.login, epoch))
+                self._fetches.add(fetch)
+                fetch.add_done_callback(self._fetches.discard)
+
+    async def _take_up_room(self, login: str, epoch: int) -> None:
+        with contextlib.suppress(RezhordeError):
+            room = RoomGame.model_validate(await request(self._url, f"/api/rezzer/rooms/{epoch}", token=self._token))
+            core = RezzerCore(room.game, login, epoch, room.roll_call, seed=self._seed, behaviours=self._behaviours)
+            self._rooms.add(core, time.monotonic())
 
     async def _join(self) -> tuple[RezzerTicket, RezzerCore, BatchingLink]:
         if self._ticket:
@@ -82,6 +98,8 @@ class RezzerService:
                 self._behaviours = load_behaviours(self._behaviours_file)
         old, ticket = self._ticket, await self._fetch_ticket()
         self._ticket = ticket
+        if old and old.login != ticket.login:
+            self._rooms = RoomCores()
         if self._broker:
             ticket.mqtt = self._broker
             ticket.transport = "tcp"
@@ -102,7 +120,11 @@ class RezzerService:
 
     async def _fetch_ticket(self) -> RezzerTicket:
         join = RezzerJoin(
-            protocol=limits.PROTOCOL_VERSION, url=self._url, pid=os.getpid(), behaviours=sorted(self._behaviours)
+            protocol=limits.PROTOCOL_VERSION,
+            url=self._url,
+            pid=os.getpid(),
+            behaviours=sorted(self._behaviours),
+            rooms=True,
         )
         if self._ticket:
             join.login = self._ticket.login
@@ -121,12 +143,16 @@ class RezzerService:
             await asyncio.sleep(_RETRY_S)
 
     def _on_message(self, topic: str, payload: bytes) -> None:
-        if self._core:
-            try:
-                self._core.receive(payload)
-            except Malformed:
-                log.debug("dropped a malformed message on %s", topic)
-            self._mail.set()
+        """Everything from a private room comes on this rezzer's own topic."""
+        try:
+            message = decode(payload)
+            if self._core and (message.epoch == self._core.epoch or not topic.endswith(self._core.login)):
+                self._core.take(message)
+            else:
+                self._rooms.take(message, time.monotonic())
+        except Malformed:
+            log.debug("dropped a malformed message on %s", topic)
+        self._mail.set()
 
     async def _drain(self) -> None:
         """Keep stepping until the server has handed the monsters on, which it shows by a new lease."""

@@ -84,6 +84,8 @@ class Rules(Section):
     """Monsters vanish this long after they are rezzed; 0 for never."""
     ranked: bool = True
     """Whether runs count for the high scores."""
+    start_together: bool = False
+    """In a private room, the first runs begin when all who are there have asked to enter."""
     rank_by: Literal["survival", "points"] = "survival"
     """What orders the high scores. Only a script awards points."""
     ranked_call_share: Share = 0.7

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.game.models import Bots, Game
@@ -12,6 +12,7 @@ from rezhorde.protocol.wire.messages import Message, RollCall
 
 Encoding = Literal["msgpack", "json"]
 Text = Annotated[str, Field(max_length=256)]
+Name = Annotated[str, AfterValidator(clean_name)]
 
 
 # On the wire a login is called `player`, even a rezzer's.
@@ -26,9 +27,16 @@ class Resumable(Message, validate_by_name=True, serialize_by_alias=True):
 
 
 class Join(Resumable):
-    name: Annotated[str, AfterValidator(clean_name)]
+    name: Name
     code: Text | None = None
+    room: Text | None = None
+    ticket: Text | None = None
     encoding: Encoding = "msgpack"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_ticket_brings_the_name(cls, fields: object) -> object:
+        return fields | {"name": "guest"} if isinstance(fields, dict) and fields.get("ticket") else fields
 
 
 class BrokerAddress(Message):
@@ -66,6 +74,7 @@ class HudTopics(Message):
 class Ticket(Credentials):
     name: str
     topics: HudTopics
+    room: str | None = None
 
 
 class GameInfo(Game):
@@ -84,6 +93,15 @@ class RezzerJoin(Resumable):
     """The address at which the rezzer reached the server; its way to the broker follows from that."""
     pid: Annotated[int, Field(ge=0, lt=1 << 32)]
     behaviours: Annotated[list[Text], Field(max_length=256, default_factory=list)]
+    rooms: bool = False
+    """Whether it can serve private rooms."""
+
+
+class RoomGame(Message):
+    """What a rezzer needs to serve a room."""
+
+    game: Game
+    roll_call: RollCall | None
 
 
 class RezzerTicket(Credentials):
@@ -96,6 +114,7 @@ class RezzerTicket(Credentials):
 class BotsJoin(Message):
     url: Text
     count: Annotated[int, Field(ge=1, le=limits.BOTS)]
+    room: Text | None = None
 
 
 class BotTickets(Message):
@@ -110,6 +129,8 @@ class LoadSettings(BotsJoin):
     views: bool = True
     lifetime_s: Annotated[float, Field(gt=0, le=3600)] | None = None
     force: bool = False
+    rooms: Annotated[int, Field(ge=0, le=limits.MOST_ROOMS)] = 0
+    """Spreads the bots over so many rooms of the test's own."""
 
     def game_to_run(self) -> Game:
         """The game with these settings folded in. Its runs are not ranked."""
@@ -119,6 +140,6 @@ class LoadSettings(BotsJoin):
 
 
 class LoadLease(BotTickets):
-    """The first bot is told of each monster rezzed."""
+    """The first bot in each room is told of each monster that is rezzed there."""
 
     epoch: int

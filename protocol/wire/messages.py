@@ -245,6 +245,15 @@ class Board(Message):
     """A question to answer."""
 
 
+class Muster(Message):
+    """A room's game that waits for everyone to `enter`."""
+
+    ready: list[int]
+    """The ids of those who have."""
+    starts_in_s: float
+    """It starts then at the latest, with those who are ready."""
+
+
 class View(Message):
     """What one player sees. Each view is whole: a lost one costs nothing."""
 
@@ -283,6 +292,8 @@ class View(Message):
     """Without it, the player has the game's `gun` and `player.health`."""
     board: Board | None = None
     """While a script shows something."""
+    muster: Muster | None = None
+    """While some are ready and wait for the others."""
 
 
 class ShutOut(Message):
@@ -290,7 +301,7 @@ class ShutOut(Message):
 
     t: Literal["shut_out"] = "shut_out"
     reason: str = "unknown"
-    """`kicked`, `flooding`, or `unknown` for a login that the server does not know."""
+    """`kicked`, `flooding`, `room_closed`, or `unknown` for a login that the server does not know."""
 
 
 class Dropped(Message):
