@@ -28,8 +28,10 @@ class Arena:
         seed: int | None = None,
         script: Script | None = None,
         supervisor: Supervisor = lambda _name, handler: handler(),
+        seats: int | None = None,
     ) -> None:
-        self._parts = Parts(game, topics, epoch, seed, script, supervisor)
+        """`seats` makes it a private room, for so many players."""
+        self._parts = Parts(game, topics, epoch, seed, script, supervisor, seats)
         self.report = Report(self._parts)
 
     def from_hud(self, login: str, payload: bytes, into_tick_s: float = 0.0) -> list[Outgoing]:
@@ -59,6 +61,7 @@ class Arena:
         parts.director.follow_leases()
         if not world.paused:
             parts.roster.tick()
+            parts.muster.tick()
             parts.shooting.tick()
             parts.projectiles.tick()
             spring_traps(world, parts.damage)

@@ -58,6 +58,18 @@ class EndRuns(Command[None]):
 
 
 @dataclass(frozen=True)
+class MoveOut(Command[None]):
+    """The player has gone to another room."""
+
+    player: str
+
+
+@dataclass(frozen=True)
+class DismissRezzer(Command[None]):
+    rezzer: str
+
+
+@dataclass(frozen=True)
 class LinkReplay(Command[None]):
     """Tell a player where their run can be watched, if it is still their last."""
 

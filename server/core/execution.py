@@ -24,6 +24,10 @@ def execute(parts: Parts, command: commands.Command[Any]) -> object:
             parts.roster.teleport(_runner(parts, login), _free_place(parts, x, y))
         case commands.EndRuns(cause):
             parts.roster.end_runs(cause)
+        case commands.MoveOut(login):
+            parts.roster.dismiss(parts.roster.find(login), "leaving")
+        case commands.DismissRezzer(login):
+            parts.leases.dismiss(login)
         case commands.LinkReplay(login, run, path):
             parts.roster.link_replay(login, run, path)
         case commands.AnnounceRank():

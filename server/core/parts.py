@@ -1,5 +1,6 @@
 """The parts of one arena, and how they depend on one another. Each owns its own state."""
 
+from rezhorde.protocol import limits
 from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.wire.topics import Topics
 from rezhorde.server.core.combat.damage import Damage
@@ -10,6 +11,7 @@ from rezhorde.server.core.combat.strikes import Strikes
 from rezhorde.server.core.monsters.calls import Calls
 from rezhorde.server.core.monsters.director import Director
 from rezhorde.server.core.players.inbox import Inbox
+from rezhorde.server.core.players.muster import Muster
 from rezhorde.server.core.players.roster import Roster
 from rezhorde.server.core.reset import Reset
 from rezhorde.server.core.rezzers.briefing import Briefing
@@ -24,10 +26,17 @@ from rezhorde.server.core.world import World
 
 class Parts:
     def __init__(
-        self, game: Game, topics: Topics, epoch: int, seed: int | None, script: Script | None, supervisor: Supervisor
+        self,
+        game: Game,
+        topics: Topics,
+        epoch: int,
+        seed: int | None,
+        script: Script | None,
+        supervisor: Supervisor,
+        seats: int | None,
     ) -> None:
         self.world = world = World(game, epoch, seed)
-        self.roster = Roster(world, topics)
+        self.roster = Roster(world, topics, seats or limits.PLAYERS)
         self.leases = Leases(world)
         self.director = Director(world, self.leases)
         self.calls = Calls(world, self.director, self.leases)
@@ -42,6 +51,7 @@ class Parts:
         self.scripted = script is not None
         if self.scripted:
             world.hooks = self.host
-        self.inbox = Inbox(world, self.roster, self.calls, self.reset, self.board)
+        self.muster = Muster(world, self.roster, self.reset, private=seats is not None)
+        self.inbox = Inbox(world, self.roster, self.calls, self.muster, self.board)
         self.frames = Frames(world, self.leases, self.director, Strikes(world, self.damage, self.projectiles))
         self.briefing = Briefing(world, topics, self.leases, self.director)

@@ -81,6 +81,10 @@ class Report:
     def healthy_rezzers(self) -> int:
         return len(self._parts.leases.healthy)
 
+    def ready_rezzers(self) -> dict[str, int]:
+        """The healthy ones, each with its process id."""
+        return {rezzer.login: rezzer.pid for rezzer in self._parts.leases.healthy}
+
     def listeners(self) -> list[Identity]:
         """The players whose HUDs have spoken lately."""
         return [player.identity for player in self._parts.roster.players.values() if player.listening]
@@ -98,6 +102,10 @@ class Report:
 
     def columns_of(self, event: Event) -> tuple[float, ...] | None:
         return event_columns(event)
+
+    def require_seat(self) -> None:
+        """Raises `Unavailable` if no new player could be admitted."""
+        self._parts.roster.require_seat()
 
     def identity(self, login: str) -> Identity:
         return self._parts.roster.find(login).identity

@@ -6,9 +6,9 @@ from rezhorde.protocol.wire.codec import Decoder, Outgoing, encode_as, unpack_st
 from rezhorde.protocol.wire.messages import Call, Choose, Dropped, Enter, FromHud, Input, Leave, Watch
 from rezhorde.server.core.events import Flooded
 from rezhorde.server.core.monsters.calls import Calls
+from rezhorde.server.core.players.muster import Muster
 from rezhorde.server.core.players.player import Player
 from rezhorde.server.core.players.roster import Roster
-from rezhorde.server.core.reset import Reset
 from rezhorde.server.core.scripting.board import Board
 from rezhorde.server.core.world import World
 
@@ -16,11 +16,11 @@ _decode = Decoder[FromHud](FromHud, unpack_strangers_map)
 
 
 class Inbox:
-    def __init__(self, world: World, roster: Roster, calls: Calls, reset: Reset, board: Board) -> None:
+    def __init__(self, world: World, roster: Roster, calls: Calls, muster: Muster, board: Board) -> None:
         self._world = world
         self._roster = roster
         self._calls = calls
-        self._reset = reset
+        self._muster = muster
         self._board = board
         self._flooders: list[str] = []
 
@@ -54,9 +54,9 @@ class Inbox:
             case Call():
                 return [(player.topic, self._calls.answer(player, message.seq))]
             case Enter() if not player.active:
-                self._reset.before_entry()
-                self._roster.enter(player)
+                self._muster.ask(player)
             case Leave():
+                self._muster.withdraw(player)
                 self._roster.end_run(player, "leaving")
             case Watch():
                 player.watching = message.player

@@ -44,7 +44,8 @@ class Roster:
     _entrances: Saved[Stream]
     _seats: Saved[Stream]
 
-    def __init__(self, world: World, topics: Topics) -> None:
+    def __init__(self, world: World, topics: Topics, seats: int) -> None:
+        self._most_players = seats
         self._world = world
         self._topics = topics
         self._entrances = world.stream("entrances")
@@ -75,13 +76,17 @@ class Roster:
             raise NotFound(f"there is no player {login!r}")
         return self.players[login]
 
+    def require_seat(self) -> None:
+        if len(self.players) >= self._most_players:
+            place = "arena" if self._most_players == limits.PLAYERS else "room"
+            raise Unavailable(f"the {place} is full: it holds {self._most_players} players")
+
     def admit(self, identity: Identity, returning: bool) -> None:
         world = self._world
         if player := self.players.get(identity.login):
             player.identity = identity
             return
-        if len(self.players) >= limits.PLAYERS:
-            raise Unavailable(f"the arena is full: it holds {limits.PLAYERS} players")
+        self.require_seat()
         self._last_number += 1
         player = Player(identity, self._last_number, self._topics.receive(identity.login), self.seat(), world.now_s)
         player.run.speed_mps = world.game.player.speed_mps
@@ -99,8 +104,8 @@ class Roster:
         player.heard_s = now_s
         player.listening = True
 
-    def dismiss(self, player: Player) -> None:
-        self.end_run(player, "the operator")
+    def dismiss(self, player: Player, cause: str = "the operator") -> None:
+        self.end_run(player, cause)
         del self.players[player.identity.login], self.numbered[player.number]
 
     def teleport(self, player: Player, at: complex) -> None:

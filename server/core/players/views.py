@@ -61,6 +61,8 @@ def views(parts: Parts, due_at: float) -> Iterator[Outgoing]:
         "population": parts.director.population,
         "paused": world.paused,
     } | dict.fromkeys(("me", "monsters", "avatars", "pickups", "events"))
+    if muster := parts.muster.shown():
+        shared["muster"] = muster
     team = None
     kits_differ = parts.scripted or bool(world.game.weapons)
     for player, centre, *seen, projectiles in sights:

@@ -53,6 +53,10 @@ class Leases:
         self._issued += 1
         self.rezzers[login] = Rezzer(login, self._issued, pid, self._world.tick, lease=self._issued)
 
+    def dismiss(self, login: str) -> None:
+        self.rezzers.pop(login, None)
+        self.list_healthy()
+
     def hold_off(self, login: str, on: bool) -> None:
         if login not in self.rezzers:
             raise NotFound(f"there is no rezzer {login!r}")
