@@ -44,6 +44,10 @@ class Allowances:
     def __len__(self) -> int:
         return len(self._by_address)
 
+    def is_spent(self, address: str, now_s: float) -> bool:
+        allowance = self._by_address.get(address)
+        return allowance is not None and allowance.spent - (now_s - allowance.updated_s) * self._per_s > self._burst - 1
+
     def take(self, address: str, now_s: float) -> bool:
         kept = self._by_address
         while kept and (len(kept) >= limits.TRACKED_ADDRESSES or next(iter(kept.values())).is_full(now_s)):

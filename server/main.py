@@ -11,7 +11,7 @@ from rezhorde.server.package import Package
 from rezhorde.server.service import Service
 from rezhorde.server.settings import Settings
 from rezhorde.server.storage.store import Store
-from rezhorde.server.web import admin, joining, load_tests, public, relay, replays
+from rezhorde.server.web import admin, joining, load_tests, public, relay, replays, rooms
 from rezhorde.server.web.requests import SERVICE, front_door
 
 log = logging.getLogger("rezhorde.server")
@@ -23,7 +23,7 @@ async def serve(settings: Settings, stop: asyncio.Event, reloads: AsyncIterator[
     app = web.Application(middlewares=[front_door])
     app[SERVICE] = service
     app[relay.SOCKETS] = set()
-    for module in (public, joining, admin, load_tests, relay, replays):
+    for module in (public, joining, admin, load_tests, relay, replays, rooms):
         app.add_routes(module.routes)
     app.on_shutdown.append(relay.close_all)
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.5, keepalive_timeout=30)

@@ -32,7 +32,7 @@ class Reception:
             arena.from_rezzer(login, payload)
             return []
         if login not in arena.report.players and not self._recall(arena, login):
-            return arena.from_hud(login, payload) + self._turn_away(login, is_json(payload), arena.report.uptime_s)
+            return arena.from_hud(login, payload) + self.turn_away(login, payload, arena.report.uptime_s)
         return arena.from_hud(login, payload, into_tick_s)
 
     def shut_out(self, who: Identity, reason: str) -> list[Outgoing]:
@@ -46,7 +46,7 @@ class Reception:
                 arena.apply(AdmitPlayer(who, returning=True))
         return who is not None
 
-    def _turn_away(self, login: str, as_json: bool, now_s: float) -> list[Outgoing]:
+    def turn_away(self, login: str, payload: bytes, now_s: float, reason: str | None = None) -> list[Outgoing]:
         """Once a second, for as long as it speaks: a broker that we cannot reload keeps a revoked login connected."""
         if int(now_s) != self._second:
             self._second = int(now_s)
@@ -54,4 +54,4 @@ class Reception:
         if login in self._turned_away:
             return []
         self._turned_away.add(login)
-        return self.shut_out(Identity(login, "", json=as_json), self._why_shut_out(login))
+        return self.shut_out(Identity(login, "", json=is_json(payload)), reason or self._why_shut_out(login))

@@ -2,28 +2,28 @@
 
 import asyncio
 import contextlib
+import itertools
 import logging
 import sqlite3
 import time
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
 
-import numpy as np
+import msgpack
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.game.models import Game
-from rezhorde.protocol.wire.arrays import IDS
-from rezhorde.protocol.wire.codec import encode
-from rezhorde.protocol.wire.messages import Rezzed
 from rezhorde.protocol.wire.topics import Topics
 from rezhorde.server.accounts.gate import Gate
 from rezhorde.server.accounts.logins import Logins
+from rezhorde.server.accounts.tickets import Tickets
 from rezhorde.server.broker_link import BrokerLink
 from rezhorde.server.core import commands, events
+from rezhorde.server.load_test import LoadTest
 from rezhorde.server.package import Package
 from rezhorde.server.reception import Reception
 from rezhorde.server.replays.library import Library
-from rezhorde.server.room import House, Room
+from rezhorde.server.rooms.directory import Directory
+from rezhorde.server.rooms.room import House, Room
 from rezhorde.server.settings import Settings
 from rezhorde.server.storage.scores import Scores
 from rezhorde.server.storage.store import Store
@@ -35,16 +35,6 @@ _REST_TICKS = 0.25
 _REST_FROM_PLAYERS = 100
 
 
-@dataclass
-class LoadTest:
-    bots: list[str]
-    was_paused: bool
-    lapses_s: float = 0.0
-
-    def renew(self) -> None:
-        self.lapses_s = time.monotonic() + limits.LOAD_LEASE_S
-
-
 class Service:
     def __init__(self, settings: Settings, store: Store) -> None:
         self.settings = settings
@@ -54,26 +44,41 @@ class Service:
         self.topics = Topics(settings.arena)
         self.logins = Logins(store, settings.arena)
         self.gate = Gate(settings.join_code, settings.joins_per_address)
+        self.tickets = Tickets()
         self.scores = Scores(store, self._announce_rank)
         self.broker = BrokerLink(settings, self.logins.keys, self._receive)
         self.replays = Library(settings.data, settings.replay_bytes)
         self.load_test: LoadTest | None = None
         self._store = store
         self._frame_topics = self.topics.frame("")
-        self._reception = Reception(self.topics, self.logins.identify, self.logins.why_shut_out)
-        house = House(settings, self.topics, self.broker, self.logins, self._reception, self.scores, self.replays)
+        self._homeless = Reception(self.topics, self.logins.identify)
+        house = House(settings, self.topics, self.broker, self.logins, self.scores, self.replays)
         self.main = Room(house, self.package)
-        self.scores.close_interrupted_runs(but=self.main.arena.report.runs())
+        self.rooms = Directory(house, store, self.main)
+        self.scores.close_interrupted_runs(but=[run for room in self.all_rooms() for run in room.arena.report.runs()])
+
+    def all_rooms(self) -> list[Room]:
+        return [self.main, *self.rooms.open.values()]
+
+    def home_of(self, login: str) -> Room | None:
+        """None if their room has closed."""
+        code = self.logins.room_of(login)
+        return self.main if code is None else self.rooms.open.get(code)
 
     async def run(self, reloads: AsyncIterator[Package] | None) -> None:
         jobs = [self.logins.publish_grants(self.settings.grants), self.broker.run(), self.scores.run()]
         jobs += [self.main.run(), self._do_chores(), *([self._follow(reloads)] if reloads else [])]
         tasks = [asyncio.create_task(job) for job in jobs]
+        for room in self.rooms.open.values():
+            room.stir()
         try:
             await asyncio.gather(*tasks)
         except asyncio.CancelledError:
             await asyncio.wait(tasks)
             await self.main.put_by()
+            for room in list(self.rooms.open.values()):
+                await room.halt()
+                await room.put_by()
             raise
         finally:
             for task in tasks:
@@ -88,32 +93,34 @@ class Service:
         who = room.arena.report.identity(login)
         room.apply(commands.Dismiss(login))
         # Before the broker drops them, or they would never learn why.
-        room.publish(self._reception.shut_out(who, "kicked"))
+        room.publish(room.reception.shut_out(who, "kicked"))
         log.info("the operator kicked %r", who.name)
         await self.logins.revoke(login)
 
-    def start_load_test(self, game: Game, bots: list[str]) -> None:
-        def tell_tester(event: events.MonstersRezzed) -> None:
-            notice = Rezzed(rezzer=event.rezzer, ids=np.array(event.monsters, IDS).tobytes())
-            self.broker.link.publish(self.topics.receive(bots[0]), encode(notice))
-
+    def start_load_test(self, game: Game, bots: list[str], room_count: int) -> None:
         log.info("a load test takes over the arena")
-        self.load_test = LoadTest(bots, self.main.arena.report.paused)
-        self.load_test.renew()
-        self.main.change_game(Package(game, recorded=False))
-        self.main.on_rezzed = tell_tester
+        package, was_paused = Package(game, recorded=False), self.main.arena.report.paused
+        self.main.change_game(package)
+        rooms = [self.rooms.add(package, limits.PLAYERS) for _ in range(room_count)]
+        self.load_test = LoadTest(bots, was_paused, self.main, rooms, self.topics)
+        for bot, room in zip(bots, itertools.cycle(self.load_test.rooms)):
+            self.logins.seat_bot(bot, room.code)
 
-    def end_load_test(self) -> None:
-        if self.load_test:
-            log.info("the load test is over; back to %s", self.package.game.name)
-            self.logins.return_bots(self.load_test.bots)
-            self.main.on_rezzed = None
-            self.main.change_game(self.package)
-            self.main.apply(commands.Pause(self.load_test.was_paused))
-            self.load_test = None
+    async def end_load_test(self) -> None:
+        test, self.load_test = self.load_test, None
+        if test is None:
+            return
+        log.info("the load test is over; back to %s", self.package.game.name)
+        self.logins.return_bots(test.bots)
+        self.main.on_rezzed = None
+        self.main.change_game(self.package)
+        self.main.apply(commands.Pause(test.was_paused))
+        for room in test.own_rooms:
+            await self.rooms.close(room)
 
     async def _follow(self, reloads: AsyncIterator[Package]) -> None:
         async for package in reloads:
+            self.rooms.reload(self.package, package)
             self.package = package
             if not self.load_test:
                 self.main.reload(package)
@@ -122,8 +129,9 @@ class Service:
     async def _do_chores(self) -> None:
         while True:
             await asyncio.sleep(_CHORES_S)
-            if self.load_test and time.monotonic() > self.load_test.lapses_s:
-                self.end_load_test()
+            if self.load_test and self.load_test.lapsed:
+                await self.end_load_test()
+            await self.rooms.tidy()
             # In a large arena inputs arrive all the time, and cost half as much read in batches as one by one.
             report = self.main.arena.report
             streaming = report.game.bots.views and report.active >= _REST_FROM_PLAYERS
@@ -135,10 +143,23 @@ class Service:
             await self.logins.save_changes()
 
     def _receive(self, topic: str, payload: bytes) -> None:
+        _, login = self.topics.split(topic)
         if topic.startswith(self._frame_topics):
-            self.main.from_rezzer(topic[len(self._frame_topics) :], payload)
+            room = self.rooms.with_epoch(_epoch_of(payload)) if self.rooms.open else None
+            (room or self.main).from_rezzer(login, payload)
+        elif home := self.home_of(login):
+            home.from_hud(topic, payload)
         else:
-            self.main.from_hud(topic, payload)
+            self.main.publish(self._homeless.turn_away(login, payload, time.monotonic(), "room_closed"))
 
     def _announce_rank(self, record: events.RunRecord, rank: int, rank_today: int) -> None:
-        self.main.apply(commands.AnnounceRank(record.who.login, record.epoch, record.run, rank, rank_today))
+        for room in self.all_rooms():
+            if room.package.game.name == record.game:
+                room.apply(commands.AnnounceRank(record.who.login, record.epoch, record.run, rank, rank_today))
+
+
+def _epoch_of(frame: bytes) -> object:
+    try:
+        return msgpack.unpackb(frame)["epoch"]
+    except (ValueError, TypeError, KeyError):
+        return None

@@ -13,6 +13,9 @@ Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 @dataclass(frozen=True)
 class Settings:
     package: Package
+    offers: tuple[Package, ...]
+    """The other games that a private room may play."""
+    rooms: int
     host: str
     port: int
     arena: str

@@ -28,6 +28,9 @@ _LIMIT = Number(0, 1e6)
 @option("--rate", "Calls a second.  [default: 200; in play, each bot's 6 s]", type=Number(0.1, _TOP_RATE))
 @option("--players", "Bots.  [default: to suit the rate; in play, 50]", type=click.IntRange(1, limits.BOTS))
 @option("--monsters", "The cap.  [default: to suit the rest]", type=click.IntRange(1, limits.CAP))
+@option(
+    "--rooms", "Spread the bots over rooms, each with that cap.", type=click.IntRange(0, limits.MOST_ROOMS), default=0
+)
 @option("--size", "The side of the open square, in metres.  [default: to suit]", type=Number(30, limits.MAP_SIDE_M))
 @option("--tick-hz", "Ticks a second.  [default: 20; in play, 10]", type=click.IntRange(5, 60))
 @option("--game", "Use this game in place of the open square.", metavar="garage|field|FILE")
@@ -78,7 +81,7 @@ def load(**given: Any) -> None:
             click.secho(f"warning: --{name} is for --local, and has no effect with --url", fg="yellow", err=True)
 
     def plan_at(rate: float | None) -> Plan:
-        as_given = {name: given[name] for name in ("players", "monsters", "tick_hz", "websocket")}
+        as_given = {name: given[name] for name in ("players", "monsters", "tick_hz", "websocket", "rooms")}
         times = {"duration_s": given["duration"], "warmup_s": given["warmup"]}
         plan = Plan.sized(given["mode"], rate=rate, size_m=given["size"], game=game, **as_given, **times)
         # Through the relay, a local server holds two sockets for each bot.

@@ -159,6 +159,16 @@ hosting: Decorator = together(
     option("--cap", "The most monsters at once.  [default: the game's]", type=click.IntRange(1, limits.CAP)),
     option("--watch", "Put each save of the game's files into play at once.", is_flag=True),
     arena,
+    option(
+        "--rooms", "The most private rooms at once.", type=click.IntRange(0, limits.MOST_ROOMS), default=limits.ROOMS
+    ),
+    option(
+        "--offer",
+        "A game for private rooms, beside --game; repeatable.  [default: garage, nightshift]",
+        multiple=True,
+        type=click.Path(),
+        metavar="NAME|FILE",
+    ),
     option("--join-code", "A code that new players must give."),
     option(
         "--joins",

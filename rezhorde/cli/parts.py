@@ -56,6 +56,8 @@ def server(data: Path, **given: Any) -> None:
         as_given = ("host", "port", "arena", "broker_ca", "broker_exposed", "join_code", "public_ws_url", "seed")
         settings = Settings(
             package=package,
+            offers=tuple(map(options.package_of, given["offer"] or ("garage", "nightshift"))),
+            rooms=given["rooms"],
             data=data,
             grants=given["grants"] or data / data_folder.GRANTS_FOLDER,
             broker=options.broker_address(given["broker_url"]),

@@ -12,18 +12,21 @@ from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused, RezhordeError
 from rezhorde.protocol.text import clean_name
 
+_room = option("--room", "The code of a private room.")
+
 
 @click.command()
 @options.url
 @option("--name", "Your name in the game.", required=True, callback=options.checked(clean_name))
 @option("--join-code", "The host's join code, if there is one.")
-def play(url: str, name: str, join_code: str | None) -> None:
+@_room
+def play(url: str, name: str, join_code: str | None, room: str | None) -> None:
     """Play in this terminal."""
     from rezhorde.hud_client.sdk.hud import Hud
     from rezhorde.hud_client.terminal.app import TerminalHud
 
     async def main(stop: asyncio.Event) -> None:
-        async with Hud(url, name, code=join_code) as hud:
+        async with Hud(url, name, code=join_code, room=room) as hud:
             await TerminalHud(hud, stop).play()
 
     try:
@@ -39,10 +42,11 @@ def play(url: str, name: str, join_code: str | None) -> None:
 @options.url
 @option("--count", "How many bots.", type=click.IntRange(1, limits.BOTS), default=1)
 @options.together(options.admin_token, options.data, options.log_level)
-def bots(url: str, count: int, admin_token: str | None, data: Path, log_level: str) -> None:
+@_room
+def bots(url: str, count: int, room: str | None, admin_token: str | None, data: Path, log_level: str) -> None:
     """Add bots that dodge and shoot to a running game. Their runs are not ranked."""
     token = options.admin_token_of(admin_token, data)
     from rezhorde.hud_client.bots.company import run_bots
 
     start_logging(log_level)
-    run_until_stopped(lambda stop: run_bots(options.server_url(url), token, count, stop))
+    run_until_stopped(lambda stop: run_bots(options.server_url(url), token, count, stop, room))

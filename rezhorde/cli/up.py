@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import io
+import os
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -41,7 +42,10 @@ def up(host: str, lan: bool, port: int, mqtt_port: int, data: Path, **given: Any
         raise click.UsageError("--port and --mqtt-port must differ")
     game = options.game_of(given["game"], given["cap"])
     if given["rezzers"]:
-        options.require_behaviours(game, given["behaviours"])
+        for played in (game, *map(options.game_of, given["offer"])):
+            options.require_behaviours(played, given["behaviours"])
+    # Click splits a list of paths in the environment as PATH is split.
+    given["offer"] = os.pathsep.join(given["offer"]) or None
     from rich.console import Console
 
     from rezhorde.hosting.stack import Stack

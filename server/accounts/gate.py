@@ -1,4 +1,4 @@
-"""Who may have a new login: the join code, and the limits on each address."""
+"""Who may have a new login or room: the join code, and the limits on each address."""
 
 from collections import OrderedDict
 
@@ -15,6 +15,8 @@ class Gate:
         self._code = _plain(join_code)
         self._joins = Allowances(joins_per_address / limits.JOIN_REFILL_S, joins_per_address)
         self._mistakes = Allowances(limits.BAD_JOINS_PER_S, limits.BAD_JOIN_BURST)
+        self._rooms = Allowances(1 / limits.ROOM_REFILL_S, limits.ROOMS_PER_ADDRESS)
+        self._room_guesses = Allowances(limits.ROOM_GUESSES_PER_S, limits.ROOM_GUESS_BURST)
         self._wrong_codes: OrderedDict[int, None] = OrderedDict()
 
     def admit(self, address: str, code: str | None, now_s: float) -> None:
@@ -23,11 +25,28 @@ class Gate:
         if guess not in self._wrong_codes and not self._joins.take(address, now_s):
             raise Refused(429, "too many joins from this address; wait a little, or ask the host for more --joins")
         if self._code and not same_secret(_plain(code), self._code):
-            self._wrong_codes[guess] = None
-            if len(self._wrong_codes) > limits.TRACKED_ADDRESSES:
-                self._wrong_codes.popitem(last=False)
+            self._remember(guess)
             self.note_mistake(address, now_s)
             raise Refused(403, "that join code is wrong" if code else "this game needs a join code")
+
+    def admit_room(self, address: str, now_s: float) -> None:
+        if not self._rooms.take(address, now_s):
+            raise Refused(429, "too many rooms have been opened from this address; wait a minute")
+
+    def guess_room(self, address: str, code: str, right: bool, now_s: float) -> None:
+        """Once an address has guessed too often, even a right guess is refused. The same wrong one again is free."""
+        guess = hash((address, "room", code))
+        if guess not in self._wrong_codes:
+            if self._room_guesses.is_spent(address, now_s):
+                raise Refused(429, "too many wrong room codes from this address; wait a little")
+            if not right:
+                self._room_guesses.take(address, now_s)
+                self._remember(guess)
+
+    def _remember(self, guess: int) -> None:
+        self._wrong_codes[guess] = None
+        if len(self._wrong_codes) > limits.TRACKED_ADDRESSES:
+            self._wrong_codes.popitem(last=False)
 
     def note_mistake(self, address: str, now_s: float) -> None:
         if not self._mistakes.take(address, now_s):

@@ -43,6 +43,7 @@ class Logins:
         bots = self.keys.logins(Series.BOT, 0, max(self._issued[Series.BOT], pool.get(Series.BOT, 0)))
         self._bots = dict.fromkeys(bots, -math.inf)
         """When each bot login was last handed out."""
+        self._bot_rooms: dict[str, str | None] = {}
         self._banned: dict[str, str] = {}
         """The logins that are shut out for now, each with the reason."""
         self._unsaved: set[str] = set()
@@ -56,7 +57,16 @@ class Logins:
         if login in self._bots:
             return Identity(login, f"bot {int(login[len(self.keys.tag) + 1 :]) + 1}", bot=True)
         row = self._stored.get(login)
-        return Identity(login, row.name, json=row.json) if row and row.role == Series.PLAYER else None
+        return (
+            Identity(login, row.name, json=row.json, account=row.account) if row and row.role == Series.PLAYER else None
+        )
+
+    def room_of(self, login: str) -> str | None:
+        row = self._stored.get(login)
+        return row.room if row else self._bot_rooms.get(login)
+
+    def seat_bot(self, login: str, room: str | None) -> None:
+        self._bot_rooms[login] = room
 
     def why_shut_out(self, login: str) -> str:
         return self._banned.get(login, "unknown")
@@ -70,7 +80,16 @@ class Logins:
             raise Refused(429, f"this login sent too fast and is cut off for {limits.FLOOD_BAN_S:.0f} s")
         return row.login
 
-    async def issue(self, series: Series, name: str, json: bool, in_use: Container[str], probe: Probe) -> str:
+    async def issue(
+        self,
+        series: Series,
+        name: str,
+        json: bool,
+        in_use: Container[str],
+        probe: Probe,
+        room: str | None = None,
+        account: str | None = None,
+    ) -> str:
         async with self._turn():
             number = self._issued[series]
             if self._pooled[series] - number <= self._pool[series] // 4:
@@ -80,15 +99,17 @@ class Logins:
             await probe(login)
             kept = [row.login for row in self._stored.values() if row.role == series]
             evicted = [old for old in kept if old not in in_use][: max(0, len(kept) + 1 - _KEPT[series])]
-            await self._save([StoredLogin(login, series, name, json, time.time())], evicted, {series: number + 1})
+            await self._save(
+                [StoredLogin(login, series, name, json, time.time(), room, account)], evicted, {series: number + 1}
+            )
             return login
 
-    def rename(self, login: str, name: str, json: bool) -> None:
+    def rename(self, login: str, name: str, json: bool, room: str | None = None) -> None:
         """It holds at once and is stored later, so that a good login waits for neither strangers nor the disk."""
         old = self._stored[login]
-        if (old.name, old.json) != (name, json) or time.time() - old.joined_at > _REFRESH_S:
+        if (old.name, old.json, old.room) != (name, json, room) or time.time() - old.joined_at > _REFRESH_S:
             del self._stored[login]
-            self._stored[login] = StoredLogin(login, old.role, name, json, time.time())
+            self._stored[login] = StoredLogin(login, old.role, name, json, time.time(), room, old.account)
             self._unsaved.add(login)
 
     async def lend_bots(self, count: int, in_use: Container[str], probe: Probe) -> list[str]:

@@ -5,6 +5,7 @@ import contextlib
 import logging
 import secrets
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -43,15 +44,18 @@ class House:
     topics: Topics
     broker: BrokerLink
     logins: Logins
-    reception: Reception
     scores: Scores
     replays: Library
 
 
 class Room:
-    def __init__(self, house: House, package: Package, name: str = "main") -> None:
+    def __init__(self, house: House, package: Package, code: str | None = None, seats: int | None = None) -> None:
         self._house = house
-        self._snapshots = SnapshotFile(house.settings.data, name)
+        self.code = code
+        """None for the main room."""
+        self._seats = seats
+        self.reception = Reception(house.topics, house.logins.identify, house.logins.why_shut_out)
+        self._snapshots = SnapshotFile(house.settings.data, f"room-{code}" if code else "main")
         self._snapshot_wanted = asyncio.Event()
         self._ticked_s = time.monotonic()
         self.scripts = Scripts()
@@ -78,6 +82,13 @@ class Room:
         await self._save()
         self._stop_recording()
 
+    @property
+    def asleep(self) -> bool:
+        return False
+
+    async def wake(self) -> None:
+        """For someone who is about to use it. The main room never sleeps."""
+
     def crashed(self) -> None:
         if self._snapshots.on_probation:
             self._snapshots.set_aside("the server crashed after resuming it")
@@ -90,7 +101,7 @@ class Room:
         return result
 
     def from_hud(self, topic: str, payload: bytes) -> None:
-        if replies := self._house.reception.receive(self.arena, topic, payload, time.monotonic() - self._ticked_s):
+        if replies := self.reception.receive(self.arena, topic, payload, time.monotonic() - self._ticked_s):
             self.publish(replies)
 
     def from_rezzer(self, login: str, payload: bytes) -> None:
@@ -102,11 +113,15 @@ class Room:
             self._house.broker.link.publish(topic, payload)
 
     def add_figures(self, tally: Tally) -> None:
-        report, scripts = self.arena.report, self.scripts
+        report = self.arena.report
         tally.gauges.update(population=report.population, cap=report.game.cap, active_players=report.active, rooms=1)
-        tally.counts.update(report.counts)
+        tally.counts.update(self.counts())
+
+    def counts(self) -> Counter[str]:
+        counts, scripts = self.arena.report.counts, self.scripts
         own: dict[str, Any] = {"ticks_without_views": self.times.ticks_without_views, "script_seconds": scripts.busy_s}
-        tally.counts.update(own, slow_handlers=scripts.slow_calls)
+        counts.update(own, slow_handlers=scripts.slow_calls)
+        return counts
 
     def change_game(self, package: Package) -> None:
         """End every run, and start another game."""
@@ -138,7 +153,7 @@ class Room:
                     self.scripts.start_job(event)
                 case events.Flooded(who):
                     log.warning("%s floods the server and is cut off for %.0f s", who.login, limits.FLOOD_BAN_S)
-                    self.publish(self._house.reception.shut_out(who, "flooding"))
+                    self.publish(self.reception.shut_out(who, "flooding"))
                     self._house.logins.ban(who.login, "flooding")
 
     def _start(self, package: Package) -> None:
@@ -154,6 +169,7 @@ class Room:
             seed=house.settings.seed,
             script=package.script,
             supervisor=self.scripts.supervise,
+            seats=self._seats,
         )
         if house.replays.most_bytes and package.recorded:
             self._recorder = Recorder(house.replays, self.arena.report)
@@ -180,8 +196,13 @@ class Room:
             self._recorder.carry_on(snapshot.header.recordings)
         for record in snapshot.ended:
             self._store_run(record)
-        for login in [login for login in self.arena.report.players if not self._house.logins.identify(login)]:
-            self.apply(commands.Dismiss(login))
+        logins = self._house.logins
+        for login in list(self.arena.report.players):
+            who = logins.identify(login)
+            if who and who.bot:
+                logins.seat_bot(login, self.code)
+            elif who is None or logins.room_of(login) != self.code:
+                self.apply(commands.Dismiss(login))
         report = self.arena.report
         log.info("%s goes on with %d runs and %d monsters", report.game.name, report.active, report.population)
 
@@ -202,7 +223,8 @@ class Room:
             await self._snapshots.write(self.arena.snapshot(), self._digest, recordings)
 
     async def _beat(self) -> None:
-        due_s = time.monotonic()
+        # Rooms that tick at the same instant share their wakings of the broker and the rezzers.
+        due_s = time.monotonic() * self.package.game.tick_hz // 1 / self.package.game.tick_hz
         while True:
             tick_s = 1 / self.package.game.tick_hz
             due_s += tick_s

@@ -110,8 +110,9 @@ class SnapshotFile:
             self._path.replace(self._path.with_suffix(".set-aside"))
 
     def discard(self) -> None:
-        with contextlib.suppress(OSError):
-            self._path.unlink()
+        for path in (self._path, self._path.with_suffix(".draft")):
+            with contextlib.suppress(OSError):
+                path.unlink()
 
     async def write(self, pieces: list[bytes], game: str, recordings: dict[str, list[int]]) -> None:
         """One at a time. It is not flushed to the disk: it need only outlast the process."""
@@ -158,8 +159,6 @@ class SnapshotFile:
             log.warning("no snapshot can be written (%s), so a restart would end the fight", error.strerror)
         self._failing = True
         self.discard()
-        with contextlib.suppress(OSError):
-            self._path.with_suffix(".draft").unlink()
 
 
 def _objection(header: Header, game: str) -> str | None:

@@ -1,4 +1,4 @@
-"""The SQLite file that keeps logins and runs. Its methods block, so the shell calls them through `call`."""
+"""The SQLite file that keeps logins, rooms and runs. Its methods block, so the shell calls them through `call`."""
 
 import asyncio
 import contextlib
@@ -134,6 +134,18 @@ class Store:
             self._db.executemany("DELETE FROM logins WHERE login = ?", [(login,) for login in drop])
             self._db.executemany("REPLACE INTO logins VALUES (?,?,?,?,?,?,?)", add)
             self._db.executemany("REPLACE INTO meta VALUES (?, ?)", meta.items())
+
+    def rooms(self) -> dict[str, str]:
+        """Each open room's game, by its code."""
+        return dict(self._db.execute("SELECT code, game FROM rooms"))
+
+    def add_room(self, code: str, game: str) -> None:
+        with self._db:
+            self._db.execute("REPLACE INTO rooms VALUES (?, ?)", (code, game))
+
+    def drop_rooms(self, codes: Iterable[str]) -> None:
+        with self._db:
+            self._db.executemany("DELETE FROM rooms WHERE code = ?", [(code,) for code in codes])
 
     def write_runs(self, runs: Iterable[StoredRun]) -> None:
         """A run whose own end is stored stays as it is, should a resumed server tell of it again."""

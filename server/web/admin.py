@@ -32,6 +32,8 @@ def _usage(request: web.Request) -> dict[str, Any]:
     service, room = request.app[SERVICE], room_of(request)
     return {
         "script": room.scripts.troubles(),
+        "room": room.code,
+        "asleep": room.asleep,
         "pid": os.getpid(),
         "clock": time.time(),
         "cpu_s": time.process_time(),
@@ -69,7 +71,9 @@ async def state(request: web.Request) -> web.Response:
 
 @routes.get("/api/admin/summary")
 async def summary(request: web.Request) -> web.Response:
-    return web.json_response(_usage(request) | room_of(request).arena.report.summary())
+    test = request.app[SERVICE].load_test
+    totals = test.totals() if test and test.own_rooms and "room" not in request.query else {}
+    return web.json_response(_usage(request) | room_of(request).arena.report.summary() | totals)
 
 
 @routes.get("/api/admin/history")
@@ -80,7 +84,9 @@ async def history(request: web.Request) -> web.Response:
 @routes.post(f"/api/admin/{{name:{'|'.join(_PLAIN_COMMANDS)}}}")
 async def plain_command(request: web.Request) -> web.Response:
     command = await read_body(request, _PLAIN_COMMANDS[request.match_info["name"]])
-    room_of(request).apply(command)
+    # Rezzers are one pool, and private rooms follow the main one's.
+    room = request.app[SERVICE].main if isinstance(command, commands.Drain) else room_of(request)
+    room.apply(command)
     return web.json_response({})
 
 

@@ -1,7 +1,6 @@
 """The routes that hand out logins: to players, rezzers and bots."""
 
 import time
-from urllib.parse import quote
 
 import segno
 from aiohttp import web
@@ -20,11 +19,16 @@ from rezhorde.protocol.wire.api import (
     Ticket,
 )
 from rezhorde.server.accounts.keyring import Series
-from rezhorde.server.core.commands import AdmitPlayer, AdmitRezzer
+from rezhorde.server.accounts.tickets import Voucher
+from rezhorde.server.core.commands import AdmitPlayer, AdmitRezzer, MoveOut
+from rezhorde.server.core.denials import Denied
 from rezhorde.server.core.identity import Identity
+from rezhorde.server.rooms.directory import plain_code
+from rezhorde.server.rooms.room import Room
 from rezhorde.server.service import Service
-from rezhorde.server.web.addresses import client_address, own_url, shared_url, ways_in
-from rezhorde.server.web.requests import SERVICE, read_body, require_token
+from rezhorde.server.web.addresses import client_address, own_url, ways_in
+from rezhorde.server.web.requests import SERVICE, find_room, read_body, require_token
+from rezhorde.server.web.rooms import link
 
 routes = web.RouteTableDef()
 
@@ -36,37 +40,72 @@ def reply(model: BaseModel) -> web.Response:
 @routes.post("/api/join")
 async def join_player(request: web.Request) -> web.Response:
     service = request.app[SERVICE]
-    settings, logins = service.settings, service.logins
-    address = client_address(request, settings)
+    address = client_address(request, service.settings)
     try:
         join = await read_body(request, Join)
     except Refused:
         service.gate.note_mistake(address, time.monotonic())
         raise
-    as_json, url = join.encoding == "json", own_url(request, settings)
-    if login := logins.resumed(join, Series.PLAYER):
-        logins.rename(login, join.name, as_json)
-    else:
+    if not join.ticket:
+        return reply(await _seat(request, join, None))
+    voucher = service.tickets.take(join.ticket, time.monotonic())
+    try:
+        return reply(await _seat(request, join, voucher))
+    except (Refused, Denied):
+        service.tickets.give_back(join.ticket, voucher)
+        raise
+
+
+async def _seat(request: web.Request, join: Join, voucher: Voucher | None) -> Ticket:
+    service = request.app[SERVICE]
+    logins, as_json, url = service.logins, join.encoding == "json", own_url(request, service.settings)
+    login = None if voucher else logins.resumed(join, Series.PLAYER)
+    if login is None:
         _require_broker(service)
-        service.gate.admit(address, join.code, time.monotonic())
-        if len(service.main.arena.report.players) >= limits.PLAYERS:
-            raise Refused(503, f"the arena is full: it holds {limits.PLAYERS} players")
-        login = await logins.issue(
-            Series.PLAYER, join.name, as_json, service.main.arena.report.players, service.broker.probe
-        )
-    identity = Identity(login, join.name, json=as_json)
-    service.main.arena.apply(AdmitPlayer(identity))
-    return reply(_ticket(request, identity, url))
+    if login is None and voucher is None:
+        service.gate.admit(client_address(request, service.settings), join.code, time.monotonic())
+    room = _room_for(request, join, voucher, login)
+    await room.wake()
+    if login not in room.arena.report.players:
+        room.arena.report.require_seat()
+    if login is None:
+        name, account = (voucher.name, voucher.account) if voucher else (join.name, None)
+        in_use = {player for one in service.all_rooms() for player in one.arena.report.players}
+        login = await logins.issue(Series.PLAYER, name, as_json, in_use, service.broker.probe, room.code, account)
+    else:
+        known = logins.identify(login)
+        _move_out(service, login, room)
+        logins.rename(login, known.name if known and known.account else join.name, as_json, room.code)
+    identity = logins.identify(login)
+    if identity is None:
+        raise Refused(403, "this login has just been revoked")
+    room.apply(AdmitPlayer(identity))
+    return _ticket(request, identity, url)
+
+
+def _room_for(request: web.Request, join: Join, voucher: Voucher | None, login: str | None) -> Room:
+    """Someone who returns to their own room is not guessing its code."""
+    service = request.app[SERVICE]
+    home = service.home_of(login) if login else None
+    if home and join.room and home.code == plain_code(join.room):
+        return home
+    return find_room(request, voucher.room if voucher and voucher.room else join.room)
+
+
+def _move_out(service: Service, login: str, to: Room) -> None:
+    home = service.home_of(login)
+    if home and home is not to and login in home.arena.report.players:
+        home.apply(MoveOut(login))
 
 
 @routes.post("/api/invitation")
 async def invitation(request: web.Request) -> web.Response:
     """It holds the join code, so it is for players alone."""
     service = request.app[SERVICE]
-    if not service.logins.resumed(await read_body(request, Resumable), Series.PLAYER):
+    login = service.logins.resumed(await read_body(request, Resumable), Series.PLAYER)
+    if not login:
         raise Refused(403, "only a player can invite others")
-    code = service.settings.join_code
-    url = shared_url(request, service.settings) + (f"/#code={quote(code.strip(), safe='')}" if code else "/")
+    url = link(request, service.logins.room_of(login))
     return web.json_response({"url": url, "qr": segno.make(url, micro=False).svg_data_uri(light="#fff", border=3)})
 
 
@@ -88,6 +127,8 @@ async def join_rezzer(request: web.Request) -> web.Response:
     )
     arena = service.main.arena
     arena.apply(AdmitRezzer(login, join.pid))
+    if join.rooms:
+        service.rooms.hire(login, join.behaviours)
     return reply(
         RezzerTicket(
             login=login,
@@ -103,26 +144,39 @@ async def join_rezzer(request: web.Request) -> web.Response:
 
 @routes.post("/api/admin/bots")
 async def join_bots(request: web.Request) -> web.Response:
-    return reply(BotTickets(bots=await lend_bots(request, await read_body(request, BotsJoin))))
+    join = await read_body(request, BotsJoin)
+    bots = await lend_bots(request, join, find_room(request, join.room or request.query.get("room")))
+    return reply(BotTickets(bots=bot_tickets(request, bots, join.url)))
 
 
-async def lend_bots(request: web.Request, join: BotsJoin) -> list[Ticket]:
+async def lend_bots(request: web.Request, join: BotsJoin, room: Room) -> list[str]:
     service = request.app[SERVICE]
     _require_broker(service)
-    in_use = {who.login for who in service.main.arena.report.listeners()}
+    in_use = {who.login for one in service.all_rooms() for who in one.arena.report.listeners()}
     in_use.update(service.load_test.bots if service.load_test else ())
     lent = await service.logins.lend_bots(join.count, in_use, service.broker.probe)
-    return [_ticket(request, identity, join.url) for login in lent if (identity := service.logins.identify(login))]
+    for login in lent:
+        _move_out(service, login, room)
+        service.logins.seat_bot(login, room.code)
+    return lent
+
+
+def bot_tickets(request: web.Request, bots: list[str], url: str) -> list[Ticket]:
+    logins = request.app[SERVICE].logins
+    return [_ticket(request, identity, url) for login in bots if (identity := logins.identify(login))]
 
 
 def _ticket(request: web.Request, who: Identity, url: str) -> Ticket:
     service = request.app[SERVICE]
     topics = service.topics
-    roll_call = topics.roll_call_json if who.json else topics.roll_call
+    room = service.logins.room_of(who.login)
+    shared = topics.roll_call_json if who.json else topics.roll_call
+    roll_call = topics.receive(who.login) if room else shared
     return Ticket(
         login=who.login,
         password=service.logins.keys.password(who.login),
         name=who.name,
+        room=room,
         topics=HudTopics(send=topics.send(who.login), receive=topics.receive(who.login), roll_call=roll_call),
         **ways_in(url, request, service.settings),
     )

@@ -7,8 +7,9 @@ from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.wire.api import LoadLease, LoadSettings
 from rezhorde.protocol.wire.messages import Message
 from rezhorde.server.core.commands import Fill
-from rezhorde.server.service import LoadTest, Service
-from rezhorde.server.web.joining import lend_bots, reply
+from rezhorde.server.load_test import LoadTest
+from rezhorde.server.service import Service
+from rezhorde.server.web.joining import bot_tickets, lend_bots, reply
 from rezhorde.server.web.requests import SERVICE, read_body
 
 routes = web.RouteTableDef()
@@ -25,10 +26,10 @@ async def start(request: web.Request) -> web.Response:
         names = ", ".join(sorted(unknown))
         raise Refused(409, f"the behaviour {names} can be tested only on a server whose own game uses it")
     _require_vacant(service, wanted.force)
-    bots = await lend_bots(request, wanted)
+    bots = await lend_bots(request, wanted, service.main)
     _require_vacant(service, wanted.force)
-    service.start_load_test(wanted.game_to_run(), [bot.login for bot in bots])
-    return reply(LoadLease(bots=bots, epoch=service.main.arena.report.epoch))
+    service.start_load_test(wanted.game_to_run(), bots, wanted.rooms)
+    return reply(LoadLease(bots=bot_tickets(request, bots, wanted.url), epoch=service.main.arena.report.epoch))
 
 
 @routes.post("/api/admin/load/renew")
@@ -39,15 +40,17 @@ async def renew(request: web.Request) -> web.Response:
 
 @routes.post("/api/admin/load/fill")
 async def fill(request: web.Request) -> web.Response:
-    (await _held(request)).renew()
-    request.app[SERVICE].main.arena.apply(Fill())
+    test = await _held(request)
+    test.renew()
+    for room in test.rooms:
+        room.arena.apply(Fill())
     return web.json_response({})
 
 
 @routes.post("/api/admin/load/stop")
 async def stop(request: web.Request) -> web.Response:
     await _held(request)
-    request.app[SERVICE].end_load_test()
+    await request.app[SERVICE].end_load_test()
     return web.json_response({})
 
 
@@ -61,6 +64,6 @@ async def _held(request: web.Request) -> LoadTest:
 def _require_vacant(service: Service, force: bool) -> None:
     if service.load_test:
         raise Refused(409, f"another load test holds the arena; if it died, wait {limits.LOAD_LEASE_S:.0f} s")
-    people = sum(not who.bot for who in service.main.arena.report.listeners())
+    people = sum(not who.bot for room in service.all_rooms() for who in room.arena.report.listeners())
     if people and not force:
         raise Refused(409, f"people are in this arena ({people}); a load test ends their runs. Add --force to go on")

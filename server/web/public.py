@@ -48,7 +48,8 @@ async def scores(request: web.Request) -> web.Response:
         raise Refused(400, "period: should be 'all' or 'today'")
     if (best := request.query.get("best", "0")) not in ("0", "1", "false", "true"):
         raise Refused(400, "best: should be 1 or 0")
-    played = service.package.game
+    room = room_of(request)
+    played = room.package.game if room.code else service.rooms.package(request.query.get("game")).game
     table = await service.scores.table(played, period == "today", best in ("1", "true"))
     for row in table:
         row["replay"] = service.replays.page(row.pop("recording"), row.pop("run"))
@@ -73,8 +74,9 @@ async def metrics(request: web.Request) -> web.Response:
         "unwritten_runs": ("Runs waiting for the database", len(service.scores.unwritten)),
         "lost_runs": ("Runs dropped because too many were waiting", service.scores.lost),
     }
-    games = {service.main.package.game.name: Tally()}
-    service.main.add_figures(games[service.main.package.game.name])
+    games = {name: Tally(counts=counts.copy()) for name, counts in service.rooms.past_counts.items()}
+    for room in service.all_rooms():
+        room.add_figures(games.setdefault(room.package.game.name, Tally()))
     return web.Response(body=exposition(games, gauges), headers={"Content-Type": CONTENT_TYPE_LATEST})
 
 

@@ -4,6 +4,7 @@ import asyncio
 import codecs
 import functools
 import sqlite3
+import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -16,9 +17,10 @@ from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.wire.codec import first_mistake
 from rezhorde.server.accounts.keyring import same_secret
 from rezhorde.server.core import denials
-from rezhorde.server.room import Room
+from rezhorde.server.rooms.directory import plain_code
+from rezhorde.server.rooms.room import Room
 from rezhorde.server.service import Service
-from rezhorde.server.web.addresses import origin_allowed
+from rezhorde.server.web.addresses import client_address, origin_allowed
 
 SERVICE = web.AppKey("service", Service)
 B = TypeVar("B")
@@ -46,7 +48,21 @@ async def read_body(request: web.Request, model: type[B], most_bytes: int = limi
 
 
 def room_of(request: web.Request) -> Room:
-    return request.app[SERVICE].main
+    """The one that the query names, or else the main room."""
+    return find_room(request, request.query.get("room"))
+
+
+def find_room(request: web.Request, code: str | None) -> Room:
+    service = request.app[SERVICE]
+    if not code:
+        return service.main
+    room = service.rooms.open.get(plain_code(code))
+    if not request.path.startswith("/api/admin/"):
+        address = client_address(request, service.settings)
+        service.gate.guess_room(address, plain_code(code), room is not None, time.monotonic())
+    if room is None:
+        raise Refused(404, "there is no room with that code; it may have closed")
+    return room
 
 
 def require_token(request: web.Request, name: str, *tokens: str) -> None:
@@ -71,6 +87,8 @@ async def front_door(request: web.Request, handler: Handler) -> web.StreamRespon
         else:
             if request.path.startswith("/api/admin/"):
                 require_token(request, "admin", settings.admin_token)
+                if request.method == "POST":
+                    await room_of(request).wake()
             response = await handler(request)
     except Refused as refusal:
         response = web.json_response({"error": str(refusal)}, status=refusal.status)

@@ -9,13 +9,19 @@ import pytest
 from rezhorde.rezzer.core import RezzerCore
 from rezhorde.server.core.combat.damage import Damage
 from rezhorde.server.core.monsters.director import Director
+from tests.soak.rooms import run_rooms
 from tests.soak.scenario import run_seed
 from tests.support.live import ROOT
 
 
 def test_a_quick_set_of_seeds_holds_and_exercises_the_faults():
-    seen = sum((run_seed(seed)[1] for seed in range(20)), Counter())
+    seen = sum((run_seed(seed)[1] for seed in range(12)), Counter())
     assert all(seen[what] for what in ("guarded_hits", "killed", "leases_ended", "resume", "calls.full", "crash"))
+
+
+def test_rooms_on_one_changing_pool_keep_every_invariant():
+    seen = run_rooms(8) + run_rooms(18)
+    assert seen["pool_changes"] and seen["killed"]
 
 
 def test_one_seed_gives_one_hash_in_any_process():

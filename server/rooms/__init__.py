@@ -1,0 +1,1 @@
+"""The shells of running games: the main one, and private rooms."""

@@ -1,0 +1,107 @@
+"""The routes that open, list and close private rooms, and that issue tickets."""
+
+import time
+from typing import Annotated
+from urllib.parse import quote
+
+from aiohttp import web
+from pydantic import Field
+
+from rezhorde.protocol import limits
+from rezhorde.protocol.errors import Refused
+from rezhorde.protocol.wire.api import Name, RoomGame, Text
+from rezhorde.protocol.wire.messages import Message
+from rezhorde.server.package import Package
+from rezhorde.server.rooms.private import PrivateRoom
+from rezhorde.server.web.addresses import client_address, shared_url
+from rezhorde.server.web.requests import SERVICE, find_room, read_body, require_token
+
+routes = web.RouteTableDef()
+
+
+class Opening(Message):
+    game: Text | None = None
+    code: Text | None = None
+
+
+class Closing(Message):
+    room: Text
+
+
+class Vouching(Message):
+    account: Annotated[str, Field(min_length=1, max_length=256)]
+    name: Name
+    room: Text | None = None
+
+
+def link(request: web.Request, room: str | None) -> str:
+    """It holds the join code."""
+    code = request.app[SERVICE].settings.join_code
+    return _page(request, room) + (f"#code={quote(code.strip(), safe='')}" if code else "")
+
+
+def _page(request: web.Request, room: str | None) -> str:
+    return shared_url(request, request.app[SERVICE].settings) + (f"/?room={room}" if room else "/")
+
+
+@routes.get("/api/rooms")
+async def offers(request: web.Request) -> web.Response:
+    service = request.app[SERVICE]
+    games = [package.game for package in service.rooms.games.values() if service.settings.rooms]
+    return web.json_response({"games": [{"game": game.name, "title": game.words.title or game.name} for game in games]})
+
+
+@routes.post("/api/rooms")
+async def open_for_guest(request: web.Request) -> web.Response:
+    service, opening = request.app[SERVICE], await read_body(request, Opening)
+    address = client_address(request, service.settings)
+    service.gate.admit(address, opening.code, time.monotonic())
+    package = service.rooms.package(opening.game)
+    service.rooms.require_vacancy()
+    service.gate.admit_room(address, time.monotonic())
+    return await _open(request, package)
+
+
+@routes.post("/api/admin/rooms")
+async def open_for_host(request: web.Request) -> web.Response:
+    return await _open(request, request.app[SERVICE].rooms.package((await read_body(request, Opening)).game))
+
+
+async def _open(request: web.Request, package: Package) -> web.Response:
+    room = await request.app[SERVICE].rooms.create(package)
+    return web.json_response({"room": room.code, "url": link(request, room.code)})
+
+
+@routes.get("/api/admin/rooms")
+async def listing(request: web.Request) -> web.Response:
+    service = request.app[SERVICE]
+    return web.json_response({"rooms": service.rooms.listing(), "most": service.settings.rooms})
+
+
+@routes.post("/api/admin/rooms/close")
+async def close(request: web.Request) -> web.Response:
+    room = find_room(request, request.query.get("room") or (await read_body(request, Closing)).room)
+    if not isinstance(room, PrivateRoom):
+        raise Refused(400, "room: the main room cannot be closed")
+    await request.app[SERVICE].rooms.close(room)
+    return web.json_response({})
+
+
+@routes.post("/api/admin/tickets")
+async def issue_ticket(request: web.Request) -> web.Response:
+    wanted = await read_body(request, Vouching)
+    room = find_room(request, wanted.room or request.query.get("room")).code
+    ticket = request.app[SERVICE].tickets.issue(wanted.account, wanted.name, room, time.monotonic())
+    url = f"{_page(request, room)}#ticket={ticket}"
+    return web.json_response({"ticket": ticket, "url": url, "expires_in_s": limits.TICKET_S})
+
+
+@routes.get(r"/api/rezzer/rooms/{epoch:[0-9]{1,20}}")
+async def game_for_rezzer(request: web.Request) -> web.Response:
+    service = request.app[SERVICE]
+    require_token(request, "rezzer", service.settings.rezzer_token, service.settings.admin_token)
+    room = service.rooms.with_epoch(int(request.match_info["epoch"]))
+    if room is None:
+        raise Refused(404, "no room has that epoch")
+    report = room.arena.report
+    return web.json_response(text=RoomGame(game=report.game, roll_call=report.roll_call).model_dump_json())

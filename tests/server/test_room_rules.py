@@ -1,0 +1,52 @@
+import pytest
+
+from rezhorde.authoring.game_file import load_game
+from rezhorde.protocol import limits
+from rezhorde.protocol.errors import Refused
+from rezhorde.protocol.wire.codec import pack_fields
+from rezhorde.protocol.wire.topics import Topics
+from rezhorde.server.accounts.gate import Gate
+from rezhorde.server.accounts.tickets import Tickets
+from rezhorde.server.core import commands
+from rezhorde.server.core.arena import Arena
+from rezhorde.server.core.identity import Identity
+
+
+def test_an_address_that_guesses_too_many_codes_learns_nothing_more():
+    gate = Gate(None, 600)
+    for _ in range(500):
+        gate.guess_room("here", "STALE", False, 0)
+    for guess in range(limits.ROOM_GUESS_BURST - 1):
+        gate.guess_room("here", str(guess), False, 0)
+    with pytest.raises(Refused, match="too many wrong room codes"):
+        gate.guess_room("here", "RIGHT", True, 0)
+    gate.guess_room("there", "RIGHT", True, 0), gate.guess_room("here", "RIGHT", True, 2)
+
+
+def test_one_address_opens_only_so_many_rooms():
+    gate = Gate(None, 600)
+    for _ in range(limits.ROOMS_PER_ADDRESS):
+        gate.admit_room("here", 0)
+    with pytest.raises(Refused, match="too many rooms"):
+        gate.admit_room("here", 0)
+
+
+def test_a_ticket_expires():
+    tickets = Tickets()
+    with pytest.raises(Refused, match="expired"):
+        tickets.take(tickets.issue("id", "Ann", None, 0), limits.TICKET_S)
+
+
+@pytest.mark.parametrize(
+    ("seats", "bob_speaks", "waited_s"), [(None, True, 0), (8, True, limits.MUSTER_S), (8, False, 3)]
+)
+def test_a_room_waits_a_while_for_whoever_is_there_and_not_ready(seats, bob_speaks, waited_s):
+    arena = Arena(load_game("nightshift"), Topics("test"), epoch=1, seats=seats)
+    for login in ("ann", "bob"):
+        arena.apply(commands.AdmitPlayer(Identity(login, login)))
+    while not arena.report.active:
+        arena.from_hud("ann", pack_fields({"t": "enter"}))
+        if bob_speaks:
+            arena.from_hud("bob", pack_fields({"t": "watch", "player": None}))
+        arena.tick()
+    assert (arena.report.active, arena.report.time_s) == (1, pytest.approx(waited_s, abs=0.11))
