@@ -13,9 +13,9 @@ _THINK_S = 0.1
 _REST_S = 3.0
 
 
-async def run_bots(url: str, token: str, count: int, stop: asyncio.Event) -> None:
+async def run_bots(url: str, token: str, count: int, stop: asyncio.Event, room: str | None = None) -> None:
     tickets = BotTickets.model_validate(
-        await request(url, "/api/admin/bots", {"url": url, "count": count}, token=token)
+        await request(url, "/api/admin/bots", {"url": url, "count": count, "room": room}, token=token)
     )
     everyone = asyncio.gather(*(_play(url, ticket) for ticket in tickets.bots), return_exceptions=True)
     everyone.add_done_callback(lambda _: stop.set())

@@ -31,6 +31,7 @@ _SHORTEST_GAP_S = 0.02
 _SHUT_OUT = "the server has shut this player out: kicked, or cut off for flooding"
 _REASONS = {
     "kicked": "the server has shut this player out: the operator kicked them",
+    "room_closed": "the room has closed",
     "flooding": "the server has shut this player out for a minute, for sending too fast",
 }
 
@@ -47,6 +48,8 @@ class Hud:
         name: str,
         *,
         code: str | None = None,
+        room: str | None = None,
+        ticket: str | None = None,
         auto_call: bool = True,
         transport: Literal["tcp", "websocket"] | None = None,
     ) -> None:
@@ -58,7 +61,7 @@ class Hud:
         """The newest view."""
         self.roll_call: list[str] = []
         """The logins on the latest roll call."""
-        self._code = code
+        self._join = {"name": name, "code": code, "room": room, "ticket": ticket}
         self._auto_call = auto_call
         self._transport = transport
         self._ticket: Ticket | None = None
@@ -84,6 +87,10 @@ class Hud:
         return self._ticket.login if self._ticket else ""
 
     @property
+    def room(self) -> str | None:
+        return self._ticket.room if self._ticket else None
+
+    @property
     def connected(self) -> bool:
         return bool(self._tasks) and self._link.up.is_set()
 
@@ -95,12 +102,13 @@ class Hud:
 
     async def __aenter__(self) -> Self:
         if self._ticket is None:
-            reply = await request(self.url, "/api/join", {"name": self.name, "code": self._code})
+            reply = await request(self.url, "/api/join", self._join)
             self._ticket = Ticket.model_validate(reply)
+            self.name = self._ticket.name
         await self._fetch_game()
         self._joined = Session(self.game.rules, auto_call=self._auto_call)
         topics, endpoint = self._ticket.topics, Endpoint.of(self._ticket, self._transport)
-        self._link = AiomqttLink(endpoint, (topics.receive, topics.roll_call), self._receive)
+        self._link = AiomqttLink(endpoint, tuple({topics.receive, topics.roll_call}), self._receive)
         self._tasks = [asyncio.create_task(job) for job in (self._link.run(), self._send(topics.send), self._watch())]
         for task in self._tasks:
             task.add_done_callback(self._note_failure)
@@ -120,7 +128,7 @@ class Hud:
             await self._close()
 
     async def enter(self) -> None:
-        """Start a run, and return once the server shows it."""
+        """Start a run, and return once the server shows it. In a room, that may wait for the others."""
         await self._achieve(Wish.ENTER)
 
     async def leave(self) -> None:
@@ -175,13 +183,24 @@ class Hud:
 
     async def scores(self, period: Literal["all", "today"] = "all", *, best: bool = False) -> list[dict[str, Any]]:
         """The high scores, best first: `name`, `survived_s` and `kills`. With `best`, one for each name."""
-        rows: list[dict[str, Any]] = (await request(self.url, f"/api/scores?period={period}&best={best:d}"))["scores"]
+        path = f"/api/scores?period={period}&best={best:d}&room={self.room or ''}"
+        rows: list[dict[str, Any]] = (await request(self.url, path))["scores"]
         return rows
 
     async def _achieve(self, wish: Wish) -> None:
         self._session.want(wish)
         self._urgent.set()
-        await self._until(lambda: self._session.wish is not wish and self.view is not None, "word from the server")
+        seen = self.view
+
+        def done() -> bool:
+            return self._session.wish is not wish and self.view is not None
+
+        def waits_for_friends() -> bool:
+            return self.view is not seen and self.view is not None and self.view.muster is not None
+
+        while not done():
+            await self._until(lambda: done() or waits_for_friends(), "word from the server")
+            seen = self.view
 
     async def _until(self, done: Callable[[], bool], what: str) -> None:
         try:
@@ -252,7 +271,7 @@ class Hud:
                     self._session.rules = self.game.rules
 
     async def _fetch_game(self) -> None:
-        reply = await request(self.url, "/api/game")
+        reply = await request(self.url, f"/api/game?room={self.room or ''}")
         self.game = Game.model_validate(reply)
         self._epoch = reply["epoch"]
 

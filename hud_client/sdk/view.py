@@ -77,6 +77,7 @@ class View:
         self._kinds = dict(enumerate(game.kinds))
         self.kit = message.kit
         self.board = message.board
+        self.muster = message.muster
         self.me = message.me
         self.summary = message.summary
         self.team = team

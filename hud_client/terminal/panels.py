@@ -65,6 +65,8 @@ def banner(game: Game, view: View | None, connected: bool) -> Text:
         return Text(view.board.banner, "bold white")
     if view.active:
         return Text("WASD/arrows move, QEZC diagonals, X stop, Space fire, F auto-fire, Tab scores", "dim")
+    if view.muster and view.me.id in view.muster.ready:
+        return Text(f"Ready. Waiting for the others, {view.muster.starts_in_s:.0f} s at most.", "bold green")
     if last := view.summary:
         rank = f" Rank {last.rank}." if last.rank else ""
         kills = "1 kill" if last.kills == 1 else f"{last.kills} kills"

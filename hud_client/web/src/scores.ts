@@ -26,7 +26,7 @@ function exactly(seconds: number): HTMLElement {
 }
 
 async function show(period: string): Promise<void> {
-  const { title, rank_by, scores } = await api<Table>(`scores?best=1&period=${period}`);
+  const { title, rank_by, scores } = await api<Table>(`scores?best=1&period=${period}&${location.search.slice(1)}`);
   const byPoints = rank_by === "points";
   const rows = scores.map((run, i) => {
     const score = byPoints

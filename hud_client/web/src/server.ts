@@ -11,3 +11,11 @@ export function reasonOf(error: unknown): string {
   const text = (error instanceof Error ? error.message : String(error)).replace(/^name: /, "the name ");
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
+
+/** The private room that this page's address names. */
+export const ROOM = new URLSearchParams(location.search).get("room")?.replace(/[\s-]/g, "").toUpperCase() || null;
+
+/** A route, for that room. */
+export function inRoom(route: string): string {
+  return ROOM ? `${route}${route.includes("?") ? "&" : "?"}room=${encodeURIComponent(ROOM)}` : route;
+}

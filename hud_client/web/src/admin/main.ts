@@ -2,9 +2,10 @@
 import { byId, make, remembered, setText } from "../dom";
 import { Refusal } from "../lib/api";
 import { distance, type Game, type Point } from "../lib/game";
-import { api, reasonOf } from "../server";
+import { api, inRoom, ROOM, reasonOf } from "../server";
 import { drawArena, drawChart, placeClicked } from "./drawing";
 import { showReplays } from "./replays";
+import { showRooms } from "./rooms";
 import { describeMonster, rezzerColor, type Second, type State, troubles } from "./state";
 import { confirmThen, fillTable } from "./tables";
 
@@ -22,13 +23,17 @@ let restartMs = -Infinity;
 let chartsDueMs = 0;
 
 async function act<T>(route: string, body: object, describe: (reply: T) => string): Promise<void> {
-  const outcome = await api<T>(`admin/${route}`, { body, token, timeoutS: 8 }).then(describe, reasonOf);
+  const outcome = await api<T>(inRoom(`admin/${route}`), { body, token, timeoutS: 8 }).then(describe, reasonOf);
   await load().catch(() => undefined);
   setText("outcome", outcome);
 }
 
 function show(game: Game, state: State): void {
-  const headline = [state.game, `${state.active} playing`, `${state.population} of ${state.cap} monsters`];
+  const headline = [
+    ROOM ? `${state.game} in room ${ROOM}` : state.game,
+    `${state.active} playing`,
+    `${state.population} of ${state.cap} monsters`,
+  ];
   setText("headline", [...headline, ...(state.paused ? ["paused"] : [])].join(" · "));
   setText("pause", state.paused ? "Resume" : "Pause");
   const monster = state.monsters.find(({ id }) => id === inspected);
@@ -101,8 +106,8 @@ function showHistory(history: Second[], cap: number): void {
 
 async function load(): Promise<State> {
   askedMs ??= performance.now();
-  const state = await api<State>("admin/state", { token });
-  const game = shown?.game.epoch === state.epoch ? shown.game : await api<Game>("game");
+  const state = await api<State>(inRoom("admin/state"), { token });
+  const game = shown?.game.epoch === state.epoch ? shown.game : await api<Game>(inRoom("game"));
   askedMs = null;
   loadedMs = performance.now();
   if (shown && shown.state.started_at !== state.started_at) restartMs = loadedMs;
@@ -120,10 +125,12 @@ async function refresh(): Promise<void> {
     const state = await load();
     if (startMs > chartsDueMs) {
       chartsDueMs = startMs + 1000;
-      showHistory((await api<{ history: Second[] }>("admin/history", { token })).history, state.cap);
+      showHistory((await api<{ history: Second[] }>(inRoom("admin/history"), { token })).history, state.cap);
+      await showRooms(token);
       await showReplays(token);
     }
   } catch (error) {
+    if (ROOM && error instanceof Refusal && error.status === 404) return location.assign("admin");
     const denied = error instanceof Refusal && error.status === 401;
     if (denied || !shown) return askToken(denied ? WRONG_TOKEN : reasonOf(error));
   }

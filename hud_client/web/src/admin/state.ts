@@ -5,6 +5,7 @@ export interface State {
   epoch: number;
   game: string;
   started_at: number;
+  asleep: boolean;
   broker_link: boolean;
   paused: boolean;
   cap: number;
@@ -41,7 +42,7 @@ export function troubles(state: State): string[] {
     (one) => one.state === "offered" || (one.state === "healthy" && one.behind_s > 1),
   );
   const found = silent.length ? [`Not answering: rezzer ${silent.map((one) => one.id).join(", ")}.`] : [];
-  if (!state.rezzers.some((one) => one.state === "healthy"))
+  if (!state.asleep && !state.rezzers.some((one) => one.state === "healthy"))
     found.unshift("No rezzer is ready, so monsters stand still.");
   if (state.script.error) found.push(`The script failed at ${state.script.error}.`);
   if (state.script.slow)

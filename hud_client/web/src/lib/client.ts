@@ -15,7 +15,12 @@ const JOIN_TIMEOUT_S = 12;
 export const now = () => performance.now() / 1000;
 
 export interface Joining {
-  name: string;
+  /** Needed unless a `ticket` brings it. */
+  name?: string;
+  /** The code of a private room. */
+  room?: string | null;
+  /** A single-use ticket from the host's own back end. */
+  ticket?: string | null;
   /** The host's join code. */
   code?: string;
   /** The ticket of an earlier join, to be the same player again. */
@@ -36,14 +41,23 @@ export interface Frame extends Moment {
   me: Point;
 }
 
-export function join(url: string, { name, code, resume }: Joining): Promise<Ticket> {
-  const body = { name, code, player: resume?.player, password: resume?.password };
+export function join(url: string, { resume, ...fields }: Joining): Promise<Ticket> {
+  const body = { ...fields, player: resume?.player, password: resume?.password };
   return request<Ticket>(url, "join", { body, timeoutS: JOIN_TIMEOUT_S });
+}
+
+export function fetchGame(url: string, room: string | null): Promise<Game> {
+  return request<Game>(url, room ? `game?room=${encodeURIComponent(room)}` : "game");
+}
+
+/** Opens a private room, of one of the host's games. */
+export function openRoom(url: string, wanted: { game?: string; code?: string } = {}) {
+  return request<{ room: string; url: string }>(url, "rooms", { body: wanted });
 }
 
 export async function connect(url: string, joining: Joining): Promise<Client> {
   const ticket = await join(url, joining);
-  return new Client(url, ticket, await request<Game>(url, "game"));
+  return new Client(url, ticket, await fetchGame(url, ticket.room));
 }
 
 export class Client {
@@ -178,7 +192,7 @@ export class Client {
   private async followRestart(): Promise<void> {
     if (this.fetching) return;
     this.fetching = true;
-    const game = await request<Game>(this.url, "game").catch(() => null);
+    const game = await fetchGame(this.url, this.ticket.room).catch(() => null);
     if (game && game.epoch !== this.game.epoch) {
       const { wish } = this.session;
       this.begin(game);

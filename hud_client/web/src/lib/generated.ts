@@ -348,6 +348,13 @@ export interface Me {
   held_s: number;
 }
 
+export interface Muster {
+  /** The ids of those who have. */
+  ready: number[];
+  /** It starts then at the latest, with those who are ready. */
+  starts_in_s: number;
+}
+
 export interface Pickup {
   /** `weapon` or `heal` if `weapon` or `health` is given. With `none`, only a script gives it meaning. */
   effect: "heal" | "stun" | "charm" | "weapon" | "none";
@@ -439,6 +446,8 @@ export interface Rules {
   monster_lifetime_s: number;
   /** Whether runs count for the high scores. */
   ranked: boolean;
+  /** In a private room, the first runs begin when all who are there have asked to enter. */
+  start_together: boolean;
   /** What orders the high scores. Only a script awards points. */
   rank_by: "survival" | "points";
   /** A run is ranked only if its HUD made this share of the calls due. */
@@ -449,7 +458,7 @@ export type RunState = "waiting" | "active" | "dead";
 
 export interface ShutOut {
   t: "shut_out";
-  /** `kicked`, `flooding`, or `unknown` for a login that the server does not know. */
+  /** `kicked`, `flooding`, `room_closed`, or `unknown` for a login that the server does not know. */
   reason: string;
 }
 
@@ -494,6 +503,7 @@ export interface Ticket {
   transport: "tcp" | "websocket";
   name: string;
   topics: HudTopics;
+  room: string | null;
 }
 
 export interface Trap {
@@ -541,6 +551,8 @@ export interface View {
   kit?: Kit | null;
   /** While a script shows something. */
   board?: Board | null;
+  /** While some are ready and wait for the others. */
+  muster?: Muster | null;
 }
 
 export interface Wall {

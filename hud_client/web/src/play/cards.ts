@@ -4,6 +4,7 @@ import type { Client } from "../lib/client";
 import type { Game } from "../lib/game";
 import type { Mate } from "../lib/generated";
 import { armed, type Result, type State } from "./machine";
+import { showWaiting } from "./rooms";
 import { ending, nameIn, standing } from "./words";
 
 /** The team list lags by up to a second, so it may still show this player as running. */
@@ -49,7 +50,13 @@ function showLobby(state: State & { result: Result | null }, client: Client, now
   byId("watch").hidden = !others.length;
   byId("stop-watching").hidden = !watching;
   setText("watch", watching ? "Next friend" : "Watch");
-  setText("enter", result ? "Go again" : game.words.enter);
+  const muster = client.view?.muster;
+  const waits = muster && state.name === "entering";
+  setText(
+    "enter",
+    waits ? `Waiting for friends: ${Math.ceil(muster.starts_in_s)}` : result ? "Go again" : game.words.enter,
+  );
+  showWaiting(client);
   if (watching) {
     const name = nameIn(client.team, state.friend);
     setText(

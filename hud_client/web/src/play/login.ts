@@ -3,7 +3,7 @@ import { byId, remembered } from "../dom";
 import { Refusal } from "../lib/api";
 import { join } from "../lib/client";
 import type { Ticket } from "../lib/generated";
-import { reasonOf, SERVER_URL } from "../server";
+import { ROOM, reasonOf, SERVER_URL } from "../server";
 
 const RETRY_MS = 1500;
 
@@ -23,9 +23,14 @@ export function fillJoinForm(): void {
   byId<HTMLInputElement>("name").value ||= remembered("localStorage", "name") ?? "";
 }
 
+export function linkedTicket(): string | null {
+  return new URLSearchParams(location.hash.slice(1)).get("ticket");
+}
+
 export async function joinAs(name: string): Promise<Ticket> {
   const code = byId<HTMLInputElement>("code").value;
-  const ticket = await join(SERVER_URL, { name, code, resume: savedTicket() });
+  const ticket = await join(SERVER_URL, { name, code, room: ROOM, ticket: linkedTicket(), resume: savedTicket() });
+  if (linkedTicket()) history.replaceState(null, "", location.pathname + location.search);
   remembered("sessionStorage", "ticket", JSON.stringify(ticket));
   remembered("sessionStorage", "code", code);
   remembered("localStorage", "name", ticket.name);

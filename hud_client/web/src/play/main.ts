@@ -1,16 +1,17 @@
 /** The browser HUD: feeds the state machine with what happens, and carries out what each new state asks for. */
 import { byId, setText } from "../dom";
 import { Refusal } from "../lib/api";
-import { Client, now } from "../lib/client";
+import { Client, fetchGame, now } from "../lib/client";
 import type { Game } from "../lib/game";
-import { api, reasonOf, SERVER_URL } from "../server";
+import { ROOM, reasonOf, SERVER_URL } from "../server";
 import { BoardPanel } from "./board";
 import { friendsInPlay, showState } from "./cards";
 import { Controls } from "./controls";
 import { describeGame } from "./help";
-import { claimForThisTab, fillJoinForm, forgetTicket, joinAs, patiently, savedTicket } from "./login";
+import { claimForThisTab, fillJoinForm, forgetTicket, joinAs, linkedTicket, patiently, savedTicket } from "./login";
 import { type Happening, next, START, type State } from "./machine";
 import { Panels } from "./panels";
+import { bindRooms, offerRooms, openedHere } from "./rooms";
 import { bindSheets, openSheet, sheetIsOpen } from "./sheets";
 import { Sound } from "./sound";
 import { Stage } from "./stage";
@@ -46,10 +47,10 @@ async function play(name: () => string): Promise<void> {
     happen({ is: "delayed", trouble: state.name === "loading" ? why : `${why}. Trying again…` });
   try {
     const ticket = await patiently(() => joinAs(name()), delayed);
-    const game = await patiently(() => api<Game>("game"), delayed);
+    const game = await patiently(() => fetchGame(SERVER_URL, ticket.room), delayed);
     follow(new Client(SERVER_URL, ticket, game));
   } catch (error) {
-    const field = error instanceof Refusal && error.status === 403 ? "code" : "name";
+    const field = error instanceof Refusal && error.status === 403 && !linkedTicket() ? "code" : "name";
     if (field === "code") byId("code").hidden = false;
     happen({ is: "refused", error: reasonOf(error), field });
   }
@@ -78,6 +79,7 @@ function follow(joined: Client): void {
   byId("name").blur();
   byId("code").blur();
   happen({ is: "joined" });
+  if (openedHere()) openSheet("invitation");
 }
 
 function bindButtons(): void {
@@ -131,18 +133,20 @@ async function start(): Promise<void> {
   frame();
   bindButtons();
   bindSheets();
+  bindRooms();
   fillJoinForm();
   addEventListener("hashchange", fillJoinForm);
   // A hidden tab has no frames, and must still notice that its keys were let go.
   addEventListener("blur", () => client?.input(controls.read()));
   game = await patiently(
-    () => api<Game>("game"),
+    () => fetchGame(SERVER_URL, ROOM),
     (trouble) => happen({ is: "delayed", trouble }),
   );
   describeGame(game);
   byId("code").hidden = !game.needs_code;
+  void offerRooms(game);
   const saved = savedTicket();
-  if (saved) await play(() => saved.name);
+  if (saved || linkedTicket()) await play(() => saved?.name ?? "");
   else happen({ is: "refused", error: "", field: "name" });
 }
 

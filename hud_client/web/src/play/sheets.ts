@@ -3,7 +3,7 @@ import { byId, make, setText } from "../dom";
 import { api, reasonOf } from "../server";
 import { joinAs, savedTicket } from "./login";
 
-const SHEETS = ["help", "invitation", "rename"] as const;
+const SHEETS = ["help", "invitation", "rename", "rooms"] as const;
 export type Sheet = (typeof SHEETS)[number];
 
 export function openSheet(sheet: Sheet | null): void {
