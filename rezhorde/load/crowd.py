@@ -28,6 +28,8 @@ _PACKET_HEAD_BYTES = 5
 _BEAT_S = 0.002
 _CONNECT_AT_ONCE = 50
 _CONNECT_S = 20.0
+# A room, and an id in it.
+_Monster = tuple[str | None, int]
 
 
 class Bot:
@@ -35,7 +37,8 @@ class Bot:
         self._crowd = crowd
         self._topic = ticket.topics.send
         endpoint = Endpoint.of(ticket, "websocket" if crowd.plan.websocket else None)
-        self.link = BatchingLink(endpoint, (ticket.topics.receive, ticket.topics.roll_call), self._receive)
+        self.link = BatchingLink(endpoint, tuple({ticket.topics.receive, ticket.topics.roll_call}), self._receive)
+        self._room = ticket.room
         self._view: dict[str, Any] | None = None
         self._random = random.Random(number)
         self._heading = self._random.uniform(0, cmath.tau)
@@ -77,9 +80,9 @@ class Bot:
                 self._crowd.saw(message, self._view)
                 self._view = message
             case "answer":
-                self._crowd.answered(message)
+                self._crowd.answered(message, self._room)
             case "rezzed":
-                self._crowd.rezzed(message)
+                self._crowd.rezzed(message, self._room)
 
 
 class Crowd:
@@ -92,9 +95,9 @@ class Crowd:
         self._bots = [Bot(self, ticket, number) for number, ticket in enumerate(tickets)]
         self._links: list[asyncio.Task[None]] = []
         self._unanswered: dict[int, float] = {}
-        self._unrezzed: dict[int, float] = {}
+        self._unrezzed: dict[_Monster, float] = {}
         # The answer and the notice travel on different connections, so the notice can come first.
-        self._early: dict[int, tuple[float, str]] = {}
+        self._early: dict[_Monster, tuple[float, str]] = {}
 
     @property
     def waiting(self) -> bool:
@@ -175,7 +178,7 @@ class Crowd:
             tally.views += 1
             tally.bodies += len(view["monsters"]) // MONSTER.itemsize + len(view["avatars"]) // AVATAR.itemsize
 
-    def answered(self, answer: dict[str, Any]) -> None:
+    def answered(self, answer: dict[str, Any], room: str | None) -> None:
         due_s, tally = self._unanswered.pop(answer["seq"], None), self.tally
         if due_s is None:
             return
@@ -187,15 +190,15 @@ class Crowd:
         elif measured:
             tally.granted += 1
             tally.ordered += len(answer["monsters"])
-        for monster in answer["monsters"]:
+        for monster in [(room, number) for number in answer["monsters"]]:
             if early := self._early.pop(monster, None):
                 self._count_rezzed(due_s, *early)
             else:
                 self._unrezzed[monster] = due_s
 
-    def rezzed(self, notice: dict[str, Any]) -> None:
+    def rezzed(self, notice: dict[str, Any], room: str | None) -> None:
         now_s = time.monotonic()
-        for monster in unpack(notice["ids"], IDS).tolist():
+        for monster in [(room, number) for number in unpack(notice["ids"], IDS).tolist()]:
             if (due_s := self._unrezzed.pop(monster, None)) is None:
                 self._early[monster] = (now_s, notice["rezzer"])
             else:

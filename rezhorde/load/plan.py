@@ -34,6 +34,8 @@ class Plan(BaseModel, allow_inf_nan=False):
     duration_s: float
     warmup_s: float
     websocket: bool
+    rooms: int = 0
+    """With any, the players are spread over them, and `monsters` is the cap of each."""
     game: Game | None = None
     """A real game to play in place of the open square."""
 
@@ -51,14 +53,16 @@ class Plan(BaseModel, allow_inf_nan=False):
         warmup_s: float = 5,
         websocket: bool = False,
         game: Game | None = None,
+        rooms: int = 0,
     ) -> "Plan":
         """Fills in whatever was not given so that it suits the rest."""
         lifetime_s = None
         if mode == "play":
-            players = players or 50
+            players = players or rooms * 4 or 50
+            together = math.ceil(players / (rooms or 1))
             rate = rate or players / (game.rules if game else Rules()).call_interval_s
-            monsters = monsters or (game.cap if game else players * _PLAY_MONSTERS_EACH)
-            area_m2 = players * _PLAY_M2_EACH
+            monsters = monsters or (game.cap if game else together * _PLAY_MONSTERS_EACH)
+            area_m2 = together * _PLAY_M2_EACH
         else:
             rate = rate or 200
             players = players or min(1000, max(4, math.ceil(rate / _CALLS_PER_S_EACH)))
@@ -67,6 +71,8 @@ class Plan(BaseModel, allow_inf_nan=False):
                 monsters = monsters or min(limits.CAP, max(300, round(3 * rate * lifetime_s * _CAP_HEADROOM)))
             monsters = monsters or 1000
             area_m2 = players * _SPAWN_M2_EACH
+        if rooms > players:
+            raise RezhordeError(f"{rooms} rooms need {rooms} players or more")
         if rate / players > MOST_CALLS_PER_S_EACH:
             raise RezhordeError(
                 f"{rate:g} calls a second need {math.ceil(rate / MOST_CALLS_PER_S_EACH)} players or more"
@@ -83,6 +89,7 @@ class Plan(BaseModel, allow_inf_nan=False):
             warmup_s=warmup_s,
             websocket=websocket,
             game=game,
+            rooms=rooms,
         )
 
     def settings(self, url: str, force: bool) -> LoadSettings:
@@ -92,7 +99,13 @@ class Plan(BaseModel, allow_inf_nan=False):
         changes = {"name": "load test", "cap": self.monsters, "tick_hz": self.tick_hz}
         game = game.model_copy(update=changes | {"rules": game.rules.model_copy(update=bent)})
         return LoadSettings(
-            url=url, count=self.players, game=game, views=self.mode == "play", lifetime_s=self.lifetime_s, force=force
+            url=url,
+            count=self.players,
+            game=game,
+            views=self.mode == "play",
+            lifetime_s=self.lifetime_s,
+            force=force,
+            rooms=self.rooms,
         )
 
     def _open_square(self) -> Game:

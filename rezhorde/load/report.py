@@ -24,6 +24,7 @@ def summary_rows(result: Result) -> list[tuple[str, str]]:
     monsters = result.monsters
     refused = ", ".join(f"{count:,} {reason}" for reason, count in calls.refused.items()) or "0"
     place = plan.game.name if plan.game else f"{plan.size_m:g} m square"
+    place += f" in {plan.rooms} rooms" if plan.rooms else ""
     rows = [
         (
             "work",
