@@ -97,14 +97,14 @@ class Service:
         log.info("the operator kicked %r", who.name)
         await self.logins.revoke(login)
 
-    def start_load_test(self, game: Game, bots: list[str], room_count: int) -> None:
+    def start_load_test(self, game: Game, bots: list[str], room_count: int, compact: bool) -> None:
         log.info("a load test takes over the arena")
         package, was_paused = Package(game, recorded=False), self.main.arena.report.paused
         self.main.change_game(package)
         rooms = [self.rooms.add(package, limits.PLAYERS) for _ in range(room_count)]
         self.load_test = LoadTest(bots, was_paused, self.main, rooms, self.topics)
         for bot, room in zip(bots, itertools.cycle(self.load_test.rooms)):
-            self.logins.seat_bot(bot, room.code)
+            self.logins.seat_bot(bot, room.code, compact)
 
     async def end_load_test(self) -> None:
         test, self.load_test = self.load_test, None

@@ -19,12 +19,12 @@ from rezhorde.protocol.mqtt.aiomqtt_link import AiomqttLink
 from rezhorde.protocol.mqtt.link import Endpoint, LoginRefused
 from rezhorde.protocol.wire import messages
 from rezhorde.protocol.wire.api import Ticket
-from rezhorde.protocol.wire.codec import Decoder
+from rezhorde.protocol.wire.codec import Decoder, unpack_servers_map
 from rezhorde.protocol.wire.messages import Answer, Dropped, RollCall, ShutOut, ToHud
 
 log = logging.getLogger("rezhorde.hud")
 
-_decode = Decoder[ToHud](ToHud)
+_decode = Decoder[ToHud](ToHud, unpack_servers_map)
 _EVENTS_KEPT = 1024
 _PATIENCE_S = 10.0
 _SHORTEST_GAP_S = 0.02
@@ -51,6 +51,7 @@ class Hud:
         room: str | None = None,
         ticket: str | None = None,
         auto_call: bool = True,
+        compact: bool = False,
         transport: Literal["tcp", "websocket"] | None = None,
     ) -> None:
         if transport not in (None, "tcp", "websocket"):
@@ -62,6 +63,7 @@ class Hud:
         self.roll_call: list[str] = []
         """The logins on the latest roll call."""
         self._join = {"name": name, "code": code, "room": room, "ticket": ticket}
+        self._join["encoding"] = "compact" if compact else "msgpack"
         self._auto_call = auto_call
         self._transport = transport
         self._ticket: Ticket | None = None

@@ -10,7 +10,7 @@ from rezhorde.protocol.game.models import Bots, Game
 from rezhorde.protocol.text import clean_name
 from rezhorde.protocol.wire.messages import Message, RollCall
 
-Encoding = Literal["msgpack", "json"]
+Encoding = Literal["msgpack", "json", "compact"]
 Text = Annotated[str, Field(max_length=256)]
 Name = Annotated[str, AfterValidator(clean_name)]
 
@@ -129,6 +129,8 @@ class LoadSettings(BotsJoin):
     views: bool = True
     lifetime_s: Annotated[float, Field(gt=0, le=3600)] | None = None
     force: bool = False
+    compact: bool = False
+    """Whether the bots get compact views."""
     rooms: Annotated[int, Field(ge=0, le=limits.MOST_ROOMS)] = 0
     """Spreads the bots over so many rooms of the test's own."""
 

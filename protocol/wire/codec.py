@@ -8,6 +8,7 @@ import msgpack
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from rezhorde.protocol.errors import Malformed
+from rezhorde.protocol.wire import compact
 from rezhorde.protocol.wire.arrays import VIEW_LAYOUTS, as_dicts, unpack
 
 M = TypeVar("M")
@@ -48,7 +49,11 @@ def encode_as(message: BaseModel, as_json: bool) -> bytes:
 
 def is_view(payload: bytes) -> bool:
     """Tells a view, which may be shed, without decoding it. The server always writes `t` first."""
-    return payload.startswith((b"\xa1t\xa4view", b'"t":"view"'), 1)
+    return payload[:1] == compact.MARK or payload.startswith((b"\xa1t\xa4view", b'"t":"view"'), 1)
+
+
+def unpack_servers_map(payload: bytes) -> Any:
+    return compact.unpack_view(payload) if payload[:1] == compact.MARK else msgpack.unpackb(payload)
 
 
 def unpack_strangers_map(payload: bytes) -> Any:

@@ -35,7 +35,7 @@ _LIMIT = Number(0, 1e6)
 @option("--tick-hz", "Ticks a second.  [default: 20; in play, 10]", type=click.IntRange(5, 60))
 @option("--game", "Use this game in place of the open square.", metavar="garage|field|FILE")
 @options.behaviours
-@option("--websocket", "Connect the bots through the /mqtt relay.", is_flag=True)
+@option("--websocket", "Connect the bots by WebSocket, through the HTTP port.", is_flag=True)
 @option("--duration", "Seconds to measure.", type=Number(0.5, 86_400), default=20)
 @option("--warmup", "Seconds of load before that.", type=Number(0, 3600), default=5)
 @option("--min-granted", "In spawn, fail below this share granted.", type=Number(0, 1), default=0.95)

@@ -26,7 +26,7 @@ def play(url: str, name: str, join_code: str | None, room: str | None) -> None:
     from rezhorde.hud_client.terminal.app import TerminalHud
 
     async def main(stop: asyncio.Event) -> None:
-        async with Hud(url, name, code=join_code, room=room) as hud:
+        async with Hud(url, name, code=join_code, room=room, compact=True) as hud:
             await TerminalHud(hud, stop).play()
 
     try:

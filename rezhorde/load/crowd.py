@@ -15,8 +15,9 @@ from rezhorde.protocol.errors import RezhordeError
 from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.mqtt.batching_link import BatchingLink
 from rezhorde.protocol.mqtt.link import Endpoint
+from rezhorde.protocol.wire import compact
 from rezhorde.protocol.wire.api import Ticket
-from rezhorde.protocol.wire.arrays import AVATAR, IDS, MONSTER, places, unpack
+from rezhorde.protocol.wire.arrays import IDS, places, unpack
 from rezhorde.protocol.wire.codec import pack_fields
 
 CALL_TIMEOUT_S = 5.0
@@ -37,7 +38,8 @@ class Bot:
         self._crowd = crowd
         self._topic = ticket.topics.send
         endpoint = Endpoint.of(ticket, "websocket" if crowd.plan.websocket else None)
-        self.link = BatchingLink(endpoint, tuple({ticket.topics.receive, ticket.topics.roll_call}), self._receive)
+        self.link = BatchingLink(endpoint, (ticket.topics.receive,), self._receive)
+        self._monsters: compact.Table | None = None
         self._room = ticket.room
         self._view: dict[str, Any] | None = None
         self._random = random.Random(number)
@@ -61,24 +63,26 @@ class Bot:
             me = complex(view["me"]["x"], view["me"]["y"])
             if not (1 < me.real < width_m - 1 and 1 < me.imag < height_m - 1):
                 self._heading = cmath.phase(complex(width_m, height_m) / 2 - me)
-            if self._inputs % _SHOT_EVERY_INPUTS == 0 and view["monsters"]:
-                offsets = places(unpack(view["monsters"], MONSTER)) - me
+            if self._inputs % _SHOT_EVERY_INPUTS == 0 and self._monsters and self._monsters.rows:
+                offsets = places(self._monsters.unpack(view["me"], ("x", "y"))) - me
                 nearest = complex(offsets[np.abs(offsets).argmin()])
                 if abs(nearest) <= game.gun.range_m:
                     self._aim = cmath.phase(nearest)
                     self._taps = self._taps + 1
         move = cmath.rect(1, self._heading)
-        self.send(t="input", seq=self._inputs, move=(move.real, move.imag), aim=self._aim, fire=False, taps=self._taps)
+        held = {"move": (move.real, move.imag), "aim": self._aim, "fire": False, "taps": self._taps}
+        self.send(t="input", seq=self._inputs, ack=view and view["tick"], **held)
 
     def _receive(self, topic: str, payload: bytes) -> None:
         self._crowd.count_bytes(len(topic) + len(payload) + _PACKET_HEAD_BYTES)
-        if topic.endswith("roll_call"):
+        if payload.startswith(compact.MARK):
+            view, tables = compact.unpack_head(payload), compact.tables_of(payload)
+            self._monsters = next(tables)
+            self._crowd.saw(view, self._view, self._monsters.rows + next(tables).rows)
+            self._view = view
             return
         message = msgpack.unpackb(payload)
         match message["t"]:
-            case "view":
-                self._crowd.saw(message, self._view)
-                self._view = message
             case "answer":
                 self._crowd.answered(message, self._room)
             case "rezzed":
@@ -167,7 +171,7 @@ class Crowd:
         if self.tally.measures(time.monotonic()):
             self.tally.received_bytes += count
 
-    def saw(self, view: dict[str, Any], previous: dict[str, Any] | None) -> None:
+    def saw(self, view: dict[str, Any], previous: dict[str, Any] | None, bodies: int) -> None:
         now_s, tally = time.monotonic(), self.tally
         measured, age_s = tally.measures(now_s), now_s + self._clock_offset_s - view["due_at"]
         # Views that were shed or never built count too, as late as the one that took their place.
@@ -176,7 +180,7 @@ class Crowd:
             tally.view_age.add(age_s + missed * gap_s, measured)
         if measured:
             tally.views += 1
-            tally.bodies += len(view["monsters"]) // MONSTER.itemsize + len(view["avatars"]) // AVATAR.itemsize
+            tally.bodies += bodies
 
     def answered(self, answer: dict[str, Any], room: str | None) -> None:
         due_s, tally = self._unanswered.pop(answer["seq"], None), self.tally

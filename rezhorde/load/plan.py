@@ -106,6 +106,7 @@ class Plan(BaseModel, allow_inf_nan=False):
             lifetime_s=self.lifetime_s,
             force=force,
             rooms=self.rooms,
+            compact=True,
         )
 
     def _open_square(self) -> Game:

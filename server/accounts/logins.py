@@ -13,7 +13,7 @@ from pathlib import Path
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.mqtt.grants import SUFFIX, Grants, write_private
-from rezhorde.protocol.wire.api import Resumable
+from rezhorde.protocol.wire.api import Encoding, Resumable
 from rezhorde.server.accounts.keyring import Keyring, Series, same_secret
 from rezhorde.server.core.identity import Identity
 from rezhorde.server.storage.store import Store, StoredLogin
@@ -44,6 +44,7 @@ class Logins:
         self._bots = dict.fromkeys(bots, -math.inf)
         """When each bot login was last handed out."""
         self._bot_rooms: dict[str, str | None] = {}
+        self._compact_bots: set[str] = set()
         self._banned: dict[str, str] = {}
         """The logins that are shut out for now, each with the reason."""
         self._unsaved: set[str] = set()
@@ -55,18 +56,25 @@ class Logins:
         if login in self._banned:
             return None
         if login in self._bots:
-            return Identity(login, f"bot {int(login[len(self.keys.tag) + 1 :]) + 1}", bot=True)
+            return Identity(
+                login, f"bot {int(login[len(self.keys.tag) + 1 :]) + 1}", bot=True, compact=login in self._compact_bots
+            )
         row = self._stored.get(login)
         return (
-            Identity(login, row.name, json=row.json, account=row.account) if row and row.role == Series.PLAYER else None
+            Identity(login, row.name, json=row.json, compact=bool(row.compact), account=row.account)
+            if row and row.role == Series.PLAYER
+            else None
         )
 
     def room_of(self, login: str) -> str | None:
         row = self._stored.get(login)
         return row.room if row else self._bot_rooms.get(login)
 
-    def seat_bot(self, login: str, room: str | None) -> None:
+    def seat_bot(self, login: str, room: str | None, compact: bool = False) -> None:
         self._bot_rooms[login] = room
+        self._compact_bots.discard(login)
+        if compact:
+            self._compact_bots.add(login)
 
     def why_shut_out(self, login: str) -> str:
         return self._banned.get(login, "unknown")
@@ -84,7 +92,7 @@ class Logins:
         self,
         series: Series,
         name: str,
-        json: bool,
+        encoding: Encoding,
         in_use: Container[str],
         probe: Probe,
         room: str | None = None,
@@ -99,17 +107,19 @@ class Logins:
             await probe(login)
             kept = [row.login for row in self._stored.values() if row.role == series]
             evicted = [old for old in kept if old not in in_use][: max(0, len(kept) + 1 - _KEPT[series])]
-            await self._save(
-                [StoredLogin(login, series, name, json, time.time(), room, account)], evicted, {series: number + 1}
+            row = StoredLogin(
+                login, series, name, encoding == "json", time.time(), room, account, encoding == "compact"
             )
+            await self._save([row], evicted, {series: number + 1})
             return login
 
-    def rename(self, login: str, name: str, json: bool, room: str | None = None) -> None:
+    def rename(self, login: str, name: str, encoding: Encoding, room: str | None = None) -> None:
         """It holds at once and is stored later, so that a good login waits for neither strangers nor the disk."""
         old = self._stored[login]
-        if (old.name, old.json, old.room) != (name, json, room) or time.time() - old.joined_at > _REFRESH_S:
+        new = old._replace(name=name, json=encoding == "json", compact=encoding == "compact", room=room)
+        if new != old or time.time() - old.joined_at > _REFRESH_S:
             del self._stored[login]
-            self._stored[login] = StoredLogin(login, old.role, name, json, time.time(), room, old.account)
+            self._stored[login] = new._replace(joined_at=time.time())
             self._unsaved.add(login)
 
     async def lend_bots(self, count: int, in_use: Container[str], probe: Probe) -> list[str]:

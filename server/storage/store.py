@@ -35,6 +35,7 @@ _MIGRATIONS = (
     """
     ALTER TABLE logins ADD COLUMN room TEXT;
     ALTER TABLE logins ADD COLUMN account TEXT;
+    ALTER TABLE logins ADD COLUMN compact INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE runs ADD COLUMN points INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE runs ADD COLUMN won INTEGER;
     ALTER TABLE runs ADD COLUMN account TEXT;
@@ -57,6 +58,7 @@ class StoredLogin(NamedTuple):
     joined_at: float
     room: str | None = None
     account: str | None = None
+    compact: bool = False
 
 
 class StoredRun(NamedTuple):
@@ -132,7 +134,7 @@ class Store:
     def change_logins(self, add: Iterable[StoredLogin], drop: Iterable[str], meta: dict[str, int]) -> None:
         with self._db:
             self._db.executemany("DELETE FROM logins WHERE login = ?", [(login,) for login in drop])
-            self._db.executemany("REPLACE INTO logins VALUES (?,?,?,?,?,?,?)", add)
+            self._db.executemany("REPLACE INTO logins VALUES (?,?,?,?,?,?,?,?)", add)
             self._db.executemany("REPLACE INTO meta VALUES (?, ?)", meta.items())
 
     def rooms(self) -> dict[str, str]:

@@ -58,7 +58,7 @@ async def join_player(request: web.Request) -> web.Response:
 
 async def _seat(request: web.Request, join: Join, voucher: Voucher | None) -> Ticket:
     service = request.app[SERVICE]
-    logins, as_json, url = service.logins, join.encoding == "json", own_url(request, service.settings)
+    logins, url = service.logins, own_url(request, service.settings)
     login = None if voucher else logins.resumed(join, Series.PLAYER)
     if login is None:
         _require_broker(service)
@@ -71,11 +71,11 @@ async def _seat(request: web.Request, join: Join, voucher: Voucher | None) -> Ti
     if login is None:
         name, account = (voucher.name, voucher.account) if voucher else (join.name, None)
         in_use = {player for one in service.all_rooms() for player in one.arena.report.players}
-        login = await logins.issue(Series.PLAYER, name, as_json, in_use, service.broker.probe, room.code, account)
+        login = await logins.issue(Series.PLAYER, name, join.encoding, in_use, service.broker.probe, room.code, account)
     else:
         known = logins.identify(login)
         _move_out(service, login, room)
-        logins.rename(login, known.name if known and known.account else join.name, as_json, room.code)
+        logins.rename(login, known.name if known and known.account else join.name, join.encoding, room.code)
     identity = logins.identify(login)
     if identity is None:
         raise Refused(403, "this login has just been revoked")
@@ -123,7 +123,7 @@ async def join_rezzer(request: web.Request) -> web.Response:
         )
     _require_broker(service)
     login = logins.resumed(join, Series.REZZER) or await logins.issue(
-        Series.REZZER, "", False, service.main.arena.report.rezzers, service.broker.probe
+        Series.REZZER, "", "msgpack", service.main.arena.report.rezzers, service.broker.probe
     )
     arena = service.main.arena
     arena.apply(AdmitRezzer(login, join.pid))

@@ -28,7 +28,7 @@ async def start(request: web.Request) -> web.Response:
     _require_vacant(service, wanted.force)
     bots = await lend_bots(request, wanted, service.main)
     _require_vacant(service, wanted.force)
-    service.start_load_test(wanted.game_to_run(), bots, wanted.rooms)
+    service.start_load_test(wanted.game_to_run(), bots, wanted.rooms, wanted.compact)
     return reply(LoadLease(bots=bot_tickets(request, bots, wanted.url), epoch=service.main.arena.report.epoch))
 
 

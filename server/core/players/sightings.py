@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.wire.arrays import EVENT, NO_KIND, EventType, Records
+from rezhorde.protocol.wire.arrays import EVENT, NO_KIND, EventType, Ints, Records
 from rezhorde.server.core import events
 
 
@@ -76,6 +76,11 @@ class Sightings:
     def close_tick(self) -> None:
         self._ticks.append(np.array(self._this_tick, EVENT).tobytes())
         self._this_tick.clear()
+
+    def ages(self) -> Ints:
+        """How many ticks ago each of the recent events happened."""
+        counts = [len(rows) // EVENT.itemsize for rows in self._ticks]
+        return np.repeat(np.arange(len(counts))[::-1], counts)
 
     def recent(self) -> Records:
         return np.frombuffer(b"".join(self._ticks), EVENT)

@@ -16,9 +16,11 @@ class ViewThrottle:
     every round trip and the full rate returns within a few.
     """
 
-    __slots__ = ("_acknowledges", "_late_ticks", "_probe_due_tick", "_probe_ticks", "_unread", "_window")
+    __slots__ = ("_acknowledges", "_late_ticks", "_probe_due_tick", "_probe_ticks", "_unread", "_window", "seen_tick")
 
     def __init__(self, tick_hz: int) -> None:
+        self.seen_tick = -1
+        """The newest view that the HUD says it has taken in."""
         self._late_ticks = round(limits.VIEW_LAG_S * tick_hz)
         self._probe_ticks = round(limits.VIEW_PROBE_S * tick_hz)
         self._window = self._late_ticks
@@ -27,6 +29,7 @@ class ViewThrottle:
         self._acknowledges = False
 
     def acknowledge(self, ack: int | None, tick: int) -> None:
+        self.seen_tick = ack if ack is not None and ack <= tick else -1
         self._acknowledges = ack is not None
         unread = self._unread
         if ack is None or not unread or ack < unread[0]:

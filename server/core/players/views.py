@@ -1,35 +1,33 @@
-"""Builds every HUD's view of a tick from a few array passes, not a search for each."""
+"""Builds every HUD's view of a tick."""
 
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.space.neighbours import pairs
+from rezhorde.protocol.wire import compact
 from rezhorde.protocol.wire.arrays import (
     AVATAR,
     MONSTER,
+    VIEW_LAYOUTS,
     AvatarFlag,
     Flag,
     Ints,
-    Points,
     Records,
     pack,
-    places,
 )
 from rezhorde.protocol.wire.codec import Outgoing, json_fields, pack_fields
 from rezhorde.protocol.wire.messages import RunState
 from rezhorde.server.core.parts import Parts
 from rezhorde.server.core.players.player import Player, Run
+from rezhorde.server.core.players.sight import sights
 from rezhorde.server.core.world import INSTANT_S, World
 
 
 def views(parts: Parts, due_at: float) -> Iterator[Outgoing]:
     """Lays out `messages.View` by hand: building the model for each player would double the cost."""
     world, players = parts.world, list(parts.roster.players.values())
-    hz, radius_m = world.game.tick_hz, world.rules.view_radius_m
     if not world.game.bots.views:
         players = [player for player in players if not player.identity.bot]
     # Where views skip ticks, the players are spread over those.
@@ -38,19 +36,6 @@ def views(parts: Parts, due_at: float) -> Iterator[Outgoing]:
     viewers = [player for player in listeners if player.view_throttle.due(world.tick)]
     if not viewers:
         return
-    centres = _centres(world, viewers)
-    eyes = np.array(centres)
-    avatars, events = _avatars(world, players), world.sightings.recent()
-    sights = zip(
-        viewers,
-        centres,
-        _monsters(world, viewers, eyes),
-        _seen(eyes, avatars, radius_m, limits.VIEW_ROWS),
-        _seen(eyes, parts.pickups.rows(), radius_m, limits.VIEW_ROWS),
-        _seen(eyes, events, radius_m, limits.VIEW_EVENTS),
-        _seen(eyes, parts.projectiles.rows(), radius_m, limits.VIEW_ROWS),
-        strict=True,
-    )
     shared = {
         "t": "view",
         "epoch": world.epoch,
@@ -60,35 +45,54 @@ def views(parts: Parts, due_at: float) -> Iterator[Outgoing]:
         "roll_call_in_s": world.rules.roll_call_s - (world.now_s + INSTANT_S) % world.rules.roll_call_s,
         "population": parts.director.population,
         "paused": world.paused,
-    } | dict.fromkeys(("me", "monsters", "avatars", "pickups", "events"))
-    if muster := parts.muster.shown():
-        shared["muster"] = muster
-    team = None
-    kits_differ = parts.scripted or bool(world.game.weapons)
-    for player, centre, *seen, projectiles in sights:
-        view: dict[str, Any] = shared.copy()
-        view["me"] = _me(player, centre, world.now_s)
-        view["monsters"], view["avatars"], view["pickups"], view["events"] = seen
-        if projectiles:
-            view["projectiles"] = projectiles
-        if kits_differ:
-            view["kit"] = _kit(world, player.run)
-            if board := parts.board.shown_to(player):
-                view["board"] = board
+    }
+    head, extras = compact.pack_head(shared), _Extras(parts, players)
+    tables = scene(parts, waiting=players) | {"events": world.sightings.recent()}
+    for in_compact in (True, False):
+        group = [player for player in viewers if player.identity.compact == in_compact]
+        centres = _centres(world, group)
+        for player, centre, *arrays in zip(group, centres, *sights(world, group, centres, tables), strict=True):
+            me, more = _me(player, centre, world.now_s), extras.of(player)
+            if in_compact:
+                yield player.topic, b"".join((head, compact.pack_me(me), *arrays, pack_fields(more) if more else b""))
+                continue
+            view = {**shared, "me": me, **dict(zip(VIEW_LAYOUTS, arrays, strict=True)), **more}
+            if not view["projectiles"]:
+                del view["projectiles"]
+            yield player.topic, json_fields(view) if player.identity.json else pack_fields(view)
+
+
+class _Extras:
+    """The fields that only some views have."""
+
+    def __init__(self, parts: Parts, players: list[Player]) -> None:
+        self._parts = parts
+        self._players = players
+        self._kits_differ = parts.scripted or bool(parts.world.game.weapons)
+        self._muster = parts.muster.shown()
+        self._team: list[dict[str, Any]] | None = None
+
+    def of(self, player: Player) -> dict[str, Any]:
+        world = self._parts.world
+        fields: dict[str, Any] = {"muster": self._muster} if self._muster else {}
+        if self._kits_differ:
+            fields["kit"] = _kit(world, player.run)
+            if board := self._parts.board.shown_to(player):
+                fields["board"] = board
         if player.summary:
-            view["summary"] = player.summary.model_dump()
+            fields["summary"] = player.summary.model_dump()
         if not player.identity.bot and world.tick >= player.team_due_tick:
-            player.team_due_tick = world.tick + hz
-            view["team"] = team = team or _team(players)
-        yield player.topic, json_fields(view) if player.identity.json else pack_fields(view)
+            player.team_due_tick = world.tick + world.game.tick_hz
+            fields["team"] = self._team = self._team or _team(self._players)
+        return fields
 
 
-def scene(parts: Parts) -> dict[str, Records]:
+def scene(parts: Parts, waiting: Sequence[Player] = ()) -> dict[str, Records]:
     """All that stands, lies or flies in the arena, as the rows of a view."""
     world = parts.world
     return {
         "monsters": _monster_rows(world, np.flatnonzero(world.monsters.present())),
-        "avatars": _avatars(world, []),
+        "avatars": _avatars(world, waiting),
         "pickups": parts.pickups.rows(),
         "projectiles": parts.projectiles.rows(),
     }
@@ -146,7 +150,7 @@ def _team(players: list[Player]) -> list[dict[str, Any]]:
     ]
 
 
-def _avatars(world: World, players: list[Player]) -> Records:
+def _avatars(world: World, players: Sequence[Player]) -> Records:
     shown = list(world.runners.values())
     flags = [player.run.flags(world.now_s) for player in shown]
     if world.game.map.office:
@@ -166,35 +170,3 @@ def _monster_rows(world: World, rows: Ints) -> Records:
     m = world.monsters
     flags = m.flags[rows] | (m.stunned_until_s[rows] > world.now_s) * Flag.STUNNED
     return pack(MONSTER, m.at[rows], id=m.id[rows], kind=m.kind[rows], health=m.health_bytes(rows), flags=flags)
-
-
-def _monsters(world: World, viewers: list[Player], eyes: Points) -> list[bytes]:
-    m = world.monsters
-    rows = np.flatnonzero(m.present())
-    at, kind = m.at[rows], m.kind[rows]
-    table = _monster_rows(world, rows)
-    locked_on = np.where(world.kinds.locks[kind] & (m.master[rows] == 0), m.target[rows], 0)
-    viewer, seen, _ = pairs(eyes, at, world.rules.view_radius_m)
-    picked = table.take(seen)
-    if locked_on.any():
-        runs = np.array([player.run.number if player.active else -1 for player in viewers])
-        picked["flags"][locked_on[seen] == runs[viewer]] |= Flag.LOCKED_ON_YOU
-    return _share_out(eyes, viewer, picked, limits.VIEW_ROWS)
-
-
-def _seen(eyes: Points, table: Records, radius_m: float, most_rows: int) -> list[bytes]:
-    if not len(table):
-        return [b""] * len(eyes)
-    viewer, seen, _ = pairs(eyes, places(table), radius_m)
-    return _share_out(eyes, viewer, table.take(seen), most_rows)
-
-
-def _share_out(eyes: Points, viewer: Ints, picked: Records, most_rows: int) -> list[bytes]:
-    """Cut rows that are grouped by viewer into each viewer's bytes, keeping the nearest where there are too many."""
-    bounds = viewer.searchsorted(np.arange(len(eyes) + 1))
-    data, offsets = picked.tobytes(), (bounds * picked.itemsize).tolist()
-    shares = [data[start:end] for start, end in pairwise(offsets)]
-    for crowded in np.flatnonzero(np.diff(bounds) > most_rows).tolist():
-        rows = picked[bounds[crowded] : bounds[crowded + 1]]
-        shares[crowded] = rows.take(np.argsort(np.abs(places(rows) - eyes[crowded]))[:most_rows]).tobytes()
-    return shares
