@@ -1,21 +1,20 @@
 """The link for the server, rezzers and the load generator: all that one turn of the loop publishes is one write."""
 
 import asyncio
-import contextlib
+import base64
+import os
 from collections.abc import Callable
-from typing import cast
-
-import aiohttp
+from typing import Any, cast
+from urllib.parse import urlsplit
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Malformed
-from rezhorde.protocol.mqtt import packets
+from rezhorde.protocol.mqtt import packets, websocket
 from rezhorde.protocol.mqtt.link import Endpoint, Link, LoginRefused
 from rezhorde.protocol.mqtt.packets import ConnectCode, Head
 
 _BACKLOG_BYTES = 64 << 10
 _RETAINED = 1
-_GOODBYE_S = 0.5
 
 
 class _Connection(asyncio.Protocol):
@@ -95,56 +94,55 @@ class _Connection(asyncio.Protocol):
 
 
 class _WebSocketConnection(_Connection):
-    """The same session through the `/mqtt` relay."""
+    """The same session in WebSocket frames."""
 
     def __init__(self, link: "BatchingLink") -> None:
         super().__init__(link)
-        self._http = aiohttp.ClientSession()
-        self._socket: aiohttp.ClientWebSocketResponse | None = None
-        self._unsent = bytearray()
-        self._queued = asyncio.Event()
-        self._pumps: list[asyncio.Task[None]] = []
+        self._unframer = websocket.Unframer(masked=False, most_bytes=limits.LINK_QUEUE_BYTES)
+        self._key = base64.b64encode(os.urandom(16)).decode()
+        self._reply: bytes | None = b""
+        """The answer to the handshake, until it is whole."""
+        self._upgraded: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
     async def open(self, to: Endpoint) -> None:
-        try:
-            self._socket = socket = await self._http.ws_connect(
-                to.ws_url or "", protocols=("mqtt",), ssl=to.tls or True
-            )
-        except aiohttp.ClientError as error:
-            raise ConnectionError(str(error)) from error
-        self._pumps = [asyncio.create_task(self._read(socket)), asyncio.create_task(self._send(socket))]
-
-    async def close(self) -> None:
-        for pump in self._pumps:
-            pump.cancel()
-        try:
-            if self._socket:
-                with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(self._socket.close(), _GOODBYE_S)
-        finally:
-            await self._http.close()
+        url = urlsplit(to.ws_url or "")
+        tls = (to.tls or True) if url.scheme == "wss" else None
+        port = url.port or (443 if tls else 80)
+        await asyncio.get_running_loop().create_connection(lambda: self, url.hostname or "", port, ssl=tls)
+        path = (url.path or "/") + (f"?{url.query}" if url.query else "")
+        lines = (f"GET {path} HTTP/1.1", f"Host: {url.netloc}", "Upgrade: websocket", "Connection: Upgrade")
+        asked = (f"Sec-WebSocket-Key: {self._key}", "Sec-WebSocket-Version: 13", "Sec-WebSocket-Protocol: mqtt")
+        super().write("\r\n".join((*lines, *asked, "", "")).encode())
+        outcomes: list[asyncio.Future[Any]] = [self._upgraded, self.ended]
+        await asyncio.wait(outcomes, return_when=asyncio.FIRST_COMPLETED)
+        if self.ended.done():
+            raise self.ended.result()
 
     def write(self, data: bytes) -> None:
-        self._unsent += data
-        self._queued.set()
+        super().write(websocket.frame(data, masked=True))
 
-    def queued_bytes(self) -> int:
-        return len(self._unsent)
+    def data_received(self, data: bytes) -> None:
+        try:
+            for opcode, payload in self._unframer.feed(data if self._reply is None else self._after_reply(data)):
+                if opcode == websocket.Opcode.BINARY:
+                    super().data_received(payload)
+                elif opcode == websocket.Opcode.PING:
+                    super().write(websocket.frame(payload, websocket.Opcode.PONG, masked=True))
+                elif opcode == websocket.Opcode.CLOSE:
+                    self._end(ConnectionError("the broker closed the connection"))
+        except Malformed as error:
+            self._end(ConnectionError(f"the server sent {error}"))
 
-    async def _read(self, socket: aiohttp.ClientWebSocketResponse) -> None:
-        async for message in socket:
-            if message.type is not aiohttp.WSMsgType.BINARY:
-                break
-            self.data_received(message.data)
-        self.connection_lost(None)
-
-    async def _send(self, socket: aiohttp.ClientWebSocketResponse) -> None:
-        with contextlib.suppress(ConnectionError):
-            while await self._queued.wait():
-                self._queued.clear()
-                data = bytes(self._unsent)
-                self._unsent = bytearray()
-                await socket.send_bytes(data)
+    def _after_reply(self, data: bytes) -> bytes:
+        reply, whole, rest = ((self._reply or b"") + data).partition(b"\r\n\r\n")
+        if not whole and len(reply) < _BACKLOG_BYTES:
+            self._reply = reply
+            return b""
+        if reply[9:12] != b"101" or websocket.accept_key(self._key).encode() not in reply:
+            raise Malformed(f"{reply[:80].splitlines()[:1]!r} in place of a WebSocket")
+        self._reply = None
+        self._upgraded.set_result(None)
+        return rest
 
 
 class BatchingLink(Link):

@@ -14,6 +14,8 @@ from pydantic import BaseModel, Field
 from rezhorde.protocol.wire.topics import ARENA_PATTERN, Role
 
 SUFFIX = ".grants.json"
+# The embedded broker's port, and the path at which it takes WebSockets over.
+BROKER_DOOR_FILE = "broker.door"
 BROKER_PID_FILE = "broker.pid"
 # Mosquitto's own default. So few rounds are enough only because the passwords are random.
 _ROUNDS = 101

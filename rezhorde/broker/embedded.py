@@ -146,8 +146,11 @@ class Session(asyncio.Protocol):
 
     def flush(self) -> None:
         if self._batch and not self._transport.is_closing():
-            self._transport.write(b"".join(self._batch))
+            self._write(b"".join(self._batch))
         self._batch.clear()
+
+    def _write(self, data: bytes) -> None:
+        self._transport.write(data)
 
     def data_received(self, data: bytes) -> None:
         try:
@@ -167,8 +170,11 @@ class Session(asyncio.Protocol):
             self._refuse(ConnectCode.WRONG_VERSION)
         except Malformed:
             self.close()
+        self._charge(len(data) / limits.HUD_PAYLOAD_BYTES)
+
+    def _charge(self, packets_worth: float) -> None:
         if self.is_hud and not self._closed:
-            self._read += len(data) / limits.HUD_PAYLOAD_BYTES
+            self._read += packets_worth
             if self._read > _READ_PER_SWEEP and not self._throttled:
                 self._throttled = True
                 self._transport.pause_reading()

@@ -9,11 +9,12 @@ from pathlib import Path
 import psutil
 
 from rezhorde.broker.accounts import Account, GrantsFolder
+from rezhorde.broker.door import open_door
 from rezhorde.broker.embedded import Broker, Session
 from rezhorde.broker.mosquitto import Mosquitto
 from rezhorde.hosting.ports import require_free_port
 from rezhorde.protocol.errors import RezhordeError
-from rezhorde.protocol.mqtt.grants import BROKER_PID_FILE, write_private
+from rezhorde.protocol.mqtt.grants import BROKER_DOOR_FILE, BROKER_PID_FILE, write_private
 
 _POLL_S = 0.1
 # SIGHUP ends a Mosquitto that has not yet set its handlers.
@@ -25,7 +26,9 @@ async def run_broker(kind: str, host: str, port: int, grants: Path, stop: asynci
     folder = GrantsFolder(grants)
     accounts = folder.changes() or {}
 
-    async def follow(apply: Callable[[dict[str, Account]], None], running: Callable[[], bool], *pids: int) -> None:
+    async def follow(
+        apply: Callable[[dict[str, Account]], None], running: Callable[[], bool], *pids: int, door: str | None = None
+    ) -> None:
         own = (psutil.Process().create_time(), os.getpid(), *pids)
         noted, unapplied = False, None
         while not stop.is_set():
@@ -40,6 +43,8 @@ async def run_broker(kind: str, host: str, port: int, grants: Path, stop: asynci
                 unapplied = None
                 if not noted or not (grants / BROKER_PID_FILE).exists():
                     write_private(grants / BROKER_PID_FILE, " ".join(map(str, own)))
+                    if door:
+                        write_private(grants / BROKER_DOOR_FILE, f"{port} {door}")
                     noted = True
             await asyncio.sleep(_POLL_S)
 
@@ -52,6 +57,6 @@ async def run_broker(kind: str, host: str, port: int, grants: Path, stop: asynci
     broker.set_accounts(accounts)
     listener = await asyncio.get_running_loop().create_server(lambda: Session(broker), host, port, backlog=2048)
     sweeper = asyncio.create_task(broker.sweep())
-    with contextlib.closing(listener):
-        await follow(broker.set_accounts, lambda: not sweeper.done())
+    with contextlib.closing(listener), open_door(broker) as door:
+        await follow(broker.set_accounts, lambda: not sweeper.done(), door=door)
     sweeper.cancel()

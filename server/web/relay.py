@@ -1,4 +1,4 @@
-"""Relays WebSocket bytes to the broker's TCP port, so that one HTTP port serves a whole game."""
+"""Lets one HTTP port serve a whole game: hands each WebSocket to the broker, or else relays its bytes."""
 
 import asyncio
 import contextlib
@@ -8,6 +8,8 @@ from aiohttp import WSMsgType, web
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
+from rezhorde.protocol.mqtt.websocket import PROTOCOLS
+from rezhorde.server.web.handover import hand_over
 from rezhorde.server.web.requests import SERVICE
 
 routes = web.RouteTableDef()
@@ -20,10 +22,12 @@ _BUFFER_BYTES = 32 << 10
 async def relay(request: web.Request) -> web.StreamResponse:
     service, sockets = request.app[SERVICE], request.app[SOCKETS]
     client = web.WebSocketResponse(
-        protocols=("mqtt", "mqttv3.1"), max_msg_size=limits.PACKET_BYTES + 16, compress=False, timeout=1.0
+        protocols=PROTOCOLS, max_msg_size=limits.PACKET_BYTES + 16, compress=False, timeout=1.0
     )
     if not client.can_prepare(request).ok:
         raise Refused(400, "/mqtt takes MQTT over WebSocket")
+    if hand_over(request, service.settings):
+        return web.Response()
     if len(sockets) >= limits.CONNECTIONS:
         raise Refused(503, f"the relay has its limit of {limits.CONNECTIONS} connections")
     broker = service.settings.broker

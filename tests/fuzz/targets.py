@@ -10,12 +10,15 @@ import zstandard
 from rezhorde.broker.accounts import accounts_of
 from rezhorde.broker.embedded import Broker, Session
 from rezhorde.protocol.errors import Malformed
-from rezhorde.protocol.mqtt import packets
+from rezhorde.protocol.mqtt import packets, websocket
 from rezhorde.protocol.mqtt.grants import Grant, Grants, hash_password
+from rezhorde.protocol.wire import compact
 from rezhorde.protocol.wire.arrays import BODY, FRAME, ORDER, VIEW_LAYOUTS, as_dicts, places, unpack
-from rezhorde.protocol.wire.codec import Decoder
+from rezhorde.protocol.wire.codec import Decoder, unpack_servers_map
 from rezhorde.protocol.wire.messages import Frame, FromHud, ToHud, ToRezzer
 from rezhorde.protocol.wire.topics import Topics
+from rezhorde.server.core import commands
+from rezhorde.server.core.identity import Identity
 from rezhorde.server.replays.scenes import RECORDED_EVENT, Scene, pack_scenes, unpack_scenes
 from rezhorde.server.storage import snapshots
 from tests.support.rig import Rig
@@ -142,6 +145,31 @@ def messages(data):
     _sound(rig)
 
 
+def websocket_frames(data):
+    """A stream gives the same frames however it is split."""
+
+    def frames(*pieces):
+        unframer, found = websocket.Unframer(masked=True, most_bytes=300), []
+        with contextlib.suppress(Malformed):
+            for piece in pieces:
+                found.extend(unframer.feed(piece))
+        return found
+
+    assert frames(data) == frames(*(data[at : at + 3] for at in range(0, len(data), 3)))
+
+
+def compact_views(data):
+    with contextlib.suppress(Malformed):
+        _FROM_SERVER(compact.MARK + data)
+
+
+def _compact_sample():
+    rig = _arena(-1)
+    rig.arena.apply(commands.AdmitPlayer(Identity("ann", "Ann", compact=True)))
+    rig.arena.tick()
+    return next(payload for _, payload in rig.arena.views())[1:]
+
+
 def stored_files(data):
     """A snapshot or a recording's scenes are read, or called damaged."""
     with contextlib.suppress(Malformed):
@@ -160,6 +188,7 @@ _SAMPLES = [
     {"t": "frame", "epoch": 1, "tick": 9, "lease": 1, "monsters": bytes(FRAME.itemsize)},
 ]
 _NO_EVENTS = {"events": np.zeros(0, RECORDED_EVENT)}
+_FROM_SERVER = Decoder(ToHud, unpack_servers_map)
 SEEDS = {
     mqtt_packets: [
         packets.connect("ann", "p", 5) + packets.subscribe(("a/+/#",)),
@@ -170,6 +199,8 @@ SEEDS = {
         np.array([(1, 11, 10, 1, 0, 32), (8, 30, 30, 0, 0, 2)], FRAME).tobytes(),
         np.array([(number, 11.1, 10, 1, 0, 32) for number in range(1, 10)], FRAME).tobytes(),
     ],
+    websocket_frames: [websocket.frame(b"x" * size, masked=True) + b"\x89\x80mask" for size in (5, 200)],
+    compact_views: [_compact_sample()],
     stored_files: [zstandard.decompress(pack_scenes([Scene(1.0, _rig().report.scene() | _NO_EVENTS)]))],
     messages: [*map(msgpack.packb, _SAMPLES), b'{"t":"input","seq":1,"move":[1e-320,1],"aim":2}'],
 }

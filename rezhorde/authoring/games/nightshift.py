@@ -18,7 +18,7 @@ ROUNDS = [
 ]
 BOSS_PHASES = ["foreman", "foreman_hurling", "foreman_raging"]
 BOSS_CRIES = ["The Foreman has come to inspect", "He is throwing the stock!", "Now he is angry"]
-BOSS_HP_EACH = 650
+BOSS_HP_EACH = 800
 POINTS = {"mite": 2, "walker": 10, "runner": 10, "spitter": 20, "splitter": 20, "healer": 30, "slab_warden": 50}
 WEAPONS = {"Shotgun: wide and close": "shotgun", "Railgun: through five": "railgun", "Nailgun: a hail": "nailgun"}
 UPGRADES = {
@@ -102,7 +102,7 @@ def bring_monsters(game, event):
         event.kinds = []
         return
     weights = {kind: weight for added in ROUNDS[: state["round"]] for kind, weight in added.items()}
-    count = 2 + (min(state["round"], 5) + 1) // 2 + (state["pace"] == "peak") - 2 * (state["phase"] is not None)
+    count = 2 + (min(state["round"], 5) + 1) // 2 + (state["pace"] == "peak") - (state["phase"] is not None)
     event.kinds = game.random.choices(list(weights), list(weights.values()), k=count)
 
 

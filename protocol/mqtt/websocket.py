@@ -1,0 +1,91 @@
+"""As much of WebSocket (RFC 6455) as carries a stream of bytes. Section numbers are that standard's.
+
+The libraries' own framing costs more than all the rest of a message's way through the broker.
+"""
+
+import base64
+import hashlib
+import os
+from collections.abc import Iterator
+from enum import IntEnum
+
+from rezhorde.protocol.errors import Malformed
+
+PROTOCOLS = ("mqtt", "mqttv3.1")
+_GUID = b"258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
+_FINAL = _MASKED = 0x80
+_RESERVED = 0x70
+_LENGTH_BYTES = {126: 2, 127: 8}
+_LONGEST_CONTROL = 125
+
+
+class Opcode(IntEnum):
+    MORE = 0
+    BINARY = 2
+    CLOSE = 8
+    PING = 9
+    PONG = 10
+
+
+_KNOWN = frozenset(map(int, Opcode))
+
+
+def accept_key(key: str) -> str:
+    """4.2.2"""
+    return base64.b64encode(hashlib.sha1(key.encode() + _GUID, usedforsecurity=False).digest()).decode()
+
+
+def frame(payload: bytes, opcode: int = Opcode.BINARY, masked: bool = False) -> bytes:
+    size, mask_bit = len(payload), _MASKED * masked
+    if size < 126:
+        head = bytes((_FINAL | opcode, mask_bit | size))
+    else:
+        code = 126 if size < 1 << 16 else 127
+        head = bytes((_FINAL | opcode, mask_bit | code)) + size.to_bytes(_LENGTH_BYTES[code])
+    if not masked:
+        return head + payload
+    mask = os.urandom(4)
+    return head + mask + _masked(payload, mask)
+
+
+class Unframer:
+    def __init__(self, masked: bool, most_bytes: int) -> None:
+        """Clients mask their frames, and servers do not (5.1)."""
+        self.most_bytes = most_bytes
+        self._mask_bit = _MASKED * masked
+        self._pending = bytearray()
+        self._in_message = False
+
+    def feed(self, data: bytes) -> Iterator[tuple[int, bytes]]:
+        """Each whole frame's opcode and payload. A message's later fragments count as BINARY too."""
+        pending = self._pending
+        pending += data
+        while len(pending) >= 2:
+            first, second = pending[0], pending[1]
+            opcode, size = first & 0x0F, second & 0x7F
+            if first & _RESERVED or opcode not in _KNOWN or second & _MASKED != self._mask_bit:
+                raise Malformed("a WebSocket frame that is not binary, or is wrongly masked")
+            start = 2 + _LENGTH_BYTES.get(size, 0)
+            if len(pending) < start:
+                return
+            size = int.from_bytes(pending[2:start]) if start > 2 else size
+            control = opcode >= Opcode.CLOSE
+            if size > (_LONGEST_CONTROL if control else self.most_bytes) or (control and not first & _FINAL):
+                raise Malformed("a WebSocket frame that is too long")
+            start += 4 if self._mask_bit else 0
+            if len(pending) < start + size:
+                return
+            payload = bytes(pending[start : start + size])
+            if self._mask_bit:
+                payload = _masked(payload, bytes(pending[start - 4 : start]))
+            del pending[: start + size]
+            if not control:
+                if self._in_message == bool(opcode):
+                    raise Malformed("WebSocket fragments out of order")
+                self._in_message = not first & _FINAL
+            yield opcode or Opcode.BINARY, payload
+
+
+def _masked(payload: bytes, mask: bytes) -> bytes:
+    size = len(payload)
+    return (int.from_bytes(payload) ^ int.from_bytes((mask * (size // 4 + 1))[:size])).to_bytes(size)

@@ -1,0 +1,86 @@
+"""Takes over the WebSockets that a server on this machine has accepted, so that no byte need be relayed."""
+
+import asyncio
+import contextlib
+import socket
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import cast
+
+from rezhorde.broker.embedded import Broker, Session
+from rezhorde.protocol import limits
+from rezhorde.protocol.errors import Malformed
+from rezhorde.protocol.mqtt.websocket import Opcode, Unframer, frame
+
+_REPLY_BYTES = 1024
+# A frame may hold a packet's own header as well.
+_SLACK_BYTES = 16
+
+
+class WebSocketSession(Session):
+    def __init__(self, broker: Broker, reply: bytes) -> None:
+        """`reply` finishes the handshake."""
+        super().__init__(broker)
+        self._reply = reply
+        self._unframer = Unframer(masked=True, most_bytes=limits.CONNECT_BYTES + _SLACK_BYTES)
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        cast(asyncio.Transport, transport).write(self._reply)
+        super().connection_made(transport)
+
+    def data_received(self, data: bytes) -> None:
+        try:
+            for opcode, payload in self._unframer.feed(data):
+                if self._closed:
+                    return
+                if opcode == Opcode.BINARY:
+                    super().data_received(payload)
+                    self._unframer.most_bytes = self._splitter.packet_bytes + _SLACK_BYTES
+                if opcode != Opcode.BINARY or len(payload) < 2:
+                    self._charge(1)
+                if opcode == Opcode.PING and not self._backed_up:
+                    self._transport.write(frame(payload, Opcode.PONG))
+                elif opcode == Opcode.CLOSE:
+                    self._transport.write(frame(payload[:2], Opcode.CLOSE))
+                    self._batch.clear()
+                    self.close()
+        except Malformed:
+            self.close()
+
+    def _write(self, data: bytes) -> None:
+        self._transport.write(frame(data))
+
+
+@contextlib.contextmanager
+def open_door(broker: Broker) -> Iterator[str | None]:
+    """Gives the path of a socket to which connections can be sent, where the system can do that."""
+    loop = asyncio.get_running_loop()
+    adoptions: set[asyncio.Task[None]] = set()
+
+    async def adopt(client: socket.socket, reply: bytes) -> None:
+        try:
+            await loop.connect_accepted_socket(lambda: WebSocketSession(broker, reply), client)
+        except OSError:
+            client.close()
+
+    def receive(door: socket.socket) -> None:
+        with contextlib.suppress(OSError):
+            reply, descriptors, *_ = socket.recv_fds(door, _REPLY_BYTES, 1)
+            for descriptor in descriptors:
+                adoption = asyncio.create_task(adopt(socket.socket(fileno=descriptor), reply))
+                adoptions.add(adoption)
+                adoption.add_done_callback(adoptions.discard)
+
+    with contextlib.ExitStack() as stack:
+        path = None
+        with contextlib.suppress(OSError, AttributeError):
+            # A socket's path must be short, which the data folder's need not be.
+            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="rezhorde-door-"))
+            door = stack.enter_context(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM))
+            door.bind(str(Path(folder, "door")))
+            door.setblocking(False)
+            loop.add_reader(door, receive, door)
+            stack.callback(loop.remove_reader, door)
+            path = door.getsockname()
+        yield path
