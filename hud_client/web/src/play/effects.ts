@@ -1,12 +1,12 @@
 /** Turns events into brief sights and sounds. */
 import type { Pen } from "../dom";
-import { distance, type Game, kindOf, type Point, weaponOf } from "../lib/game";
-import { EventType, type GameEvent, type Gun } from "../lib/generated";
+import { distance, EventType, type Game, type GameEvent, type Gun, kindOf, type Point, weaponOf } from "../lib";
 import { glow, label, line, oval, ring, scatter, TAU } from "../pen";
 import type { Sound, SoundName } from "./sound";
 import { describePickup } from "./words";
 
 const MOST_EFFECTS = 400;
+const FEWEST_EFFECTS = 30;
 const MOST_STAINS = 120;
 const HEARD_M = 35;
 const HEALING = "#7dffc8";
@@ -19,6 +19,8 @@ export class Effects {
   /** When each monster was last hit, for its flash. */
   hitS = new Map<number, number>();
   hurtS = -1;
+  /** For a device that cannot keep up. */
+  lean = false;
   private said = { text: "", untilS: 0 };
   private live: { startS: number; seconds: number; paint: Painter }[] = [];
   private stains: (Point & { color: string; seed: number })[] = [];
@@ -31,7 +33,9 @@ export class Effects {
 
   advance(nowS: number): void {
     this.nowS = nowS;
-    this.live = this.live.filter((effect) => nowS - effect.startS < effect.seconds).slice(-MOST_EFFECTS);
+    this.live = this.live
+      .filter((effect) => nowS - effect.startS < effect.seconds)
+      .slice(-(this.lean ? FEWEST_EFFECTS : MOST_EFFECTS));
     for (const [monster, timeS] of this.hitS) if (nowS - timeS > 0.1) this.hitS.delete(monster);
   }
 
@@ -43,7 +47,7 @@ export class Effects {
   }
 
   paintFloor(pen: Pen): void {
-    for (const { x, y, color, seed } of this.stains) {
+    for (const { x, y, color, seed } of this.lean ? [] : this.stains) {
       for (let drop = 0; drop < 5; drop++) {
         const r = 0.12 + scatter(seed, drop) * 0.5;
         oval(

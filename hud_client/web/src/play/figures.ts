@@ -1,10 +1,10 @@
 /** Monsters and players in the scene, with the marks that show their state. */
 import type { Pen } from "../dom";
-import type { Kind, Point, Rect } from "../lib/game";
-import { type Avatar, AvatarFlag, Flag, type Monster } from "../lib/generated";
-import type { Shown } from "../lib/timeline";
+import type { Kind, Point, Rect, Shown } from "../lib";
+import { type Avatar, AvatarFlag, Flag, type Monster } from "../lib";
 import { box, glow, label, line, oval, ring, shape, TAU } from "../pen";
-import { drawMonster, drawSurvivor } from "./sprites";
+import { drawSurvivor } from "./sprites";
+import { stampMonster } from "./stamps";
 
 // Figures are drawn larger than their bodies, to be legible on a phone.
 const ENLARGED = 1.55;
@@ -46,20 +46,21 @@ export function monsterFigure(
   untilRoll: number,
   struck: boolean,
   solids: Rect[],
+  lean: boolean,
 ) {
   const { x, y, flags } = monster;
   const r = drawnRadius(monster, kind, solids);
   const [asleep, waking] = [flags & Flag.asleep, flags & Flag.waking && !(flags & Flag.asleep)];
-  oval(pen, x + 0.1, y + 0.18, r, r * 0.9, "#00000059");
   if (waking) {
-    glow(pen, x, y, r * 2.6, "#a06bff", 0.55);
+    if (!lean) glow(pen, x, y, r * 2.6, "#a06bff", 0.55);
     ring(pen, x, y, r * 1.7, "#cdb0ff", 0.11, -TAU / 4, 1 - untilRoll);
   }
   if (flags & Flag.thrall) {
     glow(pen, x, y, r * 2.6, "#7dffa8", 0.55);
     ring(pen, x, y, r * 1.6, "#7dffa8", 0.1);
   }
-  if (flags & Flag.lockedOnYou) {
+  if (flags & Flag.lockedOnYou && lean) ring(pen, x, y, r * 1.95, LOCK_COLOR, 0.08);
+  else if (flags & Flag.lockedOnYou) {
     for (const quarter of [0, 1, 2, 3])
       ring(pen, x, y, r * 1.95, LOCK_COLOR, 0.11, nowS * 2 + (quarter * TAU) / 4, 0.12);
     label(pen, "!", x, y - r * 1.95 - 0.5, 0.85, LOCK_COLOR);
@@ -67,10 +68,10 @@ export function monsterFigure(
   pen.globalAlpha = asleep ? 0.45 : waking ? 0.6 + 0.15 * Math.sin(nowS * 7) : 1;
   const gait =
     Math.sin(nowS * (monster.moving ? 4 + kind.speed_mps * 2 : 1.5) + monster.id) * (monster.moving ? 1 : 0.25);
-  const look = struck ? { ...kind.look, color: "#ffffff" } : kind.look;
-  posed(pen, monster, monster.facing, asleep ? r * 0.85 : r, () => drawMonster(pen, look, gait, !asleep && !waking));
+  const radius = asleep ? r * 0.85 : r;
+  stampMonster(pen, kind.look, monster, { facing: monster.facing, radius, gait, awake: !asleep && !waking, struck });
   pen.globalAlpha = 1;
-  if (asleep) label(pen, "z Z", x + r, y - r - ((nowS * 0.4) % 0.6), 0.6, "#b9c6e8");
+  if (asleep && !lean) label(pen, "z Z", x + r, y - r - ((nowS * 0.4) % 0.6), 0.6, "#b9c6e8");
   if (flags & Flag.stunned) {
     for (const third of [0, 1, 2]) {
       const angle = nowS * 5 + (third * TAU) / 3;

@@ -1,9 +1,12 @@
 /** Draws one frame of the game. */
 
 import { type Pen, penOf } from "../dom";
+import type { Moment } from "../lib";
 import {
+  AvatarFlag,
   bearing,
   distance,
+  Flag,
   fullHealth,
   type Game,
   gunOf,
@@ -13,9 +16,8 @@ import {
   pickupOf,
   type Rect,
   solidsOf,
-} from "../lib/game";
-import { AvatarFlag, Flag, type View } from "../lib/generated";
-import type { Moment } from "../lib/timeline";
+  type View,
+} from "../lib";
 import { box, label, oval, ring } from "../pen";
 import { type Controls, STICK_PX } from "./controls";
 import type { Effects } from "./effects";
@@ -103,10 +105,11 @@ export class Scene {
     if (this.controls?.touched) this.drawSticks(this.controls);
   }
 
-  /** A device that keeps missing frames gets fewer pixels. */
+  /** A device that keeps missing frames gets fewer pixels and plainer effects. */
   private keepPace(nowS: number): void {
     this.slowFrames = Math.max(0, this.slowFrames + (nowS - this.drawnS > SLOW_FRAME_S ? 1 : -1));
     this.drawnS = nowS;
+    if (this.slowFrames > 30) this.effects.lean = true;
     if (this.slowFrames > 30) [this.slowFrames, this.pixels] = [0, Math.max(FEWEST_PIXELS, this.pixels * 0.7)];
   }
 
@@ -132,9 +135,19 @@ export class Scene {
     const solids = solidsOf(game.map).filter((solid) => overlaps(solid, seen));
     for (const monster of moment.monsters) {
       const kind = kindOf(game, monster.kind);
-      if (kind?.guard) ring(this.pen, monster.x, monster.y, kind.guard.radius_m, `${kind.look.color}26`, 0.08);
+      if (kind?.guard && !this.effects.lean)
+        ring(this.pen, monster.x, monster.y, kind.guard.radius_m, `${kind.look.color}26`, 0.08);
       if (kind && overlaps({ x: monster.x - 4, y: monster.y - 4, w: 8, h: 8 }, seen)) {
-        monsterFigure(this.pen, monster, kind, nowS, untilRoll, this.effects.hitS.has(monster.id), solids);
+        monsterFigure(
+          this.pen,
+          monster,
+          kind,
+          nowS,
+          untilRoll,
+          this.effects.hitS.has(monster.id),
+          solids,
+          this.effects.lean,
+        );
       }
     }
   }

@@ -1,0 +1,57 @@
+"""The page's script time for a frame with a crowd in sight, on a slowed CPU: python -m bench.page"""
+
+import asyncio
+import cmath
+import shutil
+import tempfile
+from pathlib import Path
+
+from playwright.async_api import CDPSession, async_playwright
+
+from rezhorde.hosting.ports import free_ports
+from rezhorde.hosting.stack import Stack
+from rezhorde.load.run import Target
+
+GAME = 'extends = "garage"\nplayer.health = 1e6\ngun.damage = 0.01\n'
+KINDS = ("zombie", "skeleton", "mummy", "ripper", "wraith", "vampire") * 4 + ("slab_warden",)
+COUNT_FRAMES = "window.frames_ = 0; (function count() { window.frames_++; requestAnimationFrame(count); })()"
+
+
+async def script_s(session: CDPSession) -> float:
+    metrics = (await session.send("Performance.getMetrics"))["metrics"]
+    return float(next(metric["value"] for metric in metrics if metric["name"] == "ScriptDuration"))
+
+
+async def main(folder: Path) -> None:
+    (folder / "game.toml").write_text(GAME)
+    settings = {"REZHORDE_LOG_LEVEL": "warning", "REZHORDE_GAME": str(folder / "game.toml")}
+    stack = Stack("127.0.0.1", *free_ports(2), folder / "data", "embedded", 1, settings=settings)
+    async with stack.running(asyncio.Event()), async_playwright() as playwright:
+        target = Target(stack.url, stack.admin_token)
+        page = await (await playwright.chromium.launch(executable_path=shutil.which("chromium"))).new_page()
+        await page.goto(stack.url)
+        await page.fill("#name", "Ann")
+        await page.click("#join-button")
+        await page.click("#enter")
+        await page.wait_for_selector("#health")
+        await target.ask("teleport", {"player": (await target.ask("state"))["players"][0]["player"], "x": 52, "y": 44})
+        for number in range(240 - (await target.ask("summary"))["population"]):
+            at = 52 + 46j + cmath.rect(2, number)
+            wanted = {"kind": KINDS[number % len(KINDS)], "x": at.real, "y": at.imag}
+            await asyncio.gather(target.ask("rez", wanted), return_exceptions=True)
+        session = await page.context.new_cdp_session(page)
+        await session.send("Performance.enable")
+        await session.send("Emulation.setCPUThrottlingRate", {"rate": 4})
+        await page.keyboard.down("Space")
+        await asyncio.sleep(8)
+        before_s = await script_s(session)
+        await page.evaluate(COUNT_FRAMES)
+        await asyncio.sleep(6)
+        frames, used_s = await page.evaluate("window.frames_"), await script_s(session) - before_s
+        population = (await target.ask("summary"))["population"]
+        print(f"{population} monsters: {1000 * used_s / frames:.1f} ms of script a frame, at {frames / 6:.0f} fps")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        asyncio.run(main(Path(scratch)))
