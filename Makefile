@@ -20,7 +20,7 @@ run: .venv/installed
 test: lint
 	@$(MAKE) -s web
 	cd $(WEB) && npm test
-	$(BIN)/pytest -q -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -q -n 4 --dist loadfile $(ARGS)
 
 lint: .venv/dev $(WEB)/node_modules/.installed
 	$(BIN)/ruff check .
@@ -37,6 +37,7 @@ generate: .venv/dev
 
 bench: .venv/dev
 	$(BIN)/python -m bench.cores
+	$(BIN)/python -m bench.keeping
 	$(BIN)/python -m bench.stack $(ARGS)
 
 bench-memory: .venv/dev
@@ -47,7 +48,7 @@ soak: .venv/dev
 
 fuzz: .venv/dev
 	$(BIN)/pip install -q 'atheris>=3'
-	for target in mqtt_packets packed_arrays messages; do \
+	for target in mqtt_packets websocket_frames packed_arrays compact_views messages stored_files; do \
 		$(BIN)/python -m tests.fuzz $$target -max_total_time=$(FUZZ_S) || exit 1; done
 
 .venv/bin/pip:

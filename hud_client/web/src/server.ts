@@ -1,5 +1,5 @@
 /** The server that these pages came from. Its address is the page's folder, so a proxy's sub-path works too. */
-import { type Asking, request } from "./lib/api";
+import { type Asking, request } from "./lib";
 
 export const SERVER_URL = new URL(".", location.href).href;
 

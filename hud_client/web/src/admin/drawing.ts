@@ -1,6 +1,6 @@
 /** The console's map and charts. */
 import { penOf } from "../dom";
-import { type Game, type Point, solidsOf } from "../lib/game";
+import { type Game, type Point, solidsOf } from "../lib";
 import { box, label, line, oval, ring, shape } from "../pen";
 import { rezzerColor, type State } from "./state";
 

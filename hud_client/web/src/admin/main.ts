@@ -1,7 +1,6 @@
 /** The operator's console. The page holds nothing by itself: all that it shows needs the admin token. */
 import { byId, make, remembered, setText } from "../dom";
-import { Refusal } from "../lib/api";
-import { distance, type Game, type Point } from "../lib/game";
+import { distance, type Game, type Point, Refusal } from "../lib";
 import { api, inRoom, ROOM, reasonOf } from "../server";
 import { drawArena, drawChart, placeClicked } from "./drawing";
 import { showReplays } from "./replays";

@@ -1,5 +1,5 @@
 /** What the admin routes return. */
-import type { Point } from "../lib/game";
+import type { Point } from "../lib";
 
 export interface State {
   epoch: number;

@@ -32,7 +32,7 @@ export async function request<T>(url: string, route: string, asking: Asking = {}
   const timer = setTimeout(() => patience.abort(), timeoutS * 1000);
   const address = `${url.replace(/\/+$/, "")}/api/${route}`;
   const reply = await fetch(address, { headers, signal: patience.signal, ...post }).catch(() => null);
-  const fields = await reply?.json().catch(() => null);
+  const fields = (await reply?.json().catch(() => null)) as (T & { error: string }) | null;
   clearTimeout(timer);
   if (patience.signal.aborted) throw new Refusal(0, `the server did not answer within ${timeoutS} s`);
   if (!reply || !fields) throw new Refusal(0, "the server cannot be reached");

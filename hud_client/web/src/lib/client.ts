@@ -2,7 +2,7 @@
 import { request } from "./api";
 import { Connection, type ToHud } from "./connection";
 import { type Game, type Point, solidsOf } from "./game";
-import type { Mate, Ticket, View } from "./generated";
+import type { GameEvent, Mate, Ticket, View } from "./generated";
 import { Prediction } from "./prediction";
 import { type Intent, Session } from "./session";
 import { type Moment, Timeline } from "./timeline";
@@ -29,6 +29,8 @@ export interface Joining {
 
 export interface Listeners {
   view(view: View): void;
+  /** Each event in sight, once, as it arrives. `frame` gives the same ones when they are due to be drawn. */
+  event(event: GameEvent): void;
   /** The server has restarted or changed its game. `game` is the new one, and all ids are void. */
   restart(): void;
   /** The client has closed, because its login is no longer welcome. */
@@ -42,7 +44,7 @@ export interface Frame extends Moment {
 }
 
 export function join(url: string, { resume, ...fields }: Joining): Promise<Ticket> {
-  const body = { ...fields, player: resume?.player, password: resume?.password };
+  const body = { ...fields, encoding: "compact", player: resume?.player, password: resume?.password };
   return request<Ticket>(url, "join", { body, timeoutS: JOIN_TIMEOUT_S });
 }
 
@@ -65,7 +67,7 @@ export class Client {
   private prediction!: Prediction;
   private timeline!: Timeline;
   private connection: Connection;
-  private listeners: { [K in keyof Listeners]: Listeners[K][] } = { view: [], restart: [], shutOut: [] };
+  private listeners: { [K in keyof Listeners]: Listeners[K][] } = { view: [], event: [], restart: [], shutOut: [] };
   private intent: Intent = { way: { x: 0, y: 0 }, aim: 0, fire: false, taps: 0, reloads: 0 };
   private timer: ReturnType<typeof setInterval>;
   private fetching = false;
@@ -183,10 +185,11 @@ export class Client {
 
   private show(view: View): void {
     const nowS = now();
-    this.timeline.add(view, nowS);
+    const fresh = this.timeline.add(view, nowS);
     const speed_mps = this.active && !view.paused ? view.me.speed_mps : 0;
     this.prediction.reconcile({ ...view.me, speed_mps, paused: view.paused }, nowS);
     for (const listener of this.listeners.view) listener(view);
+    for (const event of fresh) for (const listener of this.listeners.event) listener(event);
   }
 
   private async followRestart(): Promise<void> {

@@ -1,6 +1,7 @@
 /** The MQTT connection. Views come all the time, so a silent one is dead, and is replaced without waiting. */
 import { decode, encode } from "@msgpack/msgpack";
 import mqtt, { type MqttClient } from "mqtt";
+import { isCompact, unpackCompact } from "./compact";
 import type { Answer, Dropped, FromHud, ShutOut, Ticket, View } from "./generated";
 import { unpackView } from "./wire";
 
@@ -86,6 +87,7 @@ export class Connection {
     client.on("message", (_topic, payload) => {
       this.attempts = 0;
       this.leftS = STALE_S;
+      if (isCompact(payload)) return this.onMessage(unpackCompact(payload));
       const message = decode(payload) as Record<string, unknown>;
       this.onMessage(message.t === "view" ? unpackView(message) : (message as unknown as ToHud));
     });

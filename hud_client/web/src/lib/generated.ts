@@ -62,6 +62,13 @@ export const LAYOUTS = {
   projectiles: {"id": "u4", "x": "f4", "y": "f4", "vx": "f4", "vy": "f4", "kind": "u1"},
 } as const;
 
+export const COMPACT = {
+  head: {"epoch": "Q", "tick": "I", "time_s": "d", "due_at": "d", "roll_call_in_s": "f", "population": "H", "paused": "?"},
+  me: {"id": "I", "state": "B", "run": "I", "x": "f", "y": "f", "hp": "f", "ammo": "H", "reload_s": "f", "kills": "I", "run_s": "f", "speed_mps": "f", "flags": "B", "seq": "Q", "held_s": "f"},
+  states: ["waiting", "active", "dead"],
+  scales: {"x": 40, "y": 40, "x2": 40, "y2": 40, "vx": 40, "vy": 40, "aim": 40, "amount": 100, "amount2": 100},
+} as const;
+
 export type Monster = Record<keyof typeof LAYOUTS.monsters, number>;
 
 export type Avatar = Record<keyof typeof LAYOUTS.avatars, number>;

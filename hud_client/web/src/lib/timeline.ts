@@ -23,7 +23,8 @@ export class Timeline {
 
   constructor(private delayS: number) {}
 
-  add(view: View, nowS: number): void {
+  /** Gives the view's events that are new. */
+  add(view: View, nowS: number): GameEvent[] {
     const offsetS = view.time_s - nowS;
     this.offsetS += (offsetS - this.offsetS) * (Math.abs(offsetS - this.offsetS) > 0.4 ? 1 : 0.05);
     const fresh = view.events.filter((event) => event.id > this.lastEvent).sort((a, b) => a.id - b.id);
@@ -32,6 +33,7 @@ export class Timeline {
     this.due = this.due.filter(({ timeS }) => timeS > view.time_s - 1);
     this.due.push(...fresh.map((event) => ({ timeS: view.time_s - this.delayS / 2, event })));
     this.views = [...this.views.slice(-KEPT_VIEWS), view];
+    return fresh;
   }
 
   /** The game time that is shown. */

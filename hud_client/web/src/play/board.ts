@@ -1,6 +1,6 @@
 /** What a game's script shows: a banner, counters and a choice. */
 import { byId, make, setText } from "../dom";
-import type { Board, Choice, Counter } from "../lib/generated";
+import type { Board, Choice, Counter } from "../lib";
 
 // A choice appears in the thick of a fight, and must not be answered by a press that was meant as a shot.
 const DEAF_MS = 600;

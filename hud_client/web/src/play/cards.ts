@@ -1,8 +1,6 @@
 /** Shows the page's state: the cards, the question before leaving, and the state of the link. */
 import { byId, clock, setText } from "../dom";
-import type { Client } from "../lib/client";
-import type { Game } from "../lib/game";
-import type { Mate } from "../lib/generated";
+import type { Client, Game, Mate } from "../lib";
 import { armed, type Result, type State } from "./machine";
 import { showWaiting } from "./rooms";
 import { ending, nameIn, standing } from "./words";

@@ -1,7 +1,7 @@
 /** Keyboard and mouse, or two sticks that appear under the thumbs. */
-import { bearing, distance, type Point, type Rect, turn } from "../lib/game";
-import { reach } from "../lib/movement";
-import type { Intent } from "../lib/session";
+
+import type { Intent } from "../lib";
+import { bearing, distance, type Point, type Rect, reach, turn } from "../lib";
 
 export const STICK_PX = 52;
 const DEAD_ZONE = 0.2;

@@ -1,7 +1,7 @@
 /** What a game has in it, for the first card and the help sheet. */
 import { byId, make, type Pen, penOf, setText } from "../dom";
-import type { Game } from "../lib/game";
-import { PickupType } from "../lib/generated";
+import type { Game } from "../lib";
+import { PickupType } from "../lib";
 import { drawPickup } from "./items";
 import { drawMonster } from "./sprites";
 import { describePickup, noteOn } from "./words";

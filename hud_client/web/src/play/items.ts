@@ -1,7 +1,6 @@
 /** Pickups and projectiles. */
 import type { Pen } from "../dom";
-import type { Kind } from "../lib/game";
-import type { Flying, PickupLook } from "../lib/generated";
+import type { Flying, Kind, PickupLook } from "../lib";
 import { box, glow, line, oval, ring, shape } from "../pen";
 
 const PALE = "#f4f6fa";

@@ -1,6 +1,6 @@
 /** The darkness: failing ceiling lamps and the player's torch, which walls shade. Drawn small, then stretched. */
 import { make, type Pen, penOf } from "../dom";
-import { distance, overlaps, type Plan, type Point, type Rect, solidsOf } from "../lib/game";
+import { distance, overlaps, type Plan, type Point, type Rect, solidsOf } from "../lib";
 import { box, glow, scatter, shape } from "../pen";
 
 const PIXELS_ACROSS = 360;

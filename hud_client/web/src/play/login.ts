@@ -1,8 +1,7 @@
 /** Joining, and the login that lets a reloaded page be the same player. */
 import { byId, remembered } from "../dom";
-import { Refusal } from "../lib/api";
-import { join } from "../lib/client";
-import type { Ticket } from "../lib/generated";
+import type { Ticket } from "../lib";
+import { join, Refusal } from "../lib";
 import { ROOM, reasonOf, SERVER_URL } from "../server";
 
 const RETRY_MS = 1500;

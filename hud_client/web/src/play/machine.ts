@@ -1,5 +1,5 @@
 /** What the page shows, as one state and the events that change it. It touches no DOM, and is tested without one. */
-import { EventType, type Mate, type Summary, type View } from "../lib/generated";
+import { EventType, type Mate, type Summary, type View } from "../lib";
 
 // A button that starts or ends a run works only once the fingers and keys have been still for this long.
 const QUIET_AFTER_RUN_S = 1.2;

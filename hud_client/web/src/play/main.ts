@@ -1,8 +1,7 @@
 /** The browser HUD: feeds the state machine with what happens, and carries out what each new state asks for. */
 import { byId, setText } from "../dom";
-import { Refusal } from "../lib/api";
-import { Client, fetchGame, now } from "../lib/client";
-import type { Game } from "../lib/game";
+import type { Game } from "../lib";
+import { Client, fetchGame, now, Refusal } from "../lib";
 import { ROOM, reasonOf, SERVER_URL } from "../server";
 import { BoardPanel } from "./board";
 import { friendsInPlay, showState } from "./cards";

@@ -1,7 +1,6 @@
 /** The whole map, small. */
 import type { Pen } from "../dom";
-import { type Game, type Placed, pickupOf, solidsOf } from "../lib/game";
-import { Flag, type Mate, type View } from "../lib/generated";
+import { Flag, type Game, type Mate, type Placed, pickupOf, solidsOf, type View } from "../lib";
 import { box, oval } from "../pen";
 import { MY_COLOR, mateColor } from "./figures";
 

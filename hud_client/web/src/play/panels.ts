@@ -1,7 +1,7 @@
 /** The gauges over the scene: health, rounds, the clock, the team and the minimap. */
 import { byId, clock, make, penOf, setText } from "../dom";
-import { fullHealth, type Game, gunOf } from "../lib/game";
-import type { Mate, View } from "../lib/generated";
+import type { Mate, View } from "../lib";
+import { fullHealth, type Game, gunOf } from "../lib";
 import { mateColor } from "./figures";
 import { drawMinimap } from "./minimap";
 import { counted, nameIn } from "./words";

@@ -1,7 +1,7 @@
 /** Private rooms on the page: starting one, going to one, and who is waiting in this one. */
 import { byId, make, remembered, setText } from "../dom";
-import { type Client, openRoom } from "../lib/client";
-import type { Game } from "../lib/game";
+import type { Game } from "../lib";
+import { type Client, openRoom } from "../lib";
 import { api, ROOM, reasonOf, SERVER_URL } from "../server";
 import { nameIn } from "./words";
 

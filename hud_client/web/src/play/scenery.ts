@@ -1,6 +1,6 @@
 /** The garage itself: concrete, paint, cars and walls, and the pads and traps that glow on it. */
 import type { Pen } from "../dom";
-import { overlaps, type Plan, type Rect } from "../lib/game";
+import { overlaps, type Plan, type Rect } from "../lib";
 import { box, glow, label, line, mirrored, oval, ring, scatter, shape } from "../pen";
 
 const PAINTS = ["#8c3b3b", "#3d5f8a", "#a9a9a2", "#3f6f58", "#9a8140", "#3c414d", "#6b4d7d"];

@@ -1,6 +1,6 @@
 /** Silhouettes seen from above, facing +x, about one unit in radius. `gait` swings from -1 to 1. */
 import type { Pen } from "../dom";
-import type { Look } from "../lib/generated";
+import type { Look } from "../lib";
 import { box, glow, line, mirrored, oval, ring, shape, TAU } from "../pen";
 
 const DARK = "#11131a";

@@ -1,8 +1,6 @@
 /** Turns each frame of the client into a picture and its sounds. */
-import type { Client } from "../lib/client";
-import { type Game, gunOf, solidsOf } from "../lib/game";
-import { Flag } from "../lib/generated";
-import { Trigger } from "../lib/trigger";
+import type { Client } from "../lib";
+import { Flag, type Game, gunOf, solidsOf, Trigger } from "../lib";
 import { assistedAim, type Controls } from "./controls";
 import { Effects } from "./effects";
 import { Scene } from "./scene";

@@ -1,6 +1,5 @@
 /** The page's sentences. */
-import type { Game, Kind } from "../lib/game";
-import type { Mate, Pickup, Summary } from "../lib/generated";
+import type { Game, Kind, Mate, Pickup, Summary } from "../lib";
 import type { Result } from "./machine";
 
 const SHUT_OUT: Record<string, string> = {

@@ -1,6 +1,5 @@
 /** Says who hurt whom. */
-import { type Game, kindOf } from "../lib/game";
-import { EventType } from "../lib/generated";
+import { EventType, type Game, kindOf } from "../lib";
 import type { Recorded } from "./tape";
 
 function figure(amount: number): string {

@@ -1,6 +1,6 @@
 /** The replay page. Its address holds the recording, the run that is followed, and the moment. */
 import { byId, clock, make, remembered, setText } from "../dom";
-import { Refusal } from "../lib/api";
+import { Refusal } from "../lib";
 import { Sound } from "../play/sound";
 import { api, reasonOf } from "../server";
 import { hurtLine } from "./hurts";

@@ -1,7 +1,6 @@
 /** Draws a moment of a recording with the HUD's own renderer. */
-import type { Game, Point } from "../lib/game";
-import type { Me, View } from "../lib/generated";
-import { blend } from "../lib/timeline";
+import type { Game, Me, Point, View } from "../lib";
+import { blend } from "../lib";
 import { Effects } from "../play/effects";
 import { Scene } from "../play/scene";
 import type { Sound } from "../play/sound";

@@ -1,8 +1,7 @@
 /** One recording: its contents, and the scenes round any moment, which are fetched as they are needed. */
 import { decode } from "@msgpack/msgpack";
-import type { Game } from "../lib/game";
-import { type GameEvent, LAYOUTS, type View } from "../lib/generated";
-import { unpackRows, unpackView } from "../lib/wire";
+import type { Game } from "../lib";
+import { type GameEvent, LAYOUTS, unpackRows, unpackView, type View } from "../lib";
 import { SERVER_URL } from "../server";
 
 const PARTS_KEPT = 24;

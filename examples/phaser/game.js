@@ -1,0 +1,82 @@
+// A whole HUD in Phaser, on a site of its own.
+//
+//   rezhorde up --allow-origin http://127.0.0.1:3000
+//   npm install && python -m http.server 3000 --bind 127.0.0.1
+//
+// Then open http://127.0.0.1:3000. Add ?server=URL, &code=JOIN_CODE or &room=CODE as you need them.
+
+const PIXELS_PER_M = 16;
+const TRACER_MS = 90;
+const query = new URLSearchParams(location.search);
+const server = query.get("server") ?? "http://127.0.0.1:8080";
+const status = document.getElementById("status");
+const colorOf = (hex) => Number.parseInt(hex.slice(1), 16);
+
+const { connect, EventType, kindOf, pickupOf, solidsOf } = await import(`${server}/static/rezhorde.js`);
+const client = await connect(server, { name: "Phaser", code: query.get("code"), room: query.get("room") }).catch(
+  (error) => {
+    status.textContent = error.message;
+    throw error;
+  },
+);
+
+class Horde extends Phaser.Scene {
+  create() {
+    this.pen = this.add.graphics();
+    this.tracers = [];
+    this.keys = this.input.keyboard.addKeys("W,A,S,D");
+    this.cameras.main.setZoom(PIXELS_PER_M);
+    this.input.keyboard.on("keydown", ({ key }) => {
+      if (key === "Enter") client.enter();
+      if ("1234".includes(key)) client.choose(Number(key) - 1);
+    });
+  }
+
+  update(timeMs) {
+    // The player as predicted, and everything else gliding between two views.
+    const frame = client.frame();
+    if (!frame) return;
+    this.cameras.main.centerOn(frame.me.x, frame.me.y);
+    this.steer();
+    this.draw(frame, timeMs);
+    status.textContent = describe(frame.view);
+  }
+
+  steer() {
+    const { W, A, S, D } = this.keys;
+    const pointer = this.input.activePointer;
+    const way = new Phaser.Math.Vector2(D.isDown - A.isDown, S.isDown - W.isDown).normalize();
+    const aim = Math.atan2(pointer.y - this.scale.height / 2, pointer.x - this.scale.width / 2);
+    client.input({ way, aim, fire: pointer.isDown });
+  }
+
+  draw(frame, timeMs) {
+    const { pen } = this;
+    const { game } = client;
+    const disc = ({ x, y }, radius, color) => pen.fillStyle(color).fillCircle(x, y, radius);
+    pen.clear().fillStyle(0x222836).fillRect(0, 0, game.map.width_m, game.map.height_m);
+    for (const { x, y, w, h } of solidsOf(game.map)) pen.fillStyle(0x566076).fillRect(x, y, w, h);
+    for (const lying of frame.view.pickups) disc(lying, 0.4, colorOf(pickupOf(game, lying.type).look.color));
+    for (const monster of frame.monsters) {
+      const kind = kindOf(game, monster.kind);
+      disc(monster, kind.radius_m, colorOf(kind.look.color));
+    }
+    for (const flying of frame.projectiles) disc(flying, 0.25, 0xffffff);
+    for (const avatar of frame.avatars) if (avatar.id !== frame.view.me.id) disc(avatar, 0.5, 0x5ec8ff);
+    disc(frame.me, 0.5, 0xffc857);
+
+    const shots = frame.events.filter((event) => event.type === EventType.shot);
+    this.tracers.push(...shots.map((shot) => ({ ...shot, untilMs: timeMs + TRACER_MS })));
+    this.tracers = this.tracers.filter((tracer) => tracer.untilMs > timeMs);
+    for (const { x, y, x2, y2 } of this.tracers) pen.lineStyle(0.1, 0xfff6dc).lineBetween(x, y, x2, y2);
+  }
+}
+
+function describe({ me, summary, board }) {
+  if (!client.live) return "Reconnecting…";
+  if (!client.active) return `${summary ? `Ended by ${summary.cause}. ` : ""}Press Enter to start a run.`;
+  const options = board?.choice?.options.map((option, index) => `${index + 1}: ${option}`) ?? [];
+  return [`${Math.ceil(me.hp)} health`, `kills: ${me.kills}`, board?.banner, ...options].filter(Boolean).join(" · ");
+}
+
+new Phaser.Game({ type: Phaser.CANVAS, scene: Horde, scale: { mode: Phaser.Scale.RESIZE }, audio: { noAudio: true } });
