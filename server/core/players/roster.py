@@ -16,6 +16,7 @@ from rezhorde.server.core.denials import NotFound, Unavailable
 from rezhorde.server.core.events import RunRecord, RunStarted
 from rezhorde.server.core.identity import Identity
 from rezhorde.server.core.players.player import Player, Run
+from rezhorde.server.core.players.rows import PlayerRows
 from rezhorde.server.core.saving import Saved, Stream
 from rezhorde.server.core.world import INSTANT_S, World
 
@@ -36,7 +37,7 @@ class _Unseen(NamedTuple):
 
 
 class Roster:
-    players: Saved[dict[str, Player]]
+    players: Saved[PlayerRows]
     _unseen: Saved[dict[str, _Unseen]]
     """The last runs of forgotten players who never saw them end, oldest first."""
     _last_number: Saved[int]
