@@ -18,7 +18,7 @@ ROUNDS = [
 ]
 BOSS_PHASES = ["foreman", "foreman_hurling", "foreman_raging"]
 BOSS_CRIES = ["The Foreman has come to inspect", "He is throwing the stock!", "Now he is angry"]
-BOSS_HP_EACH = 800
+BOSS_HP_EACH = 650
 POINTS = {"mite": 2, "walker": 10, "runner": 10, "spitter": 20, "splitter": 20, "healer": 30, "slab_warden": 50}
 WEAPONS = {"Shotgun: wide and close": "shotgun", "Railgun: through five": "railgun", "Nailgun: a hail": "nailgun"}
 UPGRADES = {

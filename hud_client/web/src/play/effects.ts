@@ -76,7 +76,7 @@ export class Effects {
     const muzzle = Math.min(1, 1.2 / (distance(from, to) + 0.01));
     const [x, y] = [from.x + (to.x - from.x) * muzzle, from.y + (to.y - from.y) * muzzle];
     const heft = Math.max(0.6, Math.min(2.6, Math.sqrt(gun.damage / 12)));
-    this.add(gun.pierce ? 0.4 : 0.13, (pen, share) => {
+    this.add(gun.pierce ? 0.4 : gun.pellets > 1 ? 0.24 : 0.13, (pen, share) => {
       const tail = gun.pierce ? 0 : share;
       const width = heft * (gun.pierce ? 1.3 - share : 1);
       line(pen, `${color}66`, 0.22 * width, x, y, to.x, to.y);
