@@ -11,14 +11,17 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: run test lint web generate bench bench-memory soak fuzz
 
-# Without bytecode, each of the six processes would compile the source for itself.
+# Without bytecode, each of a stack's six processes would compile the source for itself.
+COMPILE := $(BIN)/python -m compileall -q -x /web/node_modules protocol server rezzer hud_client rezhorde
+
 run: .venv/installed
 	@$(MAKE) -s web
-	@$(BIN)/python -m compileall -q -x /web/node_modules protocol server rezzer hud_client rezhorde
+	@$(COMPILE)
 	$(BIN)/rezhorde up $(ARGS)
 
 test: lint
 	@$(MAKE) -s web
+	@$(COMPILE)
 	cd $(WEB) && npm test
 	$(BIN)/pytest -q -n 4 --dist loadfile $(ARGS)
 

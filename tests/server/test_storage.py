@@ -133,7 +133,7 @@ def test_a_format_1_file_opens_whole(tmp_path):
                 "points": 0,
                 "won": None,
                 "recording": None,
-                "player": 0,
+                "run": 1,
             }
         ]
 

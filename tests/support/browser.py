@@ -10,6 +10,11 @@ from tests.support.live import require
 expect.set_options(timeout=30_000)
 PHONE = {"has_touch": True, "is_mobile": True}
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+# Without a GPU, a page that draws 60 frames a second takes a whole core from the stack under test.
+FEW_FRAMES = """{
+  const next = window.requestAnimationFrame.bind(window);
+  window.requestAnimationFrame = (draw) => setTimeout(() => next(draw), 70);
+}"""
 
 
 class Browser:
@@ -22,6 +27,7 @@ class Browser:
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("request", lambda request: self.requests.append(request.url))
         page.on("websocket", lambda socket: self.requests.append(socket.url))
+        page.context.add_init_script(FEW_FRAMES)
         if prepare:
             prepare(page)
         page.goto(url)

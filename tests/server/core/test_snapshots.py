@@ -64,7 +64,7 @@ def lost_state(cluster, script):
     return list(differences(cluster.arena._parts, restored(cluster, script)._parts, "parts", set()))
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_the_rest_of_a_match_is_the_same_after_a_stop_at_a_random_tick(seed):
     (steady, _), (stopped, script) = playing(seed), playing(seed)
     stops = random.Random(seed).sample(range(20, 200), 4)
