@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import msgpack
@@ -52,24 +53,34 @@ def pack_rows(rows: Records, origins: Points) -> Packed:
     if not len(rows):
         return Packed(b"", 0, b"")
     first_id = int(rows["id"].min())
-    from_viewer = {"id": first_id, "x": origins.real, "y": origins.imag}
-    widths, columns = [], []
-    for name in rows.dtype.names or ():
-        values = rows[name] - from_viewer[name] if name in from_viewer else rows[name]
-        if name in ("x2", "y2"):
-            values = values - from_viewer[name[0]]
-        if name in SCALES:
-            signed = np.rint(values * np.float64(SCALES[name])).clip(-(2**46), 2**46).astype(np.int64)
-            values = (signed << 1) ^ (signed >> 63)
-        columns.append(values.astype("<u8"))
-        widths.append(int(columns[-1].max()).bit_length())
+    columns = _whole_numbers(rows, first_id, origins)
+    widths = [most.bit_length() for most in columns.max(axis=1).tolist()]
     starts, stride = _bit_starts(widths)
-    table = np.zeros((len(rows), stride + 8), np.uint8)
+    words = np.zeros((stride // 8 + 1, len(rows)), "<u8")
     for column, start, width in zip(columns, starts, widths, strict=True):
+        word, shift = divmod(start, 64)
         if width:
-            word = _word_at(table, start // 8)
-            word |= column << np.uint64(start % 8)
-    return Packed(_TABLE.pack(first_id, len(widths)) + bytes(widths), stride, table[:, :stride].tobytes())
+            words[word] |= column << shift
+        if shift + width > 64:
+            words[word + 1] |= column >> 64 - shift
+    data = np.ascontiguousarray(words.T).view(np.uint8)[:, :stride].tobytes()
+    return Packed(_TABLE.pack(first_id, len(widths)) + bytes(widths), stride, data)
+
+
+def _whole_numbers(rows: Records, first_id: int, origins: Points) -> Any:
+    """A line for each column. In every layout the scaled columns come together, after the id."""
+    names = rows.dtype.names or ()
+    values = np.array([rows[name] for name in names], np.float64)
+    values[0] -= first_id
+    for x in (1, 3) if "x2" in names else (1,):
+        values[x] -= origins.real
+        values[x + 1] -= origins.imag
+    scales = [[SCALES[name]] for name in names if name in SCALES]
+    scaled = slice(1, 1 + len(scales))
+    values[scaled] = np.rint(np.minimum(values[scaled] * scales, 2.0**46))
+    whole = values.astype("<i8")
+    whole[scaled] = (whole[scaled] << 1) ^ (whole[scaled] >> 63)
+    return whole.view("<u8")
 
 
 def pack_head(view: dict[str, Any]) -> bytes:
@@ -142,8 +153,8 @@ def unpack_view(payload: bytes) -> dict[str, Any]:
 
 def _bit_starts(widths: list[int] | bytes) -> tuple[list[int], int]:
     """Where each column begins, and the bytes in a row."""
-    starts = [sum(widths[:column]) for column in range(len(widths))]
-    return starts, (sum(widths) + 7) // 8
+    *starts, bits = accumulate(widths, initial=0)
+    return starts, (bits + 7) // 8
 
 
 def _word_at(table: Any, offset: int) -> Any:
