@@ -29,8 +29,10 @@ import { drawFixtures, drawFloor, drawSolids } from "./scenery";
 // Every screen shows the same area of floor, whatever its shape.
 const SEEN_M2 = 1400;
 const MOST_PIXELS = 2_400_000;
-const FEWEST_PIXELS = 900_000;
+const FEWEST_PIXELS = 400_000;
 const SLOW_FRAME_S = 1 / 28;
+// One long pause, as of a hidden tab, must not count for many slow frames.
+const MOST_SLOWNESS = 8;
 const MOST_ARROWS = 12;
 
 export interface Frame {
@@ -107,7 +109,8 @@ export class Scene {
 
   /** A device that keeps missing frames gets fewer pixels and plainer effects. */
   private keepPace(nowS: number): void {
-    this.slowFrames = Math.max(0, this.slowFrames + (nowS - this.drawnS > SLOW_FRAME_S ? 1 : -1));
+    const slowness = Math.min((nowS - this.drawnS) / SLOW_FRAME_S, MOST_SLOWNESS);
+    this.slowFrames = Math.max(0, this.slowFrames + (slowness > 1 ? slowness : -1));
     this.drawnS = nowS;
     if (this.slowFrames > 30) this.effects.lean = true;
     if (this.slowFrames > 30) [this.slowFrames, this.pixels] = [0, Math.max(FEWEST_PIXELS, this.pixels * 0.7)];
