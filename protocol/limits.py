@@ -98,6 +98,8 @@ ROOM_PLAYERS = 16
 ROOM_IDLE_S = 600.0
 # A room is given one more rezzer for each so many monsters.
 ROOM_MONSTERS_EACH = 250
+# While the server uses more of a core, and until it uses half as much, rooms' monsters step on every other tick.
+BUSY_CORES = 0.5
 ROOMS_PER_ADDRESS = 10
 ROOM_REFILL_S = 60.0
 ROOM_GUESS_BURST = 30
