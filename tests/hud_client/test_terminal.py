@@ -4,8 +4,12 @@ import asyncio
 import os
 import signal
 
-from rezhorde import Hud
+from rezhorde import Hud, Sandbox
+from rezhorde.hud_client.sdk.view import View
+from rezhorde.hud_client.terminal import chart, panels
 from rezhorde.hud_client.terminal.app import TerminalHud
+from rezhorde.protocol.wire.codec import Decoder
+from rezhorde.protocol.wire.messages import ToHud
 from tests.support.live import write_game
 
 GAME = """extends = "garage"
@@ -48,3 +52,16 @@ async def test_a_player_sees_the_garage_fights_and_finds_the_run_in_the_scores(l
             await keys.press("tab")
             await shows("#map", "kills  [red]Ann[/]")
     assert [row["name"] for row in stack.scores()] == ["[red]Ann[/]"]
+
+
+def test_a_scripts_board_and_a_downed_friend_show_as_text():
+    box = Sandbox("nightshift")
+    ann, bob = box.player("Ann", 20, 24), box.player("[red]Bob", 24, 24)
+    box.game.hurt(bob, 500)
+    box.game.choose(ann, "Take one", ["Shotgun", "Railgun"])
+    box.advance(0.5)
+    game = box._arena.report.game
+    view = View(Decoder(ToHud)(next(box._arena.views())[1]), game, [])
+    assert panels.banner(game, view, True).plain == "[red]Bob is down. Stand by them"
+    assert all(words in panels.status(game, view, True).plain for words in ("Round 1 of 6", "2  Railgun", "Pistol"))
+    assert "@       _" in chart.draw(game, view, [], 40, 10).plain

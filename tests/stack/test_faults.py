@@ -7,6 +7,7 @@ import signal
 import sqlite3
 import time
 
+import psutil
 import pytest
 
 from rezhorde import Hud
@@ -157,3 +158,10 @@ def test_a_locked_database_stalls_nothing_and_loses_nothing(stack):
         db.rollback()
         eventually(lambda: player.latest("view")["summary"]["rank"])
     assert [row["name"] for row in stack.scores("today")].count("Locked") == 1
+
+
+def test_only_the_embedded_broker_holds_a_websocket_itself(stack, broker):
+    with Player(stack, "Web", websocket=True) as player:
+        player.me()
+        held = psutil.Process(stack.state()["broker"]["pid"]).net_connections()
+        assert any(one.laddr.port == stack.port for one in held) == (broker == "embedded")

@@ -106,3 +106,14 @@ async def test_a_ticket_brings_its_name_and_account_once_and_friends_start_toget
         assert {one["name"]: one["account"] for one in room.state()["players"]} == {"Cy": "id-7", "Di": None}
     with contextlib.closing(sqlite3.connect(stack.data / "rezhorde.db")) as db:
         assert eventually(lambda: db.execute("SELECT account FROM runs WHERE name = 'Cy'").fetchall()) == [("id-7",)]
+
+
+def test_an_empty_room_stops_ticking_until_someone_comes(stack):
+    room = InRoom(stack)
+    room.rez("mummy", 5, 5)
+    eventually(lambda: room.state()["asleep"])
+    ticks, main_ticks = room.state()["ticks"], stack.state()["ticks"]
+    eventually(lambda: stack.state()["ticks"] > main_ticks + 5)
+    assert (room.state()["ticks"], room.state()["rezzers"]) == (ticks, [])
+    with room.player("Ann") as ann:
+        assert ann.enter().call()["monsters"]
