@@ -23,7 +23,7 @@ test: lint
 	@$(MAKE) -s web
 	@$(COMPILE)
 	cd $(WEB) && npm test
-	$(BIN)/pytest -q -n 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest -q -n 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/dev $(WEB)/node_modules/.installed
 	$(BIN)/ruff check .

@@ -32,3 +32,9 @@ def launch(tmp_path):
     yield start
     for stack in stacks:
         stack.stop()
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files start first, so that no worker is left with one at the end."""
+    first = ("test_install.py", "test_trouble.py", "test_faults.py", "test_runs.py", "test_phones.py")
+    items.sort(key=lambda item: (item.path.name not in first, item.path.parent.name != "hud_client"))

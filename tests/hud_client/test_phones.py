@@ -103,15 +103,20 @@ def test_a_second_finger_does_not_stop_a_held_stick(stack, phone):
     eventually(lambda: player(stack, "Ann")["x"] < x - 4, 10)
 
 
+KEEP_TAPPING = """setInterval(() => {
+  dispatchEvent(new PointerEvent("pointerdown"));
+  document.getElementById("enter").click();
+}, 100)"""
+
+
 def test_taps_through_a_death_or_on_leave_neither_start_nor_end_a_run(stack, phone):
     for _ in range(3):
         phone.tap("#leave")
     assert player(stack, "Ann")["active"]
     runs = stack.state()["counts"]["runs"]
+    # The page taps for itself, since a busy machine can leave a long gap between two taps from outside.
+    phone.evaluate(KEEP_TAPPING)
     stack.rez("ripper", 53, 44)
     phone.wait_for_selector("#summary")
-    box = phone.locator("#enter").bounding_box()
-    for _ in range(16):
-        phone.touchscreen.tap(box["x"] + 200, box["y"] + 20)
-        phone.wait_for_timeout(50)
+    phone.wait_for_timeout(2000)
     assert stack.state()["counts"]["runs"] == runs

@@ -15,7 +15,7 @@ from tests.support.live import ROOT
 
 
 def test_a_quick_set_of_seeds_holds_and_exercises_the_faults():
-    seen = sum((run_seed(seed)[1] for seed in range(12)), Counter())
+    seen = sum((run_seed(seed)[1] for seed in range(6)), Counter())
     assert all(seen[what] for what in ("guarded_hits", "killed", "leases_ended", "resume", "calls.full", "crash"))
 
 

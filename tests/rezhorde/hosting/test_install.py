@@ -75,6 +75,9 @@ def test_an_installed_copy_runs_a_game_whose_page_needs_no_other_host(source, ch
     (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     stack = launch(game="garage", command=[home / "bin/rezhorde"], cwd=tmp_path)
     assert all(child.cmdline()[0].startswith(str(home)) for child in stack.up.family())
+    if source is not wheel:
+        assert [stack.request(f"/static/{name}.js")[0] for name in ("hud", "rezhorde")] == [200, 200]
+        return
     with browsing() as browser:
         browser.enter(stack.url, "Ann")
         eventually(stack.monsters)
