@@ -10,12 +10,13 @@ from rezhorde.protocol.errors import RezhordeError
 
 RESULTS = Path("bench-results")
 SCENARIOS = {
-    "200": "play --players 200 --monsters 2000 --size 400",
-    "500": "play --players 500 --monsters 5000 --size 630",
-    "1000": "play --players 1000 --monsters 10000 --size 890",
-    "200-field": "play --players 200 --game field --tick-hz 10",
-    "200-relay": "play --players 200 --monsters 2000 --size 400 --websocket",
-    "garage": "play --players 32 --game garage",
+    "200": "play --players 200 --monsters 2000 --size 400 --websocket",
+    "500": "play --players 500 --monsters 5000 --size 630 --websocket",
+    "1000": "play --players 1000 --monsters 10000 --size 890 --websocket",
+    "garage": "play --players 4 --game garage --websocket",
+    "1-room": "play --game garage --rooms 1 --players 4 --monsters 40 --websocket",
+    "14-rooms": "play --game garage --rooms 14 --players 56 --monsters 40 --websocket",
+    "20-rooms": "play --game garage --rooms 20 --players 80 --monsters 40 --websocket",
     "spawn-2000": "spawn --rate 2000",
     "spawn-5000": "spawn --rate 5000 --tick-hz 10",
 }
@@ -24,7 +25,7 @@ SCENARIOS = {
 def row(name: str, broker: str) -> str:
     path = RESULTS / f"{name}-{broker}.json"
     path.unlink(missing_ok=True)
-    flags = ["--local", "--broker", broker, "--warmup", "8", "--duration", "15", "--json", str(path)]
+    flags = ["--local", "--broker", broker, "--warmup", "5", "--duration", "10", "--json", str(path)]
     command = [sys.executable, "-m", "rezhorde", "load", *SCENARIOS[name].split(), *flags]
     subprocess.run(command, stdout=subprocess.DEVNULL, check=False)
     result = read_result(path)
