@@ -92,6 +92,9 @@ def test_a_duplicated_tab_takes_over_and_a_kicked_player_is_told_and_can_join_ag
 
 
 def test_the_console_shows_the_arena_and_works_it(stack, browser):
+    # The arena is cleared a while after the last test's runs, which would take this test's monsters too.
+    cleared_s = stack.state()["time_s"] + stack.request("/api/game")[1]["rules"]["reset_s"]
+    eventually(lambda: stack.state()["time_s"] > cleared_s)
     login = stack.join(MARKUP)["player"]
     page = browser.open(f"{stack.url}/admin", viewport={"width": 1100, "height": 700})
     for token in ("wrong", TOKEN):
