@@ -5,6 +5,6 @@ export * from "./game";
 export * from "./generated";
 export { reach } from "./movement";
 export type { Intent } from "./session";
-export { blend, type Moment, type Shown } from "./timeline";
+export { blend, flown, type Moment, type Shown } from "./timeline";
 export { Trigger } from "./trigger";
 export { unpackRows, unpackView } from "./wire";

@@ -56,14 +56,14 @@ export class Timeline {
       monster.facing = monster.moving ? was + turn(was, monster.facing) * 0.2 : was;
     }
     this.facings = new Map(monsters.map((monster) => [monster.id, monster.facing]));
-    const flownS = timeS - last.time_s;
-    const projectiles = last.projectiles.map((row) => ({
-      ...row,
-      x: row.x + row.vx * flownS,
-      y: row.y + row.vy * flownS,
-    }));
+    const projectiles = flown(last.projectiles, timeS - last.time_s);
     return { timeS, monsters, avatars: blend(last.avatars, next.avatars, share), projectiles, events };
   }
+}
+
+/** Where projectiles are so many seconds later. */
+export function flown(projectiles: Flying[], seconds: number): Flying[] {
+  return projectiles.map((row) => ({ ...row, x: row.x + row.vx * seconds, y: row.y + row.vy * seconds }));
 }
 
 export function blend<T extends Placed>(before: T[], after: T[], share: number): Shown<T>[] {

@@ -1,6 +1,6 @@
 /** Draws a moment of a recording with the HUD's own renderer. */
 import type { Game, Me, Point, View } from "../lib";
-import { blend } from "../lib";
+import { blend, flown } from "../lib";
 import { Effects } from "../play/effects";
 import { Scene } from "../play/scene";
 import type { Sound } from "../play/sound";
@@ -33,12 +33,11 @@ export class Screen {
     if (!next) return;
     const last = stills[stills.indexOf(next) - 1] ?? next;
     const share = next.time_s > last.time_s ? Math.min(1, (timeS - last.time_s) / (next.time_s - last.time_s)) : 1;
-    const flownS = timeS - last.time_s;
     const moment = {
       timeS,
       monsters: blend(last.monsters, next.monsters, share),
       avatars: blend(last.avatars, next.avatars, share),
-      projectiles: last.projectiles.map((row) => ({ ...row, x: row.x + row.vx * flownS, y: row.y + row.vy * flownS })),
+      projectiles: flown(last.projectiles, timeS - last.time_s),
       events: [],
     };
     const avatar = moment.avatars.find(({ id }) => id === player);
