@@ -79,7 +79,8 @@ class Recorder:
             self._take_scene()
 
     def close(self) -> None:
-        self._take_scene()
+        if self._open:
+            self._take_scene()
         for recording in self._open:
             self._flush(recording)
         self._library.withheld -= self.unfinished().keys()
