@@ -50,14 +50,17 @@ class _Connection(asyncio.Protocol):
         self._end(ConnectionError("the broker closed the connection"))
 
     def data_received(self, data: bytes) -> None:
+        self._read_packets(data)
+
+    def _read_packets(self, data: bytes) -> None:
         self.heard = True
         try:
             for head, body in self._splitter.feed(data):
-                if head == Head.PUBLISH | _RETAINED and self._accepted:
-                    continue  # old news, which Mosquitto repeats to every new subscriber
                 if head == Head.PUBLISH and self._accepted:
                     topic, _, payload = packets.parse_publish(head, body)
                     self.link.on_message(packets.topic_name(topic), payload)
+                elif head == Head.PUBLISH | _RETAINED and self._accepted:
+                    continue  # old news, which Mosquitto repeats to every new subscriber
                 else:
                     self._control(head, body)
         except Malformed as error:
@@ -125,7 +128,7 @@ class _WebSocketConnection(_Connection):
         try:
             for opcode, payload in self._unframer.feed(data if self._reply is None else self._after_reply(data)):
                 if opcode == websocket.Opcode.BINARY:
-                    super().data_received(payload)
+                    self._read_packets(payload)
                 elif opcode == websocket.Opcode.PING:
                     super().write(websocket.frame(payload, websocket.Opcode.PONG, masked=True))
                 elif opcode == websocket.Opcode.CLOSE:
@@ -159,9 +162,15 @@ class BatchingLink(Link):
             self._loop.call_soon(self.flush)
         self._batch.append(packets.publish(topic.encode(), payload))
 
+    def publish_now(self, topic: str, payload: bytes) -> None:
+        """For a message that no other will join."""
+        self._batch.append(packets.publish(topic.encode(), payload))
+        self.flush()
+
     def flush(self) -> None:
-        if self._batch and self._connection and self.up.is_set() and self.queued_bytes() < limits.LINK_QUEUE_BYTES:
-            self._connection.write(b"".join(self._batch))
+        connection = self._connection
+        if self._batch and connection and self.up.is_set() and connection.queued_bytes() < limits.LINK_QUEUE_BYTES:
+            connection.write(b"".join(self._batch))
         self._batch.clear()
 
     def queued_bytes(self) -> int:

@@ -1,5 +1,7 @@
 """MQTT 3.1.1 packets, for the embedded broker and the batching link. Section numbers are the standard's."""
 
+import functools
+import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
@@ -33,6 +35,7 @@ class ConnectCode(IntEnum):
 
 
 SUBSCRIPTION_REFUSED = 0x80
+_SHORT_HEAD, _MEDIUM_HEAD = struct.Struct("BB"), struct.Struct("BBB")
 
 
 class WrongVersion(Malformed):
@@ -47,6 +50,10 @@ class Splitter:
         self._held = bytearray()
         self._wanted = 0
 
+    def is_one_short_publish(self, data: bytes) -> bool:
+        """Whether a read is exactly one PUBLISH at QoS 0 with a length of one byte, and so need not be fed."""
+        return 2 < len(data) < 130 and data[0] == Head.PUBLISH and data[1] == len(data) - 2 and not self._held
+
     def feed(self, data: bytes) -> Iterator[tuple[int, bytes]]:
         """Each whole packet's first byte and body."""
         if self._held:
@@ -58,7 +65,12 @@ class Splitter:
         start, size = 0, len(data)
         while start < size:
             body = start + 2
-            if body > size or (length := data[start + 1]) > 127:
+            if body <= size and data[start + 1] < 128:
+                length = data[start + 1]
+            elif body < size and data[body] < 128:
+                length = data[start + 1] & 127 | data[body] << 7
+                body += 1
+            else:
                 length, body = _remaining_length(data, start + 1)
             if body - start + length > self.packet_bytes:
                 raise Malformed(f"a packet over {self.packet_bytes} bytes")
@@ -87,9 +99,9 @@ def _remaining_length(data: bytes, at: int) -> tuple[int, int]:
 def packet(head: int, body: bytes = b"") -> bytes:
     length = len(body)
     if length < 128:
-        return bytes((head, length)) + body
+        return _SHORT_HEAD.pack(head, length) + body
     if length < 1 << 14:
-        return bytes((head, length & 127 | 128, length >> 7)) + body
+        return _MEDIUM_HEAD.pack(head, length & 127 | 128, length >> 7) + body
     header = [head]
     while length >= 128:
         header.append(length & 127 | 128)
@@ -126,6 +138,7 @@ def text(data: bytes) -> str:
     return decoded
 
 
+@functools.lru_cache(limits.CONNECTIONS)
 def topic_name(data: bytes) -> str:
     name = text(data)
     if not 0 < len(data) <= limits.TOPIC_BYTES or "+" in name or "#" in name:
@@ -195,14 +208,16 @@ def parse_connect(body: bytes) -> Connect:
 
 def parse_publish(head: int, body: bytes) -> tuple[bytes, bytes, bytes]:
     """The topic, the packet id (empty at QoS 0) and the payload. The caller checks the topic's text."""
-    end = start = 2 + int.from_bytes(body[:2])
-    if head & 0x0E:
-        if head & 0x06 != 0x02:
-            raise Malformed("QoS above 1, or DUP at QoS 0")
-        start += 2
-    if start > len(body) or body[end:start] == b"\0\0":
-        raise Malformed("a PUBLISH that ends early or has packet id 0")
-    return body[2:end], body[end:start], body[start:]
+    if len(body) < 2 or len(body) < (end := 2 + (body[0] << 8 | body[1])):
+        raise Malformed("a PUBLISH that ends early")
+    if not head & 0x0E:
+        return body[2:end], b"", body[end:]
+    if head & 0x06 != 0x02:
+        raise Malformed("QoS above 1, or DUP at QoS 0")
+    packet_id = body[end : end + 2]
+    if len(packet_id) < 2 or packet_id == b"\0\0":
+        raise Malformed("a PUBLISH without a packet id")
+    return body[2:end], packet_id, body[end + 2 :]
 
 
 def parse_filters(head: int, body: bytes) -> tuple[bytes, list[str]]:

@@ -6,8 +6,8 @@ The libraries' own framing costs more than all the rest of a message's way throu
 import base64
 import hashlib
 import os
-from collections.abc import Iterator
-from enum import IntEnum
+import struct
+from collections.abc import Iterable, Iterator
 
 from rezhorde.protocol.errors import Malformed
 
@@ -17,9 +17,10 @@ _FINAL = _MASKED = 0x80
 _RESERVED = 0x70
 _LENGTH_BYTES = {126: 2, 127: 8}
 _LONGEST_CONTROL = 125
+_SHORT_HEAD, _MEDIUM_HEAD, _LONG_HEAD = map(struct.Struct, ("!BB", "!BBH", "!BBQ"))
 
 
-class Opcode(IntEnum):
+class Opcode:
     MORE = 0
     BINARY = 2
     CLOSE = 8
@@ -27,7 +28,8 @@ class Opcode(IntEnum):
     PONG = 10
 
 
-_KNOWN = frozenset(map(int, Opcode))
+_KNOWN = frozenset((Opcode.MORE, Opcode.BINARY, Opcode.CLOSE, Opcode.PING, Opcode.PONG))
+_WHOLE_BINARY = _FINAL | Opcode.BINARY
 
 
 def accept_key(key: str) -> str:
@@ -36,12 +38,13 @@ def accept_key(key: str) -> str:
 
 
 def frame(payload: bytes, opcode: int = Opcode.BINARY, masked: bool = False) -> bytes:
-    size, mask_bit = len(payload), _MASKED * masked
+    size, mask_bit = len(payload), _MASKED if masked else 0
     if size < 126:
-        head = bytes((_FINAL | opcode, mask_bit | size))
+        head = _SHORT_HEAD.pack(_FINAL | opcode, mask_bit | size)
+    elif size < 1 << 16:
+        head = _MEDIUM_HEAD.pack(_FINAL | opcode, mask_bit | 126, size)
     else:
-        code = 126 if size < 1 << 16 else 127
-        head = bytes((_FINAL | opcode, mask_bit | code)) + size.to_bytes(_LENGTH_BYTES[code])
+        head = _LONG_HEAD.pack(_FINAL | opcode, mask_bit | 127, size)
     if not masked:
         return head + payload
     mask = os.urandom(4)
@@ -56,8 +59,20 @@ class Unframer:
         self._pending = bytearray()
         self._in_message = False
 
-    def feed(self, data: bytes) -> Iterator[tuple[int, bytes]]:
+    def feed(self, data: bytes) -> Iterable[tuple[int, bytes]]:
         """Each whole frame's opcode and payload. A message's later fragments count as BINARY too."""
+        # Nearly every read is one whole frame, which needs no buffer.
+        if len(data) > 4 and data[0] == _WHOLE_BINARY and not (self._pending or self._in_message):
+            code = data[1] ^ self._mask_bit
+            start, size = (4, data[2] << 8 | data[3]) if code == 126 else (2, code)
+            if code <= 126 and size <= self.most_bytes:
+                if not self._mask_bit and len(data) == start + size:
+                    return ((Opcode.BINARY, data[start:]),)
+                if self._mask_bit and len(data) == start + 4 + size:
+                    return ((Opcode.BINARY, _masked(data[start + 4 :], data[start : start + 4])),)
+        return self._frames(data)
+
+    def _frames(self, data: bytes) -> Iterator[tuple[int, bytes]]:
         pending = self._pending
         pending += data
         while len(pending) >= 2:

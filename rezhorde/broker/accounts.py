@@ -1,6 +1,7 @@
 """Every login that the servers on a broker have granted, with what it may read and write."""
 
 import logging
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,20 +41,23 @@ class GrantsFolder:
     def changes(self) -> dict[str, Account] | None:
         """All accounts, if any server's file has changed since the last look."""
         try:
-            changed = [self._read(path) for path in sorted(self._folder.glob(f"[!.]*{SUFFIX}"))]
+            names = sorted(name for name in os.listdir(self._folder) if name.endswith(SUFFIX) and name[0] != ".")
         except OSError:
             return None
+        changed = [self._read(name) for name in names]
         if not any(changed):
             return None
         return {login: account for accounts in self._accounts.values() for login, account in accounts.items()}
 
-    def _read(self, path: Path) -> bool:
+    def _read(self, name: str) -> bool:
+        # This runs ten times a second, where pathlib would cost as much as a small game's messages.
+        path = os.path.join(self._folder, name)
         try:
-            stat = path.stat()
-            if self._stamps.get(path.name) == (stat.st_mtime_ns, stat.st_ino):
+            stat = os.stat(path)
+            if self._stamps.get(name) == (stat.st_mtime_ns, stat.st_ino):
                 return False
-            self._stamps[path.name] = (stat.st_mtime_ns, stat.st_ino)
-            self._accounts[path.name] = accounts_of([Grants.model_validate_json(path.read_bytes())])
+            self._stamps[name] = (stat.st_mtime_ns, stat.st_ino)
+            self._accounts[name] = accounts_of([Grants.model_validate_json(Path(path).read_bytes())])
         except (OSError, ValidationError) as error:
             log.error("the logins in %s cannot be read (%s); the last ones stand", path, type(error).__name__)
             return False

@@ -14,6 +14,7 @@ from rezhorde.protocol.errors import Malformed
 from rezhorde.protocol.mqtt.websocket import Opcode, Unframer, frame
 
 _REPLY_BYTES = 1024
+_SHORTEST_PACKET_BYTES = 2
 # A frame may hold a packet's own header as well.
 _SLACK_BYTES = 16
 
@@ -37,15 +38,19 @@ class WebSocketSession(Session):
                 if opcode == Opcode.BINARY:
                     super().data_received(payload)
                     self._unframer.most_bytes = self._splitter.packet_bytes + _SLACK_BYTES
-                if opcode != Opcode.BINARY or len(payload) < 2:
-                    self._charge(1)
-                if opcode == Opcode.PING and not self._backed_up:
-                    self._transport.write(frame(payload, Opcode.PONG))
-                elif opcode == Opcode.CLOSE:
-                    self._transport.write(frame(payload[:2], Opcode.CLOSE))
-                    self._batch.clear()
-                    self.close()
+                if opcode != Opcode.BINARY or len(payload) < _SHORTEST_PACKET_BYTES:
+                    self._take_frame_without_packet(opcode, payload)
         except Malformed:
+            self.close()
+
+    def _take_frame_without_packet(self, opcode: int, payload: bytes) -> None:
+        # Uncharged, such frames would escape the limit on reading.
+        self._charge(1)
+        if opcode == Opcode.PING and not self._backed_up:
+            self._transport.write(frame(payload, Opcode.PONG))
+        elif opcode == Opcode.CLOSE:
+            self._transport.write(frame(payload[:2], Opcode.CLOSE))
+            self._batch.clear()
             self.close()
 
     def _write(self, data: bytes) -> None:

@@ -14,7 +14,7 @@ from rezhorde.protocol.errors import Malformed
 from rezhorde.protocol.mqtt import packets
 from rezhorde.protocol.mqtt.grants import hash_password, password_fits
 from rezhorde.protocol.mqtt.packets import ConnectCode, Head
-from rezhorde.protocol.wire.codec import is_view
+from rezhorde.protocol.wire.marks import is_view
 from rezhorde.protocol.wire.topics import Role, matches
 
 log = logging.getLogger("rezhorde.broker")
@@ -96,6 +96,8 @@ class Session(asyncio.Protocol):
         self.will: tuple[bytes, bytes] | None = None
         self._filters: set[str] = set()
         self._writable: dict[bytes, bool] = {}
+        self._own_topic = self._own_topic_field = b""
+        """The one topic that a HUD may write, alone and as a packet holds it."""
         self._heard_s = broker.now_s
         self._patience_s = limits.CONNECT_S
         self.is_hud = True
@@ -153,6 +155,15 @@ class Session(asyncio.Protocol):
         self._transport.write(data)
 
     def data_received(self, data: bytes) -> None:
+        # Nearly every read is a HUD's input, which can be passed on as it came.
+        if self._own_topic and data.startswith(self._own_topic_field, 2) and self._splitter.is_one_short_publish(data):
+            self._broker.deliver(self._own_topic, data, b"")
+            self._heard_s = self._broker.now_s
+            self._charge(1)
+        else:
+            self._read_packets(data)
+
+    def _read_packets(self, data: bytes) -> None:
         try:
             for head, body in self._splitter.feed(data):
                 if self._closed:
@@ -192,6 +203,7 @@ class Session(asyncio.Protocol):
             return
         broker = self._broker
         self._closed = True
+        self._own_topic = b""
         broker.connections.discard(self)
         if self.account:
             del broker.sessions[self.login]
@@ -229,6 +241,9 @@ class Session(asyncio.Protocol):
         self._patience_s = hello.keep_alive_s * 1.5
         self.is_hud = account.role is Role.PLAYER
         self._splitter.packet_bytes = limits.PACKET_BYTES
+        if self.is_hud:
+            self._own_topic = account.may.write[0].encode()
+            self._own_topic_field = packets.prefixed(self._own_topic)
         if self.is_hud and (raw := self._transport.get_extra_info("socket")):
             raw.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _HUD_SOCKET_BYTES)
             self._transport.set_write_buffer_limits(_HUD_SOCKET_BYTES // 2, 0)

@@ -25,38 +25,47 @@ async def run_broker(kind: str, host: str, port: int, grants: Path, stop: asynci
     require_free_port(host, port, "--mqtt-port")
     folder = GrantsFolder(grants)
     accounts = folder.changes() or {}
-
-    async def follow(
-        apply: Callable[[dict[str, Account]], None], running: Callable[[], bool], *pids: int, door: str | None = None
-    ) -> None:
-        own = (psutil.Process().create_time(), os.getpid(), *pids)
-        noted, unapplied = False, None
-        while not stop.is_set():
-            if not running():
-                raise RezhordeError("the broker has stopped")
-            changed = folder.changes()
-            unapplied = unapplied if changed is None else changed
-            # On a full disk both of these are tried again, and the broker carries on meanwhile.
-            with contextlib.suppress(OSError):
-                if unapplied is not None:
-                    apply(unapplied)
-                unapplied = None
-                if not noted or not (grants / BROKER_PID_FILE).exists():
-                    write_private(grants / BROKER_PID_FILE, " ".join(map(str, own)))
-                    if door:
-                        write_private(grants / BROKER_DOOR_FILE, f"{port} {door}")
-                    noted = True
-            await asyncio.sleep(_POLL_S)
-
+    process = f"{psutil.Process().create_time()} {os.getpid()}"
     if kind == "mosquitto":
         with contextlib.closing(Mosquitto(host, port, accounts)) as mosquitto:
             await asyncio.sleep(_MOSQUITTO_START_S)
-            await follow(mosquitto.set_accounts, lambda: mosquitto.process.poll() is None, mosquitto.process.pid)
+            notes = {grants / BROKER_PID_FILE: f"{process} {mosquitto.process.pid}"}
+            await _follow(folder, mosquitto.set_accounts, lambda: mosquitto.process.poll() is None, notes, stop)
         return
     broker = Broker(asyncio.get_running_loop().call_soon)
     broker.set_accounts(accounts)
     listener = await asyncio.get_running_loop().create_server(lambda: Session(broker), host, port, backlog=2048)
     sweeper = asyncio.create_task(broker.sweep())
     with contextlib.closing(listener), open_door(broker) as door:
-        await follow(broker.set_accounts, lambda: not sweeper.done(), door=door)
+        notes = {grants / BROKER_PID_FILE: process}
+        if door:
+            notes[grants / BROKER_DOOR_FILE] = f"{port} {door}"
+        await _follow(folder, broker.set_accounts, lambda: not sweeper.done(), notes, stop)
     sweeper.cancel()
+
+
+async def _follow(
+    folder: GrantsFolder,
+    apply: Callable[[dict[str, Account]], None],
+    running: Callable[[], bool],
+    notes: dict[Path, str],
+    stop: asyncio.Event,
+) -> None:
+    """`notes` are the files by which servers find this broker. They are written again if they are deleted."""
+    noted = False
+    unapplied = None
+    while not stop.is_set():
+        if not running():
+            raise RezhordeError("the broker has stopped")
+        if (changed := folder.changes()) is not None:
+            unapplied = changed
+        # On a full disk both of these are tried again, and the broker carries on meanwhile.
+        with contextlib.suppress(OSError):
+            if unapplied is not None:
+                apply(unapplied)
+            unapplied = None
+            if not noted or not all(map(os.path.exists, notes)):
+                for path, text in notes.items():
+                    write_private(path, text)
+                noted = True
+        await asyncio.sleep(_POLL_S)
