@@ -1,9 +1,10 @@
-"""Takes each message from the broker to the arena, and lets stored logins back in on the way."""
+"""Takes each HUD's message to the arena, and lets stored logins back in on the way."""
 
 import contextlib
 from collections.abc import Callable
 
-from rezhorde.protocol.wire.codec import Outgoing, encode_as, is_json
+from rezhorde.protocol.wire.codec import Outgoing, encode_as
+from rezhorde.protocol.wire.marks import is_json
 from rezhorde.protocol.wire.messages import ShutOut
 from rezhorde.protocol.wire.topics import Topics
 from rezhorde.server.core.arena import Arena
@@ -25,12 +26,7 @@ class Reception:
         self._turned_away: set[str] = set()
         self._second = 0
 
-    def receive(self, arena: Arena, topic: str, payload: bytes, into_tick_s: float = 0.0) -> list[Outgoing]:
-        """The topic alone names a message's sender."""
-        channel, login = self._topics.split(topic)
-        if channel != "send":
-            arena.from_rezzer(login, payload)
-            return []
+    def from_hud(self, arena: Arena, login: str, payload: bytes, into_tick_s: float = 0.0) -> list[Outgoing]:
         if login not in arena.report.players and not self._recall(arena, login):
             return arena.from_hud(login, payload) + self.turn_away(login, payload, arena.report.uptime_s)
         return arena.from_hud(login, payload, into_tick_s)

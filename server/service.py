@@ -50,7 +50,7 @@ class Service:
         self.replays = Library(settings.data, settings.replay_bytes)
         self.load_test: LoadTest | None = None
         self._store = store
-        self._frame_topics = self.topics.frame("")
+        self._hud_topics = self.topics.send("")
         self._homeless = Reception(self.topics, self.logins.identify)
         house = House(settings, self.topics, self.broker, self.logins, self.scores, self.replays)
         self.main = Room(house, self.package)
@@ -143,12 +143,14 @@ class Service:
             await self.logins.save_changes()
 
     def _receive(self, topic: str, payload: bytes) -> None:
-        _, login = self.topics.split(topic)
-        if topic.startswith(self._frame_topics):
+        """The topic alone names a message's sender."""
+        if not topic.startswith(self._hud_topics):
             room = self.rooms.with_epoch(_epoch_of(payload)) if self.rooms.open else None
-            (room or self.main).from_rezzer(login, payload)
-        elif home := self.home_of(login):
-            home.from_hud(topic, payload)
+            (room or self.main).from_rezzer(self.topics.split(topic)[1], payload)
+            return
+        login = topic.removeprefix(self._hud_topics)
+        if home := self.home_of(login):
+            home.from_hud(login, payload)
         else:
             self.main.publish(self._homeless.turn_away(login, payload, time.monotonic(), "room_closed"))
 

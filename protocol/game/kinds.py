@@ -20,6 +20,7 @@ class Kinds:
         self.guard_share = np.array([kind.guard.share if kind.guard else 0 for kind in rows], np.float64)
         self.strikes = np.array([bool(kind.damage or kind.slow) for kind in rows], np.bool_)
         self.locks = np.array([kind.targeting == "lock" for kind in rows], np.bool_)
+        self.some_lock = bool(self.locks.any())
         self.chases = np.array([kind.behaviour == CHASE for kind in rows], np.bool_)
         self.cooldown_s = np.array([kind.cooldown_s for kind in rows], np.float64)
         self.crosses_walls = np.array([kind.crosses_walls for kind in rows], np.bool_)

@@ -10,12 +10,12 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from rezhorde.protocol.errors import Malformed
 from rezhorde.protocol.wire import compact
 from rezhorde.protocol.wire.arrays import VIEW_LAYOUTS, as_dicts, unpack
+from rezhorde.protocol.wire.marks import COMPACT_MARK, is_json
 
 M = TypeVar("M")
 Outgoing = tuple[str, bytes]
 # Making a Packer costs as much as packing a view with it.
 _packer = msgpack.Packer()
-_JSON_STARTS = frozenset((b"{", b" ", b"\t", b"\r", b"\n", b"\xef"))
 _DETAIL_CHARS = 200
 
 
@@ -38,22 +38,12 @@ def json_fields(fields: Mapping[str, Any]) -> bytes:
     return json.dumps(plain, separators=(",", ":"), ensure_ascii=False).encode()
 
 
-def is_json(payload: bytes) -> bool:
-    """No msgpack map starts with a brace, a space or a byte order mark, so the first byte tells them apart."""
-    return payload[:1] in _JSON_STARTS
-
-
 def encode_as(message: BaseModel, as_json: bool) -> bytes:
     return json_fields(message.model_dump()) if as_json else encode(message)
 
 
-def is_view(payload: bytes) -> bool:
-    """Tells a view, which may be shed, without decoding it. The server always writes `t` first."""
-    return payload[:1] == compact.MARK or payload.startswith((b"\xa1t\xa4view", b'"t":"view"'), 1)
-
-
 def unpack_servers_map(payload: bytes) -> Any:
-    return compact.unpack_view(payload) if payload[:1] == compact.MARK else msgpack.unpackb(payload)
+    return compact.unpack_view(payload) if payload[:1] == COMPACT_MARK else msgpack.unpackb(payload)
 
 
 def unpack_strangers_map(payload: bytes) -> Any:

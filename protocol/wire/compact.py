@@ -1,18 +1,18 @@
 """Views in the compact encoding. docs/protocol.md lays it out."""
 
+import functools
 import struct
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import msgpack
 import numpy as np
 
 from rezhorde.protocol.errors import Malformed
-from rezhorde.protocol.wire.arrays import VIEW_LAYOUTS, Points, Records
+from rezhorde.protocol.wire.arrays import VIEW_LAYOUTS, Floats, Ints, Points, Records
+from rezhorde.protocol.wire.marks import COMPACT_MARK
 
-# The one byte that msgpack never uses.
-MARK = b"\xc1"
 HEAD = {
     "epoch": "Q",
     "tick": "I",
@@ -25,72 +25,79 @@ HEAD = {
 ME = {"id": "I", "state": "B", "run": "I", "x": "f", "y": "f", "hp": "f", "ammo": "H", "reload_s": "f", "kills": "I"}
 ME |= {"run_s": "f", "speed_mps": "f", "flags": "B", "seq": "Q", "held_s": "f"}
 STATES = ("waiting", "active", "dead")
-# Units in 1 of each column that is not whole already. These columns are signed.
+# Units in 1 of each column that is not whole already.
 SCALES = dict.fromkeys(("x", "y", "x2", "y2", "vx", "vy", "aim"), 40) | {"amount": 100, "amount2": 100}
 NO_ROWS = bytes(2)
 
 _HEAD, _ME = (struct.Struct("<" + "".join(fields.values())) for fields in (HEAD, ME))
 _COUNT, _TABLE = struct.Struct("<H"), struct.Struct("<IB")
-_STATE_NUMBERS = {state: number for number, state in enumerate(STATES)}
+_GLANCED = (
+    code if name in ("tick", "due_at", "x", "y") else f"{struct.calcsize(code)}x" for name, code in (HEAD | ME).items()
+)
+_GLANCE = struct.Struct(f"<x{''.join(_GLANCED)}H")
 _WIDEST_BITS = 48
+_LARGEST = 2.0 ** (_WIDEST_BITS - 2)
+# Every layout begins with the id and the place. Its other scaled columns come next, and are signed.
+_PLACE, _SECOND_PLACE = slice(1, 3), slice(3, 5)
+_SPARE_M = 0.1
 
-
-class Packed(NamedTuple):
-    """Rows of any number of views, which share one description."""
-
-    description: bytes
-    stride: int
-    data: bytes
-
-    def part(self, start: int, end: int) -> bytes:
-        if start == end:
-            return NO_ROWS
-        return _COUNT.pack(end - start) + self.description + self.data[start * self.stride : end * self.stride]
-
-
-def pack_rows(rows: Records, origins: Points) -> Packed:
-    """`origins` holds the place of each row's viewer."""
-    if not len(rows):
-        return Packed(b"", 0, b"")
-    first_id = int(rows["id"].min())
-    columns = _whole_numbers(rows, first_id, origins)
-    widths = [most.bit_length() for most in columns.max(axis=1).tolist()]
-    starts, stride = _bit_starts(widths)
-    words = np.zeros((stride // 8 + 1, len(rows)), "<u8")
-    for column, start, width in zip(columns, starts, widths, strict=True):
-        word, shift = divmod(start, 64)
-        if width:
-            words[word] |= column << shift
-        if shift + width > 64:
-            words[word + 1] |= column >> 64 - shift
-    data = np.ascontiguousarray(words.T).view(np.uint8)[:, :stride].tobytes()
-    return Packed(_TABLE.pack(first_id, len(widths)) + bytes(widths), stride, data)
-
-
-def _whole_numbers(rows: Records, first_id: int, origins: Points) -> Any:
-    """A line for each column. In every layout the scaled columns come together, after the id."""
-    names = rows.dtype.names or ()
-    values = np.array([rows[name] for name in names], np.float64)
-    values[0] -= first_id
-    for x in (1, 3) if "x2" in names else (1,):
-        values[x] -= origins.real
-        values[x + 1] -= origins.imag
-    scales = [[SCALES[name]] for name in names if name in SCALES]
-    scaled = slice(1, 1 + len(scales))
-    values[scaled] = np.rint(np.minimum(values[scaled] * scales, 2.0**46))
-    whole = values.astype("<i8")
-    whole[scaled] = (whole[scaled] << 1) ^ (whole[scaled] >> 63)
-    return whole.view("<u8")
+pack_me = _ME.pack
+"""Takes the values in the order of `ME`."""
 
 
 def pack_head(view: dict[str, Any]) -> bytes:
-    return MARK + _HEAD.pack(*(view[name] for name in HEAD))
+    return COMPACT_MARK + _HEAD.pack(*[view[name] for name in HEAD])
 
 
-def pack_me(me: dict[str, Any]) -> bytes:
-    """Its keys are in the order of `ME`."""
-    player, state, *rest = me.values()
-    return _ME.pack(player, _STATE_NUMBERS[state], *rest)
+def pack_rows(table: Records, radius_m: float, seen: Ints, bounds: list[int]) -> list[bytes]:
+    """For each viewer, the rows that `seen` names between two of the `bounds`. All are within the radius of them.
+
+    Only a place's lowest bits are sent, and the viewer's own place supplies the rest. So a row is the same for
+    everyone, and is packed once.
+    """
+    first_id = int(table["id"].min())
+    columns = _whole_numbers(table, first_id)
+    widths = [most.bit_length() for most in np.maximum.reduce(columns, axis=1).tolist()]
+    place_bits = int(2 * (radius_m + _SPARE_M) * SCALES["x"]).bit_length()
+    widths[_PLACE] = place_bits, place_bits
+    columns[_PLACE] &= (1 << place_bits) - 1
+    left, right, stride = _shifts(bytes(widths))
+    words = np.bitwise_or.reduce(columns << left >> right, axis=1)
+    data = words.T.take(seen, axis=0).view(np.uint8)[:, :stride].tobytes()
+    described = _TABLE.pack(first_id, len(widths)) + bytes(widths)
+    return [
+        _COUNT.pack(end - start) + described + data[start * stride : end * stride] if end > start else NO_ROWS
+        for start, end in pairwise(bounds)
+    ]
+
+
+def _whole_numbers(table: Records, first_id: int) -> Any:
+    """A line for each column."""
+    names = table.dtype.names or ()
+    scales, signed = _scales(names)
+    values = np.array([table[name] for name in names], np.float64)
+    values *= scales
+    whole = np.rint(np.minimum(values, _LARGEST)).astype("<i8")
+    whole[0] -= first_id
+    if "x2" in names:
+        whole[_SECOND_PLACE] -= whole[_PLACE]
+    if signed.stop > signed.start:
+        whole[signed] = (whole[signed] << 1) ^ (whole[signed] >> 63)
+    return whole.view("<u8")
+
+
+@functools.cache
+def _scales(names: tuple[str, ...]) -> tuple[Floats, slice]:
+    scaled = sum(name in SCALES for name in names)
+    return np.array([[SCALES.get(name, 1)] for name in names], np.float64), slice(_PLACE.stop, 1 + scaled)
+
+
+@functools.lru_cache(256)
+def _shifts(widths: bytes) -> tuple[Any, Any, int]:
+    """How far each column moves to its place in each 64-bit word of a row. In numpy, 64 or more leaves nothing."""
+    starts, stride = _bit_starts(widths)
+    offsets = np.array(starts)[:, None] - 64 * np.arange((stride + 7) // 8)[:, None, None]
+    return np.maximum(offsets, 0).astype("<u8"), np.maximum(-offsets, 0).astype("<u8"), stride
 
 
 def unpack_head(payload: bytes) -> dict[str, Any]:
@@ -112,18 +119,45 @@ class Table(NamedTuple):
     data: bytes
     end: int
 
-    def unpack(self, me: dict[str, Any], only: tuple[str, ...] | None = None) -> Records:
+    def unpack(self, me: dict[str, Any]) -> Records:
         layout = VIEW_LAYOUTS[self.name]
-        rows, (starts, stride) = np.zeros(self.rows, layout), _bit_starts(self.widths)
-        table = np.zeros((self.rows, stride + 8), np.uint8)
-        table[:, :stride] = np.frombuffer(self.data, np.uint8).reshape(self.rows, stride)
-        origin = {"id": self.first_id, "x": me["x"], "y": me["y"], "x2": me["x"], "y2": me["y"]}
-        for name, start, width in zip(layout.names or (), starts, self.widths, strict=False):
-            if only is None or name in only:
-                values = (_word_at(table, start // 8).view("<i8") >> start % 8) & ((1 << width) - 1)
-                values = ((values >> 1) ^ -(values & 1)) / SCALES[name] if name in SCALES else values
-                rows[name] = values + origin.get(name, 0)
+        rows = np.zeros(self.rows, layout)
+        whole: dict[str, Any] = {}
+        for number, name in enumerate((layout.names or ())[: len(self.widths)]):
+            values: Any = self._bits_from(number) & ((1 << self.widths[number]) - 1)
+            if name in ("x", "y"):
+                values = self._unwrapped(number, values, me[name])
+            elif name in SCALES:
+                values = (values >> 1) ^ -(values & 1)
+            if name in ("x2", "y2"):
+                values = values + whole[name[0]]
+            whole[name] = values
+            rows[name] = values / SCALES[name] if name in SCALES else values
+        rows["id"] += self.first_id
         return rows
+
+    def offsets(self, x: float, y: float) -> Points:
+        """How far each row's place is from the viewer's, for a reader that needs nothing else."""
+        bits, scale = self.widths[1], SCALES["x"]
+        half, mask = 1 << bits - 1, (1 << bits) - 1
+        both = self._bits_from(1)
+        offsets = np.empty(self.rows, np.complex128)
+        offsets.real = (both + (half - round(x * scale))) & mask
+        offsets.imag = ((both >> bits) + (half - round(y * scale))) & mask
+        return (offsets - complex(half, half)) / scale
+
+    def _bits_from(self, column: int) -> Ints:
+        """Each row's bits from a column's first on: at least 56 of them."""
+        starts, stride = _bit_starts(self.widths)
+        byte, bit = divmod(starts[column], 8)
+        words: Ints = np.ndarray(self.rows, "<i8", self.data + bytes(8), byte, (stride,))
+        return words >> bit
+
+    def _unwrapped(self, number: int, lowest_bits: Ints, own_m: float) -> Floats:
+        """The nearest to the viewer of all the places that end in these bits."""
+        span = 1 << self.widths[number]
+        least = (own_m * SCALES["x"] - span / 2) // 1
+        return (lowest_bits - least) % span + least
 
 
 def tables_of(payload: bytes) -> Iterator[Table]:
@@ -142,6 +176,16 @@ def tables_of(payload: bytes) -> Iterator[Table]:
         yield Table(name, count, first_id, widths, payload[start:at], at)
 
 
+def glance(payload: bytes) -> tuple[int, float, float, float, int]:
+    """A sound view's tick, `due_at`, the player's x and y, and the number of monsters and avatars."""
+    tick, due_at, x, y, monsters = _GLANCE.unpack_from(payload)
+    at = _GLANCE.size
+    if monsters:
+        rows_at = at + _TABLE.size + payload[at + _TABLE.size - 1]
+        at = rows_at + monsters * _bit_starts(payload[at + _TABLE.size : rows_at])[1]
+    return tick, due_at, x, y, monsters + _COUNT.unpack_from(payload, at)[0]
+
+
 def unpack_view(payload: bytes) -> dict[str, Any]:
     """The fields that the same view has in msgpack."""
     view, tables = unpack_head(payload), list(tables_of(payload))
@@ -151,12 +195,8 @@ def unpack_view(payload: bytes) -> dict[str, Any]:
     return dict(msgpack.unpackb(extras)) | view if extras else view
 
 
-def _bit_starts(widths: list[int] | bytes) -> tuple[list[int], int]:
+@functools.lru_cache(256)
+def _bit_starts(widths: bytes) -> tuple[list[int], int]:
     """Where each column begins, and the bytes in a row."""
     *starts, bits = accumulate(widths, initial=0)
     return starts, (bits + 7) // 8
-
-
-def _word_at(table: Any, offset: int) -> Any:
-    """The eight bytes of each row from an offset on, in place."""
-    return np.ndarray(len(table), "<u8", table, offset, (table.shape[1],))

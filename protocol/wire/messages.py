@@ -13,10 +13,13 @@ def _whole(value: object) -> object:
     return int(value) if type(value) is float and value.is_integer() else value
 
 
-Count = Annotated[int, Field(ge=0, le=1 << 53), BeforeValidator(_whole)]
+LARGEST_COUNT = 1 << 53
+LARGEST_REAL = 1e6
+LATEST_S = 1e12
+Count = Annotated[int, Field(ge=0, le=LARGEST_COUNT), BeforeValidator(_whole)]
 # Some write true and false as 1 and 0.
 Switch = Annotated[bool, Field(strict=False)]
-Real = Annotated[float, Field(ge=-1e6, le=1e6)]
+Real = Annotated[float, Field(ge=-LARGEST_REAL, le=LARGEST_REAL)]
 
 
 class Message(BaseModel):
@@ -63,7 +66,7 @@ class Input(Message):
     """Reloads a part-empty gun."""
     ack: Count | None = None
     """The `tick` of the newest view read. A HUD that sends it gets fewer views when it falls behind."""
-    seen_s: Annotated[float, Field(ge=0, le=1e12)] | None = None
+    seen_s: Annotated[float, Field(ge=0, le=LATEST_S)] | None = None
     """The game time that the HUD shows monsters at. Shots are judged against that moment, up to 0.25 s back."""
 
 

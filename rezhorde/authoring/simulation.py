@@ -155,7 +155,11 @@ class Cluster:
 
     def _read_server_mail(self) -> None:
         for topic, payload in self._due(SERVER):
-            self._broadcast(self.reception.receive(self.arena, topic, payload))
+            channel, login = self.topics.split(topic)
+            if channel == "send":
+                self._broadcast(self.reception.from_hud(self.arena, login, payload))
+            else:
+                self.arena.from_rezzer(login, payload)
 
     def _broadcast(self, messages: list[Outgoing]) -> None:
         for topic, payload in messages:

@@ -1,92 +1,24 @@
 """The generator: one MQTT connection for each bot, driven on a schedule that no reply can slow."""
 
 import asyncio
-import cmath
-import random
 import time
 from typing import Any
 
-import msgpack
-import numpy as np
-
+from rezhorde.load.bot import Bot
 from rezhorde.load.plan import Plan
 from rezhorde.load.tally import Tally
 from rezhorde.protocol.errors import RezhordeError
 from rezhorde.protocol.game.models import Game
-from rezhorde.protocol.mqtt.batching_link import BatchingLink
-from rezhorde.protocol.mqtt.link import Endpoint
-from rezhorde.protocol.wire import compact
 from rezhorde.protocol.wire.api import Ticket
-from rezhorde.protocol.wire.arrays import IDS, places, unpack
-from rezhorde.protocol.wire.codec import pack_fields
+from rezhorde.protocol.wire.arrays import IDS, unpack
 
 CALL_TIMEOUT_S = 5.0
 _INPUTS_PER_S = 10
-_SHOT_EVERY_INPUTS = 5
-_TURN_CHANCE = 0.05
-# MQTT's first byte, two of length, and two of the topic's length.
-_PACKET_HEAD_BYTES = 5
 _BEAT_S = 0.002
 _CONNECT_AT_ONCE = 50
 _CONNECT_S = 20.0
 # A room, and an id in it.
 _Monster = tuple[str | None, int]
-
-
-class Bot:
-    def __init__(self, crowd: "Crowd", ticket: Ticket, number: int) -> None:
-        self._crowd = crowd
-        self._topic = ticket.topics.send
-        endpoint = Endpoint.of(ticket, "websocket" if crowd.plan.websocket else None)
-        self.link = BatchingLink(endpoint, (ticket.topics.receive,), self._receive)
-        self._monsters: compact.Table | None = None
-        self._room = ticket.room
-        self._view: dict[str, Any] | None = None
-        self._random = random.Random(number)
-        self._heading = self._random.uniform(0, cmath.tau)
-        self._inputs = number
-        self._taps = 0
-        self._aim = 0.0
-
-    def send(self, **fields: object) -> None:
-        self.link.publish(self._topic, pack_fields(fields))
-
-    def play(self, game: Game) -> None:
-        """Wander, turning inward at the edge, and shoot the nearest monster twice a second."""
-        self._inputs += 1
-        view = self._view
-        width_m = game.map.width_m
-        height_m = game.map.height_m
-        if self._random.random() < _TURN_CHANCE:
-            self._heading = self._random.uniform(0, cmath.tau)
-        if view:
-            me = complex(view["me"]["x"], view["me"]["y"])
-            if not (1 < me.real < width_m - 1 and 1 < me.imag < height_m - 1):
-                self._heading = cmath.phase(complex(width_m, height_m) / 2 - me)
-            if self._inputs % _SHOT_EVERY_INPUTS == 0 and self._monsters and self._monsters.rows:
-                offsets = places(self._monsters.unpack(view["me"], ("x", "y"))) - me
-                nearest = complex(offsets[np.abs(offsets).argmin()])
-                if abs(nearest) <= game.gun.range_m:
-                    self._aim = cmath.phase(nearest)
-                    self._taps = self._taps + 1
-        move = cmath.rect(1, self._heading)
-        held = {"move": (move.real, move.imag), "aim": self._aim, "fire": False, "taps": self._taps}
-        self.send(t="input", seq=self._inputs, ack=view and view["tick"], **held)
-
-    def _receive(self, topic: str, payload: bytes) -> None:
-        self._crowd.count_bytes(len(topic) + len(payload) + _PACKET_HEAD_BYTES)
-        if payload.startswith(compact.MARK):
-            view, tables = compact.unpack_head(payload), compact.tables_of(payload)
-            self._monsters = next(tables)
-            self._crowd.saw(view, self._view, self._monsters.rows + next(tables).rows)
-            self._view = view
-            return
-        message = msgpack.unpackb(payload)
-        match message["t"]:
-            case "answer":
-                self._crowd.answered(message, self._room)
-            case "rezzed":
-                self._crowd.rezzed(message, self._room)
 
 
 class Crowd:
@@ -95,6 +27,7 @@ class Crowd:
         self.plan = plan
         self._game = game
         self._clock_offset_s = clock_offset_s
+        self._view_gap_s = game.rules.view_every_ticks / game.tick_hz
         self.tally = Tally()
         self._bots = [Bot(self, ticket, number) for number, ticket in enumerate(tickets)]
         self._links: list[asyncio.Task[None]] = []
@@ -171,16 +104,17 @@ class Crowd:
         if self.tally.measures(time.monotonic()):
             self.tally.received_bytes += count
 
-    def saw(self, view: dict[str, Any], previous: dict[str, Any] | None, bodies: int) -> None:
+    def saw(self, due_at: float, previous_due_at: float, bodies: int, size: int) -> None:
         now_s, tally = time.monotonic(), self.tally
-        measured, age_s = tally.measures(now_s), now_s + self._clock_offset_s - view["due_at"]
+        measured, age_s = tally.measures(now_s), now_s + self._clock_offset_s - due_at
+        tally.view_age.add(age_s, measured)
         # Views that were shed or never built count too, as late as the one that took their place.
-        gap_s = self._game.rules.view_every_ticks / self._game.tick_hz
-        for missed in range(max(1, round((view["due_at"] - (previous or view)["due_at"]) / gap_s))):
-            tally.view_age.add(age_s + missed * gap_s, measured)
+        for missed in range(1, round((due_at - previous_due_at) / self._view_gap_s)):
+            tally.view_age.add(age_s + missed * self._view_gap_s, measured)
         if measured:
             tally.views += 1
             tally.bodies += bodies
+            tally.received_bytes += size
 
     def answered(self, answer: dict[str, Any], room: str | None) -> None:
         due_s, tally = self._unanswered.pop(answer["seq"], None), self.tally

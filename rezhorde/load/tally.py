@@ -17,7 +17,9 @@ class Latencies:
         self.worst_ms = 0.0
 
     def add(self, seconds: float) -> None:
-        ms = max(seconds * 1000, _FLOOR_MS)
+        ms = seconds * 1000
+        if ms < _FLOOR_MS:
+            ms = _FLOOR_MS
         self.buckets[math.ceil(math.log(ms) / _STEP)] += 1
         if ms > self.worst_ms:
             self.worst_ms = ms

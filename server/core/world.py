@@ -28,6 +28,7 @@ INSTANT_S = 1e-9
 class World:
     tick: Saved[int]
     """Counts on through a pause, when game time stands still."""
+    uptime_s: Saved[float]
     now_s: Saved[float]
     paused: Saved[bool]
     counts: Saved[Counter[str]]
@@ -42,6 +43,7 @@ class World:
         self.epoch = epoch
         self.tick_s = 1 / game.tick_hz
         self.tick = 0
+        self.uptime_s = 0.0
         self.now_s = 0.0
         self.paused = False
         self.monsters = Monsters()
@@ -85,16 +87,14 @@ class World:
         """Carry game time on at this game's tick rate, whatever the rate was that led here."""
         self._game_ticks = math.ceil(self.now_s * self.game.tick_hz - INSTANT_S)
         self.now_s = self._game_ticks / self.game.tick_hz
+        self.uptime_s = self.tick * self.tick_s
 
     def advance(self) -> None:
         self.tick += 1
+        self.uptime_s = self.tick * self.tick_s
         if not self.paused:
             self._game_ticks += 1
             self.now_s = self._game_ticks / self.game.tick_hz
-
-    @property
-    def uptime_s(self) -> float:
-        return self.tick * self.tick_s
 
     def reached(self, time_s: float) -> bool:
         return self.now_s + INSTANT_S >= time_s

@@ -52,9 +52,9 @@ class PrivateRoom(Room):
         while not self.arena.report.healthy_rezzers and time.monotonic() < deadline_s:
             await asyncio.sleep(0.02)
 
-    def from_hud(self, topic: str, payload: bytes) -> None:
+    def from_hud(self, login: str, payload: bytes) -> None:
         self.stir()
-        super().from_hud(topic, payload)
+        super().from_hud(login, payload)
 
     def sleep_if_empty(self) -> None:
         rules, report = self.package.game.rules, self.arena.report

@@ -100,8 +100,8 @@ class Room:
             self._snapshot_wanted.set()
         return result
 
-    def from_hud(self, topic: str, payload: bytes) -> None:
-        if replies := self.reception.receive(self.arena, topic, payload, time.monotonic() - self._ticked_s):
+    def from_hud(self, login: str, payload: bytes) -> None:
+        if replies := self.reception.from_hud(self.arena, login, payload, time.monotonic() - self._ticked_s):
             self.publish(replies)
 
     def from_rezzer(self, login: str, payload: bytes) -> None:

@@ -12,9 +12,9 @@ from rezhorde.broker.embedded import Broker, Session
 from rezhorde.protocol.errors import Malformed
 from rezhorde.protocol.mqtt import packets, websocket
 from rezhorde.protocol.mqtt.grants import Grant, Grants, hash_password
-from rezhorde.protocol.wire import compact
 from rezhorde.protocol.wire.arrays import BODY, FRAME, ORDER, VIEW_LAYOUTS, as_dicts, places, unpack
 from rezhorde.protocol.wire.codec import Decoder, unpack_servers_map
+from rezhorde.protocol.wire.marks import COMPACT_MARK
 from rezhorde.protocol.wire.messages import Frame, FromHud, ToHud, ToRezzer
 from rezhorde.protocol.wire.topics import Topics
 from rezhorde.server.core import commands
@@ -160,7 +160,7 @@ def websocket_frames(data):
 
 def compact_views(data):
     with contextlib.suppress(Malformed):
-        _FROM_SERVER(compact.MARK + data)
+        _FROM_SERVER(COMPACT_MARK + data)
 
 
 def _compact_sample():

@@ -50,7 +50,10 @@ class Rig:
         return login
 
     def receive(self, topic, payload, into_tick_s=0.0):
-        return self.reception.receive(self.arena, topic, payload, into_tick_s)
+        channel, login = self.topics.split(topic)
+        if channel == "send":
+            return self.reception.from_hud(self.arena, login, payload, into_tick_s)
+        return self.arena.from_rezzer(login, payload)
 
     def told(self, what):
         """Every event of one type so far."""

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from rezhorde.protocol import limits
+from rezhorde.protocol.wire.compact_input import CompactInput
 from rezhorde.protocol.wire.messages import Input
 
 
@@ -25,9 +26,9 @@ class Controls:
     _travel: complex = 0j
     _counted_s: float = 0.0
 
-    def apply(self, message: Input, now_s: float, tick_s: float, into_tick_s: float) -> None:
+    def apply(self, message: Input | CompactInput, now_s: float, tick_s: float, into_tick_s: float) -> None:
         if into_tick_s > self._counted_s:
-            self._count(min(into_tick_s, tick_s))
+            self._count(into_tick_s if into_tick_s < tick_s else tick_s)
         move = complex(*message.move)
         self.move = move / abs(move) if abs(move) > 1 else move
         pressed = message.fire and not self.fire

@@ -3,6 +3,8 @@
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Malformed
 from rezhorde.protocol.wire.codec import Decoder, Outgoing, encode_as, unpack_strangers_map
+from rezhorde.protocol.wire.compact_input import CompactInput, unpack_input
+from rezhorde.protocol.wire.marks import COMPACT_MARK
 from rezhorde.protocol.wire.messages import Call, Choose, Dropped, Enter, FromHud, Input, Leave, Watch
 from rezhorde.server.core.events import Flooded
 from rezhorde.server.core.monsters.calls import Calls
@@ -13,6 +15,7 @@ from rezhorde.server.core.scripting.board import Board
 from rezhorde.server.core.world import World
 
 _decode = Decoder[FromHud](FromHud, unpack_strangers_map)
+_INPUTS = (CompactInput, Input)
 
 
 class Inbox:
@@ -31,26 +34,27 @@ class Inbox:
             return []
         # An oversized payload is charged by its size, or a few huge ones could fill the link and never be a flood.
         allowed = player.allowance.take(self._world.uptime_s, 1 + len(payload) // limits.HUD_PAYLOAD_BYTES)
-        if player.allowance.refused >= limits.FLOOD_MESSAGES and login not in self._flooders:
+        if not allowed and player.allowance.refused >= limits.FLOOD_MESSAGES and login not in self._flooders:
             self._flooders.append(login)
         if len(payload) > limits.HUD_PAYLOAD_BYTES:
             return self._drop(player, "oversized", f"a payload may have {limits.HUD_PAYLOAD_BYTES} bytes")
         if not allowed:
             return self._drop(player, "throttled", f"send at most {limits.HUD_MESSAGES_PER_S:g} messages a second")
         try:
-            message = _decode(payload)
+            message = unpack_input(payload) if payload[:1] == COMPACT_MARK else _decode(payload)
         except Malformed as error:
             return self._drop(player, "malformed", str(error))
-        return self._obey(player, message, into_tick_s)
-
-    def _obey(self, player: Player, message: FromHud, into_tick_s: float) -> list[Outgoing]:
-        world = self._world
         self._roster.hear(player)
+        if not isinstance(message, _INPUTS):
+            return self._obey(player, message)
+        world = self._world
+        player.view_throttle.acknowledge(message.ack, world.tick)
+        if not world.paused:
+            player.controls.apply(message, world.now_s, world.tick_s, into_tick_s)
+        return []
+
+    def _obey(self, player: Player, message: FromHud) -> list[Outgoing]:
         match message:
-            case Input():
-                player.view_throttle.acknowledge(message.ack, world.tick)
-                if not world.paused:
-                    player.controls.apply(message, world.now_s, world.tick_s, into_tick_s)
             case Call():
                 return [(player.topic, self._calls.answer(player, message.seq))]
             case Enter() if not player.active:

@@ -13,6 +13,9 @@ from rezhorde.server.core.players.controls import Controls
 from rezhorde.server.core.players.throttle import ViewThrottle
 from rezhorde.server.core.saving import Unsaved
 
+# Looking a member up in its enum costs as much as the rest of `active`.
+_ACTIVE = RunState.ACTIVE
+
 
 @dataclass(slots=True)
 class Run:
@@ -92,7 +95,7 @@ class Player:
 
     @property
     def active(self) -> bool:
-        return self.state is RunState.ACTIVE
+        return self.state is _ACTIVE
 
     def connect(self, tick: int, tick_hz: int, returning: bool) -> None:
         """Start afresh with their HUD. One that is `returning` has been counting taps all along."""

@@ -19,29 +19,37 @@ def sights(
     if not viewers:
         return []
     eyes, in_compact = np.array(centres), viewers[0].identity.compact
+    radius_m, numbers = world.rules.view_radius_m, np.arange(len(viewers) + 1)
+    nothing = [compact.NO_ROWS if in_compact else b""] * len(viewers)
     found = []
     for name in VIEW_LAYOUTS:
         table = tables[name]
-        if not len(table):
-            found.append([compact.NO_ROWS if in_compact else b""] * len(viewers))
-            continue
-        viewer, seen, _ = pairs(eyes, places(table), world.rules.view_radius_m)
         if name == "events" and in_compact:
-            behind = np.array([world.tick - player.view_throttle.seen_tick for player in viewers])
-            news = world.sightings.ages()[seen] < behind[viewer]
+            # Each has all the events up to the tick that it last acknowledged.
+            firsts = world.sightings.firsts_after([player.view_throttle.seen_tick for player in viewers], world.tick)
+            oldest = min(firsts)
+            table = table[oldest:]
+        if not len(table):
+            found.append(nothing)
+            continue
+        viewer, seen, _ = pairs(eyes, places(table), radius_m)
+        if name == "events" and in_compact and max(firsts) > oldest:
+            news = seen >= (np.array(firsts) - oldest)[viewer]
             viewer, seen = viewer[news], seen[news]
+        if not len(seen):
+            found.append(nothing)
+            continue
         viewer, seen = _nearest(eyes, table, viewer, seen, limits.VIEW_EVENTS if name == "events" else limits.VIEW_ROWS)
-        rows = table.take(seen)
-        if name == "monsters":
-            _mark_locks(world, viewers, rows, viewer, seen)
-        bounds = viewer.searchsorted(np.arange(len(viewers) + 1)).tolist()
-        if in_compact:
-            packed = compact.pack_rows(rows, eyes[viewer])
-            found.append([packed.part(start, end) for start, end in pairwise(bounds)])
-        else:
-            data, size = rows.tobytes(), rows.itemsize
-            found.append([data[start * size : end * size] for start, end in pairwise(bounds)])
+        if name == "monsters" and world.kinds.some_lock:
+            table, seen = _with_locks(world, viewers, table, viewer, seen)
+        bounds = viewer.searchsorted(numbers).tolist()
+        found.append(compact.pack_rows(table, radius_m, seen, bounds) if in_compact else _plain(table, seen, bounds))
     return found
+
+
+def _plain(table: Records, seen: Ints, bounds: list[int]) -> list[bytes]:
+    data, size = table.take(seen).tobytes(), table.itemsize
+    return [data[start * size : end * size] for start, end in pairwise(bounds)]
 
 
 def _nearest(eyes: Points, table: Records, viewer: Ints, seen: Ints, most_rows: int) -> tuple[Ints, Ints]:
@@ -59,9 +67,11 @@ def _nearest(eyes: Points, table: Records, viewer: Ints, seen: Ints, most_rows: 
     return viewer[kept], seen[kept]
 
 
-def _mark_locks(world: World, viewers: list[Player], rows: Records, viewer: Ints, seen: Ints) -> None:
+def _with_locks(world: World, viewers: list[Player], table: Records, viewer: Ints, seen: Ints) -> tuple[Records, Ints]:
+    """Adds a marked copy of each row, which is the one that a monster's prey sees."""
     monsters = world.monsters
-    locked_on = np.where(world.kinds.locks[monsters.kind] & (monsters.master == 0), monsters.target, 0)
-    if locked_on.any():
-        runs = np.array([player.run.number if player.active else -1 for player in viewers])
-        rows["flags"][locked_on[monsters.present()][seen] == runs[viewer]] |= Flag.LOCKED_ON_YOU
+    locked_on = (monsters.target * (world.kinds.locks[monsters.kind] & (monsters.master == 0)))[monsters.present()]
+    runs = np.array([player.run.number if player.active else -1 for player in viewers])
+    doubled = np.frombuffer(bytearray(table.tobytes() * 2), table.dtype)
+    doubled["flags"][len(table) :] |= Flag.LOCKED_ON_YOU
+    return doubled, seen + len(table) * (locked_on[seen] == runs[viewer])

@@ -1,65 +1,60 @@
 """The recent events that views repeat, as the rows that the wire carries."""
 
 from collections import deque
-from typing import NamedTuple
+from collections.abc import Callable
+from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.wire.arrays import EVENT, NO_KIND, EventType, Ints, Records
+from rezhorde.protocol.wire.arrays import EVENT, NO_KIND, EventType, Records
 from rezhorde.server.core import events
 
 
-class _Row(NamedTuple):
-    type: EventType
-    at: complex
-    other: complex = 0j
-    amount: float = 0.0
-    amount2: float = 0.0
-    player: int = 0
-    monster: int = 0
-    kind: int = NO_KIND
+def _row(
+    what: EventType,
+    at: complex,
+    other: complex = 0j,
+    amount: float = 0.0,
+    amount2: float = 0.0,
+    player: int = 0,
+    monster: int = 0,
+    kind: int = NO_KIND,
+) -> tuple[float, ...]:
+    return (at.real, at.imag, other.real, other.imag, amount, amount2, player, monster, int(what), kind)
 
 
-def _row(event: events.Event) -> _Row | None:
-    match event:
-        case events.ShotFired(player, start, end, weapon):
-            return _Row(EventType.SHOT, start, end, player=player, kind=weapon)
-        case events.MonsterHit(monster, kind, at, damage, player, source, warden, warden_at, warden_damage):
-            what, other = (EventType.GUARD, warden_at) if warden else (EventType.HIT, source.at)
-            return _Row(what, at, other, damage, warden_damage, player, monster, kind)
-        case events.MonsterKilled(monster, kind, at, player):
-            return _Row(EventType.KILL, at, player=player, monster=monster, kind=kind)
-        case events.ThrallRaised(monster, kind, at, player):
-            return _Row(EventType.RAISE, at, player=player, monster=monster, kind=kind)
-        case events.PlayerHurt(player, at, damage, source):
-            return _Row(
-                EventType.STRIKE, at, source.at, damage, player=player, monster=source.monster, kind=source.kind
-            )
-        case events.PlayerDied(player, at, kind):
-            return _Row(EventType.DEATH, at, player=player, kind=kind)
-        case events.PlayerDowned(player, at):
-            return _Row(EventType.DOWN, at, player=player)
-        case events.PlayerRevived(player, at):
-            return _Row(EventType.REVIVE, at, player=player)
-        case events.Healed(at, amount, player, monster):
-            return _Row(EventType.HEAL, at, amount=amount, player=player, monster=monster)
-        case events.BlastWentOff(at, radius_m):
-            return _Row(EventType.BLAST, at, amount=radius_m)
-        case events.StunBurst(player, at, radius_m):
-            return _Row(EventType.STUN, at, amount=radius_m, player=player)
-        case events.PickupTaken(player, at, pickup):
-            return _Row(EventType.PICKUP, at, player=player, kind=pickup)
-    return None
+def _hit(hit: events.MonsterHit) -> tuple[float, ...]:
+    what, other = (EventType.GUARD, hit.warden_at) if hit.warden else (EventType.HIT, hit.source.at)
+    return _row(what, hit.at, other, hit.damage, hit.warden_damage, hit.player, hit.monster, hit.kind)
+
+
+def _hurt(hurt: events.PlayerHurt) -> tuple[float, ...]:
+    by = hurt.source
+    return _row(EventType.STRIKE, hurt.at, by.at, hurt.damage, player=hurt.player, monster=by.monster, kind=by.kind)
+
+
+_ROWS: dict[type, Callable[[Any], tuple[float, ...]]] = {
+    events.ShotFired: lambda e: _row(EventType.SHOT, e.start, e.end, player=e.player, kind=e.weapon),
+    events.MonsterHit: _hit,
+    events.MonsterKilled: lambda e: _row(EventType.KILL, e.at, player=e.player, monster=e.monster, kind=e.kind),
+    events.ThrallRaised: lambda e: _row(EventType.RAISE, e.at, player=e.player, monster=e.monster, kind=e.kind),
+    events.PlayerHurt: _hurt,
+    events.PlayerDied: lambda e: _row(EventType.DEATH, e.at, player=e.player, kind=e.kind),
+    events.PlayerDowned: lambda e: _row(EventType.DOWN, e.at, player=e.player),
+    events.PlayerRevived: lambda e: _row(EventType.REVIVE, e.at, player=e.player),
+    events.Healed: lambda e: _row(EventType.HEAL, e.at, amount=e.amount, player=e.player, monster=e.monster),
+    events.BlastWentOff: lambda e: _row(EventType.BLAST, e.at, amount=e.radius_m),
+    events.StunBurst: lambda e: _row(EventType.STUN, e.at, amount=e.radius_m, player=e.player),
+    events.PickupTaken: lambda e: _row(EventType.PICKUP, e.at, player=e.player, kind=e.type),
+}
 
 
 def event_columns(event: events.Event) -> tuple[float, ...] | None:
     """The columns of its row after the id, if players can see it."""
-    row = _row(event)
-    if row is None:
-        return None
-    places = (row.at.real, row.at.imag, row.other.real, row.other.imag)
-    return (*places, row.amount, row.amount2, row.player, row.monster, int(row.type), int(row.kind))
+    row = _ROWS.get(type(event))
+    return row(event) if row else None
 
 
 class Sightings:
@@ -77,10 +72,11 @@ class Sightings:
         self._ticks.append(np.array(self._this_tick, EVENT).tobytes())
         self._this_tick.clear()
 
-    def ages(self) -> Ints:
-        """How many ticks ago each of the recent events happened."""
-        counts = [len(rows) // EVENT.itemsize for rows in self._ticks]
-        return np.repeat(np.arange(len(counts))[::-1], counts)
+    def firsts_after(self, ticks: list[int], now: int) -> list[int]:
+        """For each tick, the first of the recent rows that happened later."""
+        starts = list(accumulate((len(rows) // EVENT.itemsize for rows in self._ticks), initial=0))
+        oldest = now - len(self._ticks)
+        return [starts[tick - oldest] if tick > oldest else 0 for tick in ticks]
 
     def recent(self) -> Records:
         return np.frombuffer(b"".join(self._ticks), EVENT)

@@ -40,7 +40,7 @@ class ViewThrottle:
             read += 1
         if tick - ack > self._late_ticks:
             self._window = max(1, self._window // 2)
-        elif tick - ack <= self._late_ticks * _TIMELY_SHARE:
+        elif self._window < self._late_ticks and tick - ack <= self._late_ticks * _TIMELY_SHARE:
             self._window = min(self._late_ticks, self._window + read)
         self._probe_due_tick = tick + self._probe_ticks
 

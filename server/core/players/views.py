@@ -1,5 +1,6 @@
 """Builds every HUD's view of a tick."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -23,6 +24,8 @@ from rezhorde.server.core.parts import Parts
 from rezhorde.server.core.players.player import Player, Run
 from rezhorde.server.core.players.sight import sights
 from rezhorde.server.core.world import INSTANT_S, World
+
+_STATE_NUMBERS = {state: number for number, state in enumerate(compact.STATES)}
 
 
 def views(parts: Parts, due_at: float) -> Iterator[Outgoing]:
@@ -51,12 +54,14 @@ def views(parts: Parts, due_at: float) -> Iterator[Outgoing]:
     for in_compact in (True, False):
         group = [player for player in viewers if player.identity.compact == in_compact]
         centres = _centres(world, group)
-        for player, centre, *arrays in zip(group, centres, *sights(world, group, centres, tables), strict=True):
+        seen = zip(*sights(world, group, centres, tables), strict=True)
+        for player, centre, arrays in zip(group, centres, seen, strict=True):
             me, more = _me(player, centre, world.now_s), extras.of(player)
             if in_compact:
-                yield player.topic, b"".join((head, compact.pack_me(me), *arrays, pack_fields(more) if more else b""))
+                yield player.topic, b"".join((head, compact.pack_me(*me), *arrays, pack_fields(more) if more else b""))
                 continue
-            view = {**shared, "me": me, **dict(zip(VIEW_LAYOUTS, arrays, strict=True)), **more}
+            named = dict(zip(compact.ME, me, strict=True), state=player.state)
+            view = {**shared, "me": named, **dict(zip(VIEW_LAYOUTS, arrays, strict=True)), **more}
             if not view["projectiles"]:
                 del view["projectiles"]
             yield player.topic, json_fields(view) if player.identity.json else pack_fields(view)
@@ -91,7 +96,7 @@ def scene(parts: Parts, waiting: Sequence[Player] = ()) -> dict[str, Records]:
     """All that stands, lies or flies in the arena, as the rows of a view."""
     world = parts.world
     return {
-        "monsters": _monster_rows(world, np.flatnonzero(world.monsters.present())),
+        "monsters": _monster_rows(world, world.monsters.present().nonzero()[0]),
         "avatars": _avatars(world, waiting),
         "pickups": parts.pickups.rows(),
         "projectiles": parts.projectiles.rows(),
@@ -99,32 +104,33 @@ def scene(parts: Parts, waiting: Sequence[Player] = ()) -> dict[str, Records]:
 
 
 def _centres(world: World, viewers: list[Player]) -> list[complex]:
+    if all(player.watching is None for player in viewers):
+        return [player.at for player in viewers]
     watched = {player.number: player.at for player in world.runners.values()}
     return [p.at if p.watching is None or p.active else watched.get(p.watching, p.at) for p in viewers]
 
 
-def _me(player: Player, centre: complex, now_s: float) -> dict[str, Any]:
+def _me(player: Player, centre: complex, now_s: float) -> tuple[float, ...]:
+    """The values of `compact.ME`, in its order."""
     run, controls = player.run, player.controls
-    return {
-        "id": player.number,
-        "state": player.state,
-        "run": run.number,
-        "x": centre.real,
-        "y": centre.imag,
-        "hp": run.hp,
-        "ammo": run.ammo,
-        "reload_s": 0.0 if run.ammo else max(0.0, run.loaded_s - now_s),
-        "kills": run.kills,
-        "run_s": player.summary.survived_s
-        if player.summary
-        else now_s - run.started_s - run.offline_s
-        if run.number
-        else 0.0,
-        "speed_mps": run.present_speed_mps(now_s),
-        "flags": run.flags(now_s),
-        "seq": controls.seq,
-        "held_s": controls.held_s,
-    }
+    reload_s = 0.0 if run.ammo else max(0.0, run.loaded_s - now_s)
+    run_s = now_s - run.started_s - run.offline_s if run.number else 0.0
+    return (
+        player.number,
+        _STATE_NUMBERS[player.state],
+        run.number,
+        centre.real,
+        centre.imag,
+        run.hp,
+        run.ammo,
+        reload_s,
+        run.kills,
+        player.summary.survived_s if player.summary else run_s,
+        run.present_speed_mps(now_s),
+        run.flags(now_s),
+        controls.seq,
+        controls.held_s,
+    )
 
 
 def _kit(world: World, run: Run) -> dict[str, Any]:
@@ -161,7 +167,7 @@ def _avatars(world: World, players: Sequence[Player]) -> Records:
         np.array([player.at for player in shown], np.complex128),
         id=[player.number for player in shown],
         aim=[player.controls.aim for player in shown],
-        health=np.ceil(np.array([player.run.hp / player.run.max_hp for player in shown]) * 255),
+        health=[math.ceil(player.run.hp / player.run.max_hp * 255) for player in shown],
         flags=flags,
     )
 

@@ -10,7 +10,8 @@ import pytest
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.wire.arrays import AVATAR, MONSTER, EventType, Flag, unpack
-from rezhorde.protocol.wire.codec import is_view, unpack_strangers_map
+from rezhorde.protocol.wire.codec import unpack_strangers_map
+from rezhorde.protocol.wire.marks import is_view
 from rezhorde.protocol.wire.messages import Me, View
 from rezhorde.server.core.commands import AdmitPlayer, Fill
 from rezhorde.server.core.events import Flooded

@@ -1,4 +1,4 @@
-/** Reads a view in the compact encoding. */
+/** The compact encoding: reads views, and writes inputs. */
 import { decode } from "@msgpack/msgpack";
 import { COMPACT, LAYOUTS, type View } from "./generated";
 

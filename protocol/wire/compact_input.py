@@ -1,0 +1,50 @@
+"""An input in the compact encoding. docs/protocol.md lays it out."""
+
+import struct
+from dataclasses import dataclass
+
+from rezhorde.protocol.errors import Malformed
+from rezhorde.protocol.wire.marks import COMPACT_MARK
+from rezhorde.protocol.wire.messages import LARGEST_COUNT, LARGEST_REAL, LATEST_S
+
+FIELDS = {
+    "seq": "Q",
+    "move_x": "f",
+    "move_y": "f",
+    "aim": "f",
+    "fire": "?",
+    "reload": "?",
+    "taps": "I",
+    "ack": "I",
+    "seen_s": "d",
+}
+_LAYOUT = struct.Struct("<c" + "".join(FIELDS.values()))
+
+
+@dataclass(slots=True)
+class CompactInput:
+    """The fields of `messages.Input`. No view has tick 0 or time 0, so on the wire those stand for none."""
+
+    seq: int
+    move: tuple[float, float]
+    aim: float
+    fire: bool
+    reload: bool
+    taps: int
+    ack: int | None
+    seen_s: float | None
+
+    def pack(self) -> bytes:
+        held = (*self.move, self.aim, self.fire, self.reload, self.taps)
+        return _LAYOUT.pack(COMPACT_MARK, self.seq, *held, self.ack or 0, self.seen_s or 0.0)
+
+
+def unpack_input(payload: bytes) -> CompactInput:
+    """Bytes after the last field are ignored, so that it can grow."""
+    if len(payload) < _LAYOUT.size:
+        raise Malformed(f"a compact input has {_LAYOUT.size} bytes")
+    _, seq, x, y, aim, fire, reload, taps, ack, seen_s = _LAYOUT.unpack_from(payload)
+    # Written so that NaN fails.
+    if not (abs(x) + abs(y) + abs(aim) <= LARGEST_REAL and 0 <= seen_s <= LATEST_S and seq <= LARGEST_COUNT):
+        raise Malformed("a compact input's seq, move, aim or seen_s is out of range")
+    return CompactInput(seq, (x, y), aim, fire, reload, taps, ack or None, seen_s or None)

@@ -1,0 +1,86 @@
+"""One of the generator's players. It reads only what it needs of a view, since a thousand share one core."""
+
+import cmath
+import math
+import random
+from typing import TYPE_CHECKING
+
+import msgpack
+
+from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.mqtt.batching_link import BatchingLink
+from rezhorde.protocol.mqtt.link import Endpoint
+from rezhorde.protocol.wire import compact
+from rezhorde.protocol.wire.api import Ticket
+from rezhorde.protocol.wire.codec import pack_fields
+from rezhorde.protocol.wire.compact_input import CompactInput
+from rezhorde.protocol.wire.marks import COMPACT_MARK
+
+if TYPE_CHECKING:
+    from rezhorde.load.crowd import Crowd
+
+_SHOT_EVERY_INPUTS = 5
+_TURN_CHANCE = 0.05
+_EDGE_M = 1.0
+# MQTT's first byte, two of length, and two of the topic's length.
+_PACKET_HEAD_BYTES = 5
+
+
+class Bot:
+    def __init__(self, crowd: "Crowd", ticket: Ticket, number: int) -> None:
+        self._crowd = crowd
+        self._topic = ticket.topics.send
+        endpoint = Endpoint.of(ticket, "websocket" if crowd.plan.websocket else None)
+        self.link = BatchingLink(endpoint, (ticket.topics.receive,), self._receive)
+        self._room = ticket.room
+        self._view = b""
+        self._due_at = 0.0
+        self._x = self._y = 0.0
+        self._random = random.Random(number)
+        self._held = CompactInput(number, (0, 0), aim=0.0, fire=False, reload=False, taps=0, ack=None, seen_s=None)
+        self._head(self._random.uniform(0, math.tau))
+
+    def send(self, **fields: object) -> None:
+        self.link.publish_now(self._topic, pack_fields(fields))
+
+    def play(self, game: Game) -> None:
+        """Wander, turning inward at the edge, and shoot the nearest monster twice a second."""
+        held, floor = self._held, game.map
+        held.seq += 1
+        if self._random.random() < _TURN_CHANCE:
+            self._head(self._random.uniform(0, math.tau))
+        if self._view:
+            if not (_EDGE_M < self._x < floor.width_m - _EDGE_M and _EDGE_M < self._y < floor.height_m - _EDGE_M):
+                self._head(math.atan2(floor.height_m / 2 - self._y, floor.width_m / 2 - self._x))
+            if held.seq % _SHOT_EVERY_INPUTS == 0:
+                self._shoot(game.gun.range_m)
+        self.link.publish_now(self._topic, held.pack())
+
+    def _head(self, radians: float) -> None:
+        self._held.move = (math.cos(radians), math.sin(radians))
+
+    def _shoot(self, range_m: float) -> None:
+        monsters = next(compact.tables_of(self._view))
+        if not monsters.rows:
+            return
+        offsets = monsters.offsets(self._x, self._y)
+        nearest = complex(offsets[abs(offsets).argmin()])
+        if abs(nearest) <= range_m:
+            self._held.aim = cmath.phase(nearest)
+            self._held.taps += 1
+
+    def _receive(self, topic: str, payload: bytes) -> None:
+        size = len(topic) + len(payload) + _PACKET_HEAD_BYTES
+        if payload[:1] == COMPACT_MARK:
+            self._held.ack, due_at, self._x, self._y, bodies = compact.glance(payload)
+            self._crowd.saw(due_at, self._due_at or due_at, bodies, size)
+            self._view = payload
+            self._due_at = due_at
+            return
+        self._crowd.count_bytes(size)
+        message = msgpack.unpackb(payload)
+        match message["t"]:
+            case "answer":
+                self._crowd.answered(message, self._room)
+            case "rezzed":
+                self._crowd.rezzed(message, self._room)
