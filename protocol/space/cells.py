@@ -21,18 +21,14 @@ _NUDGES = TOUCH_M * np.array([1, -1, 1j, -1j, 1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j])
 
 class Cells:
     def __init__(self, floor: Floor) -> None:
-        # scipy takes half a second to load, and only a map with walls needs it.
-        from scipy.sparse import coo_matrix, csgraph
-
         tile_m = max(_SMALLEST_TILE_M, math.sqrt(floor.width_m * floor.height_m / _MOST_TILES))
         boxes = floor.shunned
         self._xs, tile_xs = _cuts(boxes.left, boxes.right, floor.width_m, tile_m)
         self._ys, tile_ys = _cuts(boxes.top, boxes.bottom, floor.height_m, tile_m)
         self._cell_of_patch = self._merge(_free_patches(boxes, self._xs, self._ys), tile_xs, tile_ys)
-        self.sides = _neighbours(self._cell_of_patch, len(self))
-        """The two cells of each gate, as an array of two rows."""
-        joins = coo_matrix((np.ones(self.sides.shape[1]), tuple(self.sides)), shape=(len(self), len(self)))
-        self.area: Ints = csgraph.connected_components(joins, directed=False)[1] if len(self) else np.zeros(0, int)
+        self.exits = self._exits(*_neighbours(self._cell_of_patch, len(self)))
+        """For each cell, its neighbours, each with the middle of the gate to it."""
+        self.area = _areas(self.exits)
         """Cells have one number here if a body can walk from one to the other."""
 
     def __len__(self) -> int:
@@ -41,7 +37,7 @@ class Cells:
     def at(self, places: Points) -> Ints:
         """The cell of each place, or NOWHERE. A body that leans on a wall counts as beside it."""
         cells = self._exactly_at(places)
-        lost = np.flatnonzero(cells == NOWHERE)
+        (lost,) = (cells == NOWHERE).nonzero()
         if len(lost):
             cells[lost] = self._exactly_at(places[lost, None] + _NUDGES).max(axis=1)
         return cells
@@ -52,8 +48,16 @@ class Cells:
 
     def gates(self, one: Ints, other: Ints) -> tuple[Points, Points]:
         """The two ends of the edge that each pair of neighbours shares. Of a cell with itself, its corners."""
-        low, high = self.low[one], self.high[one]
-        return clamp(self.low[other], low, high), clamp(self.high[other], low, high)
+        low, high = self.low.take(one), self.high.take(one)
+        return clamp(self.low.take(other), low, high), clamp(self.high.take(other), low, high)
+
+    def _exits(self, one: Ints, other: Ints) -> list[list[tuple[int, complex]]]:
+        exits: list[list[tuple[int, complex]]] = [[] for _ in range(len(self))]
+        low, high = self.gates(one, other)
+        for first, second, middle in zip(one.tolist(), other.tolist(), ((low + high) / 2).tolist(), strict=True):
+            exits[first].append((second, middle))
+            exits[second].append((first, middle))
+        return exits
 
     def _exactly_at(self, places: Points) -> Ints:
         column = self._xs[1:-1].searchsorted(places.real)
@@ -82,10 +86,24 @@ class Cells:
 
 
 def clamp(places: Points, low: Points, high: Points) -> Points:
-    held = np.empty_like(places)
-    held.real = np.minimum(np.maximum(places.real, low.real), high.real)
-    held.imag = np.minimum(np.maximum(places.imag, low.imag), high.imag)
-    return held
+    """The three have one shape, and are contiguous."""
+    held: Floats = np.minimum(np.maximum(places.view(np.float64), low.view(np.float64)), high.view(np.float64))
+    return held.view(np.complex128)
+
+
+def _areas(exits: list[list[tuple[int, complex]]]) -> Ints:
+    area = [NOWHERE] * len(exits)
+    count = 0
+    for first in range(len(exits)):
+        if area[first] != NOWHERE:
+            continue
+        unvisited = [first]
+        while unvisited:
+            if area[cell := unvisited.pop()] == NOWHERE:
+                area[cell] = count
+                unvisited += [beyond for beyond, _ in exits[cell]]
+        count += 1
+    return np.array(area, np.int64)
 
 
 def _snapped(edges: Floats, size_m: float) -> Floats:

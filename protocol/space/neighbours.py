@@ -1,7 +1,7 @@
 """Neighbour searches over points on the map. Limits are inclusive.
 
 Every search here has a radius and runs once on points that then move, so a tree never repays its building.
-Sorting the points into strips one radius high takes a third of the time of scipy's KD-tree on a busy field.
+Sorting the points into strips one radius high takes a third of a KD-tree's time on a busy field.
 """
 
 import numpy as np
