@@ -33,7 +33,7 @@ _HERE = Path(__file__).parent
 if not (_HERE / "protocol").is_dir():
     __path__.append(str(_HERE.parent))
 
-# Loaded on first use: the broker and the supervisor start a second sooner without numpy and scipy.
+# Loaded on first use: the broker and the supervisor start sooner, and stay smaller, without numpy.
 _HOMES = {
     "Answer": "rezhorde.protocol.wire.messages",
     "Avatar": "rezhorde.hud_client.sdk.view",

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from rezhorde.authoring.game_file import Sources, load_game
 from rezhorde.hosting.data_folder import ADMIN_TOKEN_FILE, read_token
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import RezhordeError
-from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.wire.api import BrokerAddress
 from rezhorde.protocol.wire.topics import ARENA_PATTERN
 
 if TYPE_CHECKING:
+    from rezhorde.authoring.game_file import Sources
+    from rezhorde.protocol.game.models import Game
     from rezhorde.server.package import Package
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -102,8 +102,10 @@ def require_behaviours(game: "Game", path: Path | None) -> None:
         raise click.UsageError(f"this game uses the behaviour {names}; name its Python file with --behaviours")
 
 
-def game_of(source: str, cap: int | None = None) -> Game:
+def game_of(source: str, cap: int | None = None) -> "Game":
     """The game that --game names, or exit status 2."""
+    from rezhorde.authoring.game_file import load_game
+
     try:
         game = load_game(source)
     except RezhordeError as error:
@@ -111,7 +113,7 @@ def game_of(source: str, cap: int | None = None) -> Game:
     return game.model_copy(update={"cap": cap}) if cap else game
 
 
-def package_of(source: str, cap: int | None = None, sources: Sources | None = None) -> "Package":
+def package_of(source: str, cap: int | None = None, sources: "Sources | None" = None) -> "Package":
     """The same with its script, which is run."""
     from rezhorde.authoring.packages import load_package
 

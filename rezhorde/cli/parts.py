@@ -11,7 +11,6 @@ from typing import Any
 
 import click
 
-from rezhorde.authoring.game_file import Sources
 from rezhorde.cli import options
 from rezhorde.cli.options import option
 from rezhorde.hosting import data_folder
@@ -42,6 +41,8 @@ _token_file: options.Decorator = option(
 @options.together(options.seed, options.behaviours, options.hosting)
 def server(data: Path, **given: Any) -> None:
     """Run the monster server alone, on an existing broker."""
+    from rezhorde.authoring.game_file import Sources
+
     start_logging(given["log_level"])
     sources = Sources()
     package = options.package_of(given["game"], given["cap"], sources)

@@ -137,7 +137,7 @@ def _outlive_no_parent(ask_to_stop: Callable[[], None]) -> None:
         import _winapi
         import msvcrt
 
-        # A blocking read would hang the loading of numpy's and scipy's libraries (numpy issue 24290).
+        # A blocking read would hang the loading of numpy's libraries (numpy issue 24290).
         with contextlib.suppress(OSError):
             while True:
                 _winapi.PeekNamedPipe(msvcrt.get_osfhandle(0))

@@ -14,6 +14,7 @@ from rezhorde.hosting.data_folder import ADMIN_TOKEN_FILE, REZZER_TOKEN_FILE, ke
 from rezhorde.hosting.ports import require_free_port
 from rezhorde.hosting.supervisor import Child
 from rezhorde.protocol.errors import Refused, RezhordeError
+from rezhorde.protocol.http import Unreachable, request
 
 _START_S = 60.0
 
@@ -48,9 +49,6 @@ class Stack:
         return f"mqtt://{self.own_host}:{self.mqtt_port}"
 
     async def summary(self) -> dict[str, Any] | None:
-        # aiohttp is slow to load, and by now the children are already starting.
-        from rezhorde.protocol.http import Unreachable, request
-
         try:
             reply: dict[str, Any] = await request(self.url, "/api/admin/summary", token=self.admin_token)
         except (Unreachable, Refused):

@@ -3,10 +3,10 @@ from typing import get_args
 
 import pytest
 
-from rezhorde.cli.main import cli
 from rezhorde.protocol.wire.arrays import EventType
 from rezhorde.protocol.wire.messages import FromHud
 from tests.docs.reference import rewritten
+from tests.released.surface import commands
 from tests.support.live import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -20,7 +20,7 @@ def test_a_page_is_current_and_its_links_and_flags_exist(page):
         assert (page.parent / target).exists(), target
     for name, rest in re.findall(r"(?:^|`)rezhorde ([a-z-]+)([^`\n#]*)", text, re.MULTILINE):
         if name != "is":
-            known = {flag for option in cli.commands[name].params for flag in option.opts} | {"--help"}
+            known = {flag for option in commands()[name].params for flag in option.opts} | {"--help"}
             assert set(re.findall(r"--[a-z-]+", rest)) <= known, rest
 
 

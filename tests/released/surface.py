@@ -16,6 +16,11 @@ from tests.support.live import TOKEN, eventually
 from tests.support.plain import Client, Player
 
 
+def commands():
+    context = click.Context(cli)
+    return {name: cli.get_command(context, name) for name in cli.list_commands(context)}
+
+
 def shape(value):
     """A reply without its values: the keys of each object, and the type of each leaf."""
     if isinstance(value, dict):
@@ -87,7 +92,7 @@ def declared():
     described = {
         "commands": {
             name: {parameter.opts[0]: _parameter(parameter) for parameter in command.params}
-            for name, command in cli.commands.items()
+            for name, command in commands().items()
         },
         "exports": {name: _export(getattr(rezhorde, name)) for name in rezhorde.__all__},
         "topics": {

@@ -10,6 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from rezhorde.cli.main import cli
+from tests.released.surface import commands
 from tests.support.live import TOKEN, alive, eventually, free_ports, listening, run
 
 
@@ -89,8 +90,8 @@ def test_bad_arguments_exit_2_and_name_the_cause(arguments, cause, tmp_path, mon
     assert result.exit_code == 2 and cause in result.output
 
 
-@pytest.mark.parametrize("name", cli.commands)
+@pytest.mark.parametrize("name", commands())
 def test_every_command_has_help_and_every_option_a_variable(name):
     result = CliRunner().invoke(cli, [name, "--help"])
     assert result.exit_code == 0 and f"{name} [OPTIONS]" in result.output
-    assert all(option.envvar for option in cli.commands[name].params if option.param_type_name == "option")
+    assert all(option.envvar for option in commands()[name].params if option.param_type_name == "option")
