@@ -118,8 +118,8 @@ class Damage:
         world, monsters = self._world, self._world.monsters
         world.counts["hits"] += 1
         attacker = world.runners.get(source.run)
-        monster, kind = int(monsters.id[row]), int(monsters.kind[row])
-        hit = events.MonsterHit(monster, kind, complex(monsters.at[row]), amount, _number(attacker), source)
+        monster, kind = monsters.id.item(row), monsters.kind.item(row)
+        hit = events.MonsterHit(monster, kind, monsters.at.item(row), amount, _number(attacker), source)
         warden = self._guard.warden_of(row)
         if warden is None:
             world.emit(hit)
@@ -132,13 +132,11 @@ class Damage:
 
     def _wound(self, row: int, amount: float, attacker: Player | None) -> Wound:
         world, monsters = self._world, self._world.monsters
-        monsters.hp[row] -= amount
-        monsters.flags[row] &= ~Flag.ASLEEP
-        monsters.awake_until_s[row] = world.now_s + world.rules.wake_s
-        monsters.revise(row)
-        if monsters.hp[row] <= DUST * monsters.full_hp[row]:
+        hp = monsters.hp[row] = monsters.hp.item(row) - amount
+        monsters.wake(row, world.now_s + world.rules.wake_s)
+        if hp <= DUST * monsters.full_hp.item(row):
             self._kill(row, attacker)
-        return Wound(int(monsters.id[row]), amount)
+        return Wound(monsters.id.item(row), amount)
 
     def _kill(self, row: int, attacker: Player | None) -> None:
         world, monsters = self._world, self._world.monsters

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rezhorde.protocol.space.neighbours import SLACK_M
-from rezhorde.protocol.wire.arrays import Flag, Ints
+from rezhorde.protocol.wire.arrays import Flag, Floats, Ints
 from rezhorde.server.core.world import INSTANT_S, World
 
 
@@ -12,40 +12,51 @@ class Guard:
         self._world = world
         self._listed_for: Ints | None = None
         self._wardens: Ints = np.zeros(0, np.int64)
+        self._radii_m: Floats = np.zeros(0)
 
     def warden_of(self, row: int) -> int | None:
         """The row of the warden that guards a monster which is being hit now."""
         world, monsters = self._world, self._world.monsters
-        if monsters.warden[row] and world.now_s <= monsters.guarded_until_s[row] + INSTANT_S:
-            kept = monsters.row_of(monsters.warden[row])
-            if kept is not None and len(self._covering(np.array([kept]), row)):
+        if monsters.warden.item(row) and world.now_s <= monsters.guarded_until_s.item(row) + INSTANT_S:
+            kept = monsters.row_of(monsters.warden.item(row))
+            if kept is not None and self._reaches(kept, row) and self._is_ally(kept, row):
                 return kept
         world.counts["guard_searches"] += 1
-        covering = self._covering(self._warden_rows(), row)
-        if not len(covering):
+        warden = self._nearest(row)
+        if warden is None:
             monsters.warden[row] = 0
             return None
-        # Rows are in id order and argmin takes the first, which settles ties.
-        warden = int(covering[np.abs(monsters.at[covering] - monsters.at[row]).argmin()])
         monsters.warden[row] = monsters.id[warden]
         monsters.guarded_until_s[row] = world.now_s + world.rules.guard_hold_s
         return warden
 
-    def _covering(self, wardens: Ints, row: int) -> Ints:
-        monsters = self._world.monsters
-        radius_m = self._world.kinds.guard_radius_m[monsters.kind[wardens]]
-        near: Ints = wardens[np.abs(monsters.at[wardens] - monsters.at[row]) <= radius_m + SLACK_M]
-        if not len(near):
-            return near
-        # A thrall and a monster are no allies; a suspended warden matches neither side.
-        allied = (monsters.flags[near] & (Flag.THRALL | Flag.SUSPENDED)) == (monsters.flags[row] & Flag.THRALL)
-        covering: Ints = near[allied & monsters.alive[near] & (near != row)]
-        return covering
+    def _nearest(self, row: int) -> int | None:
+        self._list_wardens()
+        at = self._world.monsters.at
+        gaps_m = np.abs(at.take(self._wardens) - at[row])
+        (covering,) = (gaps_m <= self._radii_m).nonzero()
+        # Rows are in id order and the sort is stable, which settles ties.
+        for index in sorted(covering.tolist(), key=gaps_m.item):
+            if self._is_ally(warden := self._wardens.item(index), row):
+                return warden
+        return None
 
-    def _warden_rows(self) -> Ints:
+    def _reaches(self, warden: int, row: int) -> bool:
+        monsters = self._world.monsters
+        radius_m = self._world.kinds.guard_radius_m.item(monsters.kind.item(warden))
+        return abs(monsters.at.item(warden) - monsters.at.item(row)) <= radius_m + SLACK_M
+
+    def _is_ally(self, warden: int, row: int) -> bool:
+        """A thrall and a monster are no allies, and a suspended warden is on neither side."""
+        monsters = self._world.monsters
+        side = monsters.flags.item(warden) & (Flag.THRALL | Flag.SUSPENDED)
+        return warden != row and monsters.alive.item(warden) and side == monsters.flags.item(row) & Flag.THRALL
+
+    def _list_wardens(self) -> None:
         # The table replaces its columns whenever rows come or go.
         kind = self._world.monsters.kind
         if kind is not self._listed_for:
+            radii_m = self._world.kinds.guard_radius_m.take(kind)
             self._listed_for = kind
-            self._wardens = np.flatnonzero(self._world.kinds.guard_radius_m[kind])
-        return self._wardens
+            (self._wardens,) = radii_m.nonzero()
+            self._radii_m = radii_m.take(self._wardens) + SLACK_M

@@ -1,6 +1,5 @@
 """Players' shots, and what each meets first."""
 
-import heapq
 import math
 from typing import NamedTuple
 
@@ -39,8 +38,10 @@ class Shooting:
 
     def tick(self) -> None:
         world = self._world
-        shooters = [player for player in world.runners.values() for _ in range(pull_trigger(world, player))]
-        pellets = [pellet for player in shooters for pellet in self._fan(player)]
+        pellets = []
+        for player in world.runners.values():
+            for _ in range(pull_trigger(world, player)):
+                pellets += self._fan(player)
         if not pellets:
             return
         muzzles = np.array([pellet.player.at for pellet in pellets])
@@ -61,7 +62,7 @@ class Shooting:
 
     def _land(self, pellet: Pellet, muzzle: complex, aim: complex, open_m: float, line: Line) -> None:
         world, run = self._world, pellet.player.run
-        struck = heapq.nsmallest(pellet.gun.pierce + 1, (entry for entry in line if world.monsters.alive[entry[1]]))
+        struck = sorted([entry for entry in line if world.monsters.alive[entry[1]]])[: pellet.gun.pierce + 1]
         flown_m = struck[-1][0] if len(struck) > pellet.gun.pierce else open_m
         weapon = self._weapon_numbers.get(run.weapon, NO_KIND)
         world.emit(ShotFired(pellet.player.number, muzzle, muzzle + aim * flown_m, weapon))
@@ -76,12 +77,13 @@ def _lines(world: World, muzzles: Points, aims: Points, open_m: Floats, near: tu
     ahead_m = ((at - muzzles[shot]) * aims[shot].conj()).real
     # What can strike from inside a wall can be shot there.
     crosses_walls = world.kinds.crosses_walls[kind]
-    along_m = np.clip(ahead_m, 0, open_m[shot] + crosses_walls * world.kinds.reach_m[kind])
+    along_m = np.minimum(np.maximum(ahead_m, 0), open_m[shot] + crosses_walls * world.kinds.reach_m[kind])
     passing = muzzles[shot] + aims[shot] * along_m
     miss_m = np.abs(at - passing) - world.kinds.radius_m[kind]
     met = (miss_m <= limits.SHOT_GRACE_M + limits.SHOT_GRACE_PER_M * along_m) & (ahead_m >= -limits.SHOT_GRACE_M)
     grazed = np.flatnonzero(met & (miss_m > 0) & ~crosses_walls)
-    met[grazed] = _grace_is_open(world, passing[grazed], at[grazed], miss_m[grazed])
+    if len(grazed) and world.floor.solids:
+        met[grazed] = _grace_is_open(world, passing[grazed], at[grazed], miss_m[grazed])
     lines: list[Line] = [[] for _ in muzzles]
     for number, metres, row in zip(shot[met].tolist(), along_m[met].tolist(), rows[met].tolist(), strict=True):
         lines[number].append((metres, row))

@@ -13,7 +13,7 @@ def equip(world: World, player: Player, weapon: str) -> None:
 
 def pull_trigger(world: World, player: Player) -> int:
     run = player.run
-    if run.down:
+    if run.down or (run.ammo and player.controls.hands_off()):
         return 0
     gun = world.guns[run.weapon]
     if player.controls.take_reload() and 0 < run.ammo < gun.rounds:

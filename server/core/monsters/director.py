@@ -139,12 +139,12 @@ class Director:
         while self.pending and world.reached(self.pending[oldest := next(iter(self.pending))].expires_s):
             del self.pending[oldest]
             world.counts["expired"] += 1
-        if self.free <= 0:
-            idle = monsters.targeted_s + world.rules.idle_removal_s <= world.now_s + INSTANT_S
+        idle = monsters.targeted_s <= world.now_s + INSTANT_S - world.rules.idle_removal_s
+        if np.count_nonzero(idle) and self.free <= 0:
             # A hunter whose rezzer is late is not idle.
-            idle &= (monsters.target == 0) | monsters.stranded
-            self.remove(idle & monsters.present())
-        self.remove(monsters.ends_s <= world.now_s + INSTANT_S)
+            self.remove(idle & ((monsters.target == 0) | monsters.stranded) & monsters.present())
+        if np.count_nonzero(ended := monsters.ends_s <= world.now_s + INSTANT_S):
+            self.remove(ended)
 
     def follow_leases(self) -> None:
         """Give what a rezzer no longer holds to the healthy ones, or leave it ownerless until there is one."""

@@ -26,6 +26,7 @@ class Monsters(Table):
         "kind": 0,
         "owner": OWNERLESS,
         "at": 0j,
+        "ahead": 0j,
         "home": 0j,
         "hp": 0.0,
         "full_hp": 0.0,
@@ -52,6 +53,8 @@ class Monsters(Table):
     kind: Ints
     owner: Ints
     at: Points
+    ahead: Points
+    """What is left of its last step. Where a step spans several ticks, it glides there over those."""
     home: Points
     hp: Floats
     full_hp: Floats
@@ -105,10 +108,23 @@ class Monsters(Table):
         self.revision[rows] = next_revision(self.revision[rows])
         self.confirmed[rows] = False
 
+    def wake(self, row: int, until_s: float) -> None:
+        # Every hit comes here, and `item` spares it numpy's slow scalars.
+        self.flags[row] = self.flags.item(row) & ~Flag.ASLEEP
+        self.awake_until_s[row] = until_s
+        self.revision[row] = next_revision(self.revision.item(row))
+        self.confirmed[row] = False
+
     def suspend(self, row: int, on: bool) -> None:
         self.flags[row] = self.flags[row] | Flag.SUSPENDED if on else self.flags[row] & ~Flag.SUSPENDED
         self.revise(row)
 
+    def glide(self, ticks_left: int) -> None:
+        part = self.ahead / ticks_left
+        self.at += part
+        self.ahead -= part
+
     def sweep(self) -> None:
-        if not self.alive.all():
-            self.keep(np.flatnonzero(self.alive))
+        (living,) = self.alive.nonzero()
+        if len(living) < len(self):
+            self.keep(living)

@@ -45,6 +45,10 @@ class Controls:
         # The soonest that this input can fire is the next tick.
         self.lag_s = 0.0 if message.seen_s is None else tick_s + min(max(now_s - message.seen_s, 0.0), limits.REWIND_S)
 
+    def hands_off(self) -> bool:
+        """Whether nothing is asked of the gun."""
+        return not (self.fire or self.reload or self.tapped_s > -math.inf)
+
     def take_shot(self, now_s: float) -> bool:
         """Whether the trigger is held, or was tapped since the last shot."""
         tapped = now_s - self.tapped_s <= limits.TAP_HOLD_S

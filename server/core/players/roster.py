@@ -189,7 +189,8 @@ class Roster:
         self._move()
         # The call window must outlive the player, or returning would reset it.
         remembered_s = limits.FORGET_PLAYER_S + world.rules.call_interval_s
-        for player in list(self.players.values()):
+        quiet_since_s = world.now_s + INSTANT_S - min(world.rules.silence_s, remembered_s)
+        for player in [player for player in self.players.values() if player.heard_s <= quiet_since_s]:
             if world.reached(player.heard_s + world.rules.silence_s):
                 self.end_run(player, "silence")
                 player.listening = False
