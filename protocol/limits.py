@@ -6,6 +6,8 @@ PACKET_BYTES = 1 << 20
 HUD_PAYLOAD_BYTES = 1024
 HTTP_BODY_BYTES = 16 << 10
 HTTP_BODY_S = 5.0
+HTTP_REPLY_BYTES = 64 << 20
+HTTP_REDIRECTIONS = 5
 GAME_FILE_BYTES = 8 << 20
 NAME_CHARS = 24
 
@@ -98,8 +100,6 @@ ROOM_PLAYERS = 16
 ROOM_IDLE_S = 600.0
 # A room is given one more rezzer for each so many monsters.
 ROOM_MONSTERS_EACH = 250
-# While the server uses more of a core, and until it uses half as much, rooms' monsters step on every other tick.
-BUSY_CORES = 0.5
 ROOMS_PER_ADDRESS = 10
 ROOM_REFILL_S = 60.0
 ROOM_GUESS_BURST = 30

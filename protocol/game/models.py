@@ -64,6 +64,8 @@ class Rules(Section):
     """How far monsters scan for avatars."""
     idle_removal_s: Seconds = 60.0
     """While the cap is full, monsters without a target that they can reach for this long are removed."""
+    step_s: Annotated[float, Field(ge=0, le=0.25)] = 0.0
+    """How often monsters choose their steps, which they then walk tick by tick. With 0, on every tick."""
     nap_s: Annotated[float, Field(ge=0.1, le=2)] = 1.0
     """How often a sleeping monster thinks."""
     wake_s: Seconds = 3.0
@@ -378,6 +380,10 @@ class Game(Section):
             if pickup.effect == "weapon" and kind_key(pickup.weapon or "") not in self.guns():
                 raise ValueError(f"pickups.{name}.weapon: should be one of {', '.join(self.guns())}")
         return self
+
+    def step_ticks(self) -> int:
+        """Rezzers get a scan, and take a step, once in so many ticks."""
+        return max(1, int(round(self.rules.step_s * self.tick_hz, 6)))
 
     def guns(self) -> dict[str, Gun]:
         return {STARTING_GUN: self.gun} | self.weapons

@@ -133,9 +133,8 @@ def pack(layout: np.dtype[Any], at: Points, **columns: Any) -> Records:
 
 def places(rows: Records, x: str = "x", y: str = "y") -> Points:
     at = np.empty(len(rows), np.complex128)
-    with np.errstate(invalid="ignore"):  # widening a signalling NaN warns; callers check for it
-        at.real = rows[x]
-        at.imag = rows[y]
+    at.real = rows[x]
+    at.imag = rows[y]
     return at
 
 

@@ -24,7 +24,7 @@ log = logging.getLogger("rezhorde.script")
 _decode = Decoder[messages.ToHud](messages.ToHud)
 _TOPICS = Topics("sandbox")
 _REZZER = "rezzer"
-_SETTLING_TICKS = 8
+_SETTLING_STEPS = 8
 
 
 class SandboxPlayer(handles.Player):
@@ -105,7 +105,8 @@ class Sandbox:
         self.sent: list[tuple[str, Any]] = []
         """Each job's name and result that it has sent. The jobs are not run."""
         self._arena.apply(commands.AdmitRezzer(_REZZER, pid=0))
-        self._tick(paused=True)
+        while not self._arena.report.healthy_rezzers:
+            self._tick(paused=True)
 
     @property
     def state(self) -> dict[Any, Any]:
@@ -147,7 +148,7 @@ class Sandbox:
 
     def _settle(self) -> None:
         """Let the rezzer carry out its orders, while game time stands still."""
-        for _ in range(_SETTLING_TICKS):
+        for _ in range(_SETTLING_STEPS * self._arena.report.game.step_ticks()):
             if not self._arena.report.ordered:
                 break
             self._tick(paused=True)

@@ -55,6 +55,7 @@ class Arena:
     def tick(self) -> list[Outgoing]:
         """Advance one tick. Views are asked for apart, so that they can be shed."""
         parts, world = self._parts, self._parts.world
+        self._apply_frames()
         world.advance()
         parts.inbox.cut_off_flooders()
         parts.leases.tick()
@@ -79,6 +80,7 @@ class Arena:
 
     def snapshot(self) -> list[bytes]:
         """The whole game as plain data, in pieces to be joined. The `Restore` command takes it back."""
+        self._apply_frames()
         self._parts.host.check_state()
         return snapshot.take(self._parts)
 
@@ -88,3 +90,7 @@ class Arena:
         events = world.untold
         world.untold = []
         return events
+
+    def _apply_frames(self) -> None:
+        self._parts.frames.apply()
+        self._parts.host.settle()

@@ -62,6 +62,7 @@ def _fit_monsters(parts: Parts, old: Game) -> None:
     names = world.kinds.names
     new_number = np.array([names.index(name) if name in names else -1 for name in old.kinds])[monsters.kind]
     old_health = np.array([kind.health for kind in old.kinds.values()])[monsters.kind]
+    monsters.glide(ticks_left=1)
     monsters.kind = np.maximum(new_number, 0)
     monsters.hp *= world.kinds.health[monsters.kind] / old_health
     monsters.full_hp *= world.kinds.health[monsters.kind] / old_health

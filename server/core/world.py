@@ -42,6 +42,7 @@ class World:
         self.floor = Floor(game.map)
         self.epoch = epoch
         self.tick_s = 1 / game.tick_hz
+        self.step_ticks = game.step_ticks()
         self.tick = 0
         self.uptime_s = 0.0
         self.now_s = 0.0
@@ -92,6 +93,8 @@ class World:
     def advance(self) -> None:
         self.tick += 1
         self.uptime_s = self.tick * self.tick_s
+        if self.step_ticks > 1:
+            self.monsters.glide(ticks_left=-self.tick % self.step_ticks + 1)
         if not self.paused:
             self._game_ticks += 1
             self.now_s = self._game_ticks / self.game.tick_hz
@@ -99,9 +102,9 @@ class World:
     def reached(self, time_s: float) -> bool:
         return self.now_s + INSTANT_S >= time_s
 
-    def on_beat(self, due_s: float, now_s: float) -> float:
+    def on_beat(self, due_s: float, now_s: float, ticks: int = 1) -> float:
         """When something done now counts as done. What is on time keeps its own beat, so any rate holds at any tick."""
-        return due_s if now_s - due_s < self.tick_s - INSTANT_S else now_s
+        return due_s if now_s - due_s < ticks * self.tick_s - INSTANT_S else now_s
 
     def every(self, interval_s: float) -> bool:
         """Whether game time passed a multiple of the interval in this tick."""

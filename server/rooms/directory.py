@@ -6,7 +6,6 @@ import random
 import re
 import secrets
 import sqlite3
-import time
 from collections import Counter
 from typing import Any
 
@@ -46,8 +45,6 @@ class Directory:
         self.open: dict[str, PrivateRoom] = {}
         self.past_counts: dict[str, Counter[str]] = {}
         """What closed rooms counted, by game, so that no metric falls."""
-        self._busy = False
-        self._measured = (time.monotonic(), time.process_time())
         self._reopen()
 
     def package(self, game: str | None) -> Package:
@@ -111,9 +108,7 @@ class Directory:
                 room.reload(new)
 
     async def tidy(self) -> None:
-        self._note_load()
         for room in list(self.open.values()):
-            room.thrifty = self._busy
             room.sleep_if_empty()
             if room.broken or room.abandoned:
                 await self.close(room)
@@ -132,11 +127,6 @@ class Directory:
             }
             for code, room in self.open.items()
         ]
-
-    def _note_load(self) -> None:
-        (then_s, used_s), self._measured = self._measured, (time.monotonic(), time.process_time())
-        cores = (self._measured[1] - used_s) / max(self._measured[0] - then_s, 1e-3)
-        self._busy = cores > limits.BUSY_CORES / (2 if self._busy else 1)
 
     def _reopen(self) -> None:
         stored = self._store.rooms()

@@ -27,9 +27,6 @@ class PrivateRoom(Room):
         self._running: asyncio.Task[None] | None = None
         self._closed = False
         self.broken = False
-        self.thrifty = False
-        """On a busy server, its monsters step on every other tick, which saves nearly half of the room's cost."""
-        self._skips_scan = False
         super().__init__(house, package, code, seats)
 
     @property
@@ -89,19 +86,21 @@ class PrivateRoom(Room):
             self.broken = True
 
     def _brief(self, messages: list[Outgoing]) -> None:
-        topics, report = self._house.topics, self.arena.report
-        self._skips_scan = self.thrifty and not self._skips_scan
-        for topic, payload in messages[:-1] if self._skips_scan else messages:
-            own: list[str] = []
-            if topic in (topics.roll_call, topics.roll_call_json):
-                as_json = topic == topics.roll_call_json
-                own += [topics.receive(who.login) for who in report.listeners() if who.json == as_json]
-            if topic in (topics.roll_call, topics.scan, topics.sleepers):
-                own += map(topics.orders, report.rezzers)
-            elif topic != topics.roll_call_json:
-                own.append(topic)
-            self.publish((one, payload) for one in own)
+        for topic, payload in messages:
+            self.publish((own, payload) for own in self._own_topics(topic))
         self._staff(self)
+
+    def _own_topics(self, topic: str) -> list[str]:
+        """Where a message goes that the main room would send on this topic."""
+        topics, report = self._house.topics, self.arena.report
+        if topic in (topics.scan, topics.sleepers):
+            return list(map(topics.orders, report.rezzers))
+        if topic == topics.roll_call:
+            players = [topics.receive(who.login) for who in report.listeners() if not who.json]
+            return [*players, *map(topics.orders, report.rezzers)]
+        if topic == topics.roll_call_json:
+            return [topics.receive(who.login) for who in report.listeners() if who.json]
+        return [topic]
 
     def _note_lease(self, change: events.LeaseChanged) -> None:
         """The main room logs the pool's changes."""

@@ -12,7 +12,7 @@ from rezhorde.broker.embedded import Broker, Session
 from rezhorde.protocol.errors import Malformed
 from rezhorde.protocol.mqtt import packets, websocket
 from rezhorde.protocol.mqtt.grants import Grant, Grants, hash_password
-from rezhorde.protocol.wire.arrays import BODY, FRAME, ORDER, VIEW_LAYOUTS, as_dicts, places, unpack
+from rezhorde.protocol.wire.arrays import BODY, FRAME, ORDER, VIEW_LAYOUTS, as_dicts, unpack
 from rezhorde.protocol.wire.codec import Decoder, unpack_servers_map
 from rezhorde.protocol.wire.marks import COMPACT_MARK
 from rezhorde.protocol.wire.messages import Frame, FromHud, ToHud, ToRezzer
@@ -119,7 +119,7 @@ def packed_arrays(data):
     for layout in (*VIEW_LAYOUTS.values(), BODY, FRAME, ORDER):
         with contextlib.suppress(Malformed):
             rows = unpack(data, layout)
-            assert rows.tobytes() == data and len(places(rows)) == len(as_dicts(rows))
+            assert rows.tobytes() == data and len(rows) == len(as_dicts(rows))
     rig = _rig()
     rig.forge_frame("r0", monsters=data)
     _sound(rig)

@@ -40,7 +40,7 @@ class Rig:
         self.sent, self.frames, self.seq = [], {}, 0
         for _ in range(rezzers):
             self.add_rezzer()
-        self.tick()
+        self.step()
 
     def add_rezzer(self):
         login = f"r{len(self.rezzers)}"
@@ -99,6 +99,12 @@ class Rig:
                 if not self.lose(self.topics.frame(login)):
                     self.receive(self.topics.frame(login), frame)
 
+    def step(self):
+        """Run until the rezzers have had a scan."""
+        self.tick()
+        while self.world.tick % self.world.step_ticks:
+            self.tick()
+
     def run(self, seconds):
         for _ in range(round(seconds * self.game.tick_hz)):
             self.tick()
@@ -111,7 +117,7 @@ class Rig:
 
     def rez(self, kind, x, y):
         monster = self.order(kind, complex(x, y))
-        self.tick()
+        self.step()
         return monster
 
     def monsters(self):
@@ -140,3 +146,4 @@ class Rig:
         frame = {"t": "frame", "epoch": 1, "tick": self.world.tick, "lease": self.parts.leases.rezzers[login].lease}
         frame |= {"monsters": np.array(list(rows), FRAME).tobytes(), **fields}
         self.receive(self.topics.frame(login), msgpack.packb(frame))
+        self.parts.frames.apply()

@@ -28,11 +28,11 @@ class Strikes:
         if world.paused or not len(rows):
             return
         rows, victims = _victims(world, rows, seen)
-        at, kind = monsters.at[rows], monsters.kind[rows]
+        at, kind = monsters.at[rows] + monsters.ahead[rows], monsters.kind[rows]
         in_reach = np.abs(victims - at) <= world.kinds.reach_m[kind] + SLACK_M
         lands = in_reach & (world.kinds.crosses_walls[kind] | world.floor.in_sight(at, victims))
         for row, victim_at in zip(rows[lands].tolist(), victims[lands].tolist(), strict=True):
-            due_s = world.on_beat(monsters.next_strike_s[row], seen.time_s)
+            due_s = world.on_beat(monsters.next_strike_s[row], seen.time_s, world.step_ticks)
             while due_s <= seen.time_s + INSTANT_S and monsters.alive[row] and self._strike(row, victim_at):
                 due_s += world.kinds.cooldown_s[monsters.kind[row]]
                 monsters.next_strike_s[row] = due_s

@@ -1,4 +1,4 @@
-"""What the server tells rezzers on each tick: the roll call, orders, the sleepers, and the scan."""
+"""What the server tells rezzers: the roll call, the sleepers, orders, and the scan."""
 
 import numpy as np
 
@@ -32,14 +32,18 @@ class Briefing:
         out = []
         if not world.paused and world.every(world.rules.roll_call_s):
             out += self._call_the_roll()
-        out += self._orders()
-        present = world.monsters.present()
-        asleep = (world.monsters.flags & Flag.ASLEEP) != 0
         if world.tick % round(limits.SLEEPERS_EVERY_S * world.game.tick_hz) == 0:
-            sleepers = Sleepers(epoch=world.epoch, tick=world.tick, sleepers=self._bodies(present & asleep))
+            sleepers = Sleepers(epoch=world.epoch, tick=world.tick, sleepers=self._bodies(self._present(asleep=True)))
             out.append((self._topics.sleepers, encode(sleepers)))
-        out.append((self._topics.scan, encode(self._scan(present & ~asleep))))
+        if world.tick % world.step_ticks == 0:
+            out += self._orders()
+            out.append((self._topics.scan, encode(self._scan(self._present(asleep=False)))))
         return out
+
+    def _present(self, asleep: bool) -> Bools:
+        """The dead have been swept away."""
+        present: Bools = self._world.monsters.flags & (Flag.SUSPENDED | Flag.ASLEEP) == (Flag.ASLEEP if asleep else 0)
+        return present
 
     def _call_the_roll(self) -> list[Outgoing]:
         world = self._world

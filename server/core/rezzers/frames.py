@@ -1,5 +1,8 @@
 """Reads rezzers' frames into the table, believing only what is theirs to say and could be true."""
 
+from itertools import groupby
+from typing import NamedTuple
+
 import numpy as np
 
 from rezhorde.protocol import limits
@@ -22,23 +25,53 @@ _REPORTED = Flag.ASLEEP | Flag.WAKING
 _decode = Decoder[Frame](Frame)
 
 
+class _Told(NamedTuple):
+    rezzer: Rezzer
+    tick: int
+    rows: Records
+
+
 class Frames:
     def __init__(self, world: World, leases: Leases, director: Director, strikes: Strikes) -> None:
         self._world = world
         self._leases = leases
         self._director = director
         self._strikes = strikes
+        self._waiting: list[_Told] = []
 
     def read(self, login: str, payload: bytes) -> None:
         rezzer = self._leases.rezzers.get(login)
         if rezzer is None:
             self._world.counts["dropped.stranger"] += 1
             return
+        healthy = self._leases.healthy
         try:
             self._read_frame(rezzer, _decode(payload))
         except Malformed:
             self._world.counts["dropped.malformed"] += 1
+        if len(self._waiting) >= len(healthy) or healthy is not self._leases.healthy:
+            self.apply()
         self._director.follow_leases()
+
+    def apply(self) -> None:
+        """A step's frames wait for one another, or for the next tick: together they cost little more than one."""
+        frames, self._waiting = self._waiting, []
+        if not frames:
+            return
+        monsters, tick = self._world.monsters, frames[0].tick
+        told = np.frombuffer(b"".join([frame.rows.tobytes() for frame in frames]), FRAME)
+        teller = np.array([frame.rezzer.number for frame in frames]).repeat([len(frame.rows) for frame in frames])
+        rows, own = monsters.find(told["id"].astype(np.int64))
+        if len(monsters):
+            own &= monsters.alive[rows] & (monsters.owner[rows] == teller)
+        rezzers = {frame.rezzer.number: frame.rezzer for frame in frames}
+        for rezzer in rezzers.values():
+            rezzer.remove = []
+        known = np.count_nonzero(own)
+        if known:
+            self._update(rows[own], told.compress(own), tick)
+        if known < len(own):
+            self._read_newcomers([rezzers[number] for number in teller[~own].tolist()], told.compress(~own), tick)
 
     def _read_frame(self, rezzer: Rezzer, frame: Frame) -> None:
         # A draining rezzer's last frame still counts, so that its monsters pass on without a step back.
@@ -46,62 +79,64 @@ class Frames:
         if not self._leases.renew(rezzer, frame):
             self._world.counts["dropped.stale_frame"] += 1
         elif was_healthy or rezzer.state is LeaseState.HEALTHY:
-            self._read_rows(rezzer, unpack(frame.monsters, FRAME), frame.tick)
+            told = unpack(frame.monsters, FRAME)
+            ids = told["id"]
+            if np.count_nonzero(ids[1:] <= ids[:-1]):
+                raise Malformed("frame rows out of id order")
+            if self._waiting and self._waiting[0].tick != frame.tick:
+                self.apply()
+            self._waiting.append(_Told(rezzer, frame.tick, told))
 
-    def _read_rows(self, rezzer: Rezzer, told: Records, tick: int) -> None:
-        monsters = self._world.monsters
-        ids = told["id"].astype(np.int64)
-        if (ids[1:] <= ids[:-1]).any():
-            raise Malformed("frame rows out of id order")
-        rows, own = monsters.find(ids)
-        if own.any():
-            own &= monsters.alive[rows] & (monsters.owner[rows] == rezzer.number)
-            self._update(rows[own], told.compress(own), tick)
-        rezzer.remove = []
-        if not own.all():
-            self._read_newcomers(rezzer, told.compress(~own), tick)
-
-    def _read_newcomers(self, rezzer: Rezzer, told: Records, tick: int) -> None:
-        """Each row that is not the rezzer's own standing monster fills one of its orders, or must go."""
+    def _read_newcomers(self, tellers: list[Rezzer], told: Records, tick: int) -> None:
+        """Each row that is not its rezzer's own standing monster fills one of its orders, or must go."""
         offered: dict[int, Order] = {}
-        for index, (monster_id, revision) in enumerate(
-            zip(told["id"].tolist(), told["revision"].tolist(), strict=True)
-        ):
+        teller_of: dict[int, str] = {}
+        rows = zip(tellers, told["id"].tolist(), told["revision"].tolist(), strict=True)
+        for index, (rezzer, monster_id, revision) in enumerate(rows):
             order = self._director.pending.get(monster_id)
             if order is None or order.owner != rezzer.number:
-                rezzer.remove.append(monster_id)
+                if len(rezzer.remove) < limits.REMOVAL_ROWS:
+                    rezzer.remove.append(monster_id)
             elif order.revision == revision:
                 offered[index] = order
-        del rezzer.remove[limits.REMOVAL_ROWS :]
-        if offered and (rezzed := self._rez(told.take(list(offered)), list(offered.values()), tick)):
-            self._world.emit(MonstersRezzed(rezzer.login, rezzed))
+                teller_of[monster_id] = rezzer.login
+        if offered:
+            rezzed = self._rez(told.take(list(offered)), list(offered.values()), tick)
+            for login, ids in groupby(rezzed, teller_of.__getitem__):
+                self._world.emit(MonstersRezzed(login, list(ids)))
 
     def _update(self, rows: Ints, told: Records, tick: int) -> None:
         world, monsters = self._world, self._world.monsters
-        at = places(told)
-        was = monsters.at[rows]
+        at = _places(told)
+        was = monsters.at[rows] + monsters.ahead[rows]
         kind = monsters.kind[rows]
-        span_s = np.maximum(tick - monsters.seen_tick[rows], 0) * world.tick_s
-        stride_m = world.kinds.speed_mps[kind] * monsters.pace[rows] * span_s * _SPEED_MARGIN
+        seen_tick = monsters.seen_tick[rows]
+        ticks = np.maximum(tick - seen_tick, 0)
+        stride_m = world.kinds.speed_mps[kind] * monsters.pace[rows] * ticks * (world.tick_s * _SPEED_MARGIN)
         leeway_m = monsters.leeway_m[rows] + stride_m - np.abs(at - was)
         possible = self._may_stand(at, kind) & (leeway_m >= 0)
-        if not possible.all():
-            world.counts["dropped.impossible_row"] += int(np.count_nonzero(~possible))
-            rows, told, at, was = rows[possible], told[possible], at[possible], was[possible]
+        if impossible := len(rows) - int(np.count_nonzero(possible)):
+            world.counts["dropped.impossible_row"] += impossible
+            self._update(rows[possible], told[possible], tick)
+            return
         # The place that it stands on may differ from its frame's by rounding, which must not add up.
-        monsters.leeway_m[rows] = np.minimum(leeway_m[possible] + _ROUNDING_M, LEEWAY_M)
+        monsters.leeway_m[rows] = np.minimum(leeway_m + _ROUNDING_M, LEEWAY_M)
         # A monster that has not moved keeps its exact place, which frames round to 32 bits.
-        monsters.at[rows] = np.where(at == was.astype(np.complex64), was, at)
-        flags, target = told["flags"].astype(np.int64), told["target"]
+        at = np.where(at == was.astype(np.complex64), was, at)
+        if world.step_ticks == 1:
+            monsters.at[rows] = at
+        else:
+            monsters.ahead[rows] = at - monsters.at[rows]
+        flags, target = told["flags"].astype(np.int64), told["target"].astype(np.int64)
         current = told["revision"] == monsters.revision[rows]
         monsters.confirmed[rows] = current
         believed = np.where(current, _REPORTED, Flag.WAKING)
         monsters.flags[rows] = (monsters.flags[rows] & ~_REPORTED) | (flags & believed)
-        had_target = (target != 0) | (monsters.target[rows] != 0)
-        monsters.stranded[rows] = (flags & Flag.STRANDED) != 0
-        monsters.targeted_s[rows[had_target & ~monsters.stranded[rows]]] = world.now_s
+        had_target = (target | monsters.target[rows]) != 0
+        stranded = monsters.stranded[rows] = (flags & Flag.STRANDED) != 0
+        monsters.targeted_s[rows[had_target & ~stranded]] = world.now_s
         monsters.target[rows] = target
-        monsters.seen_tick[rows] = np.maximum(monsters.seen_tick[rows], tick)
+        monsters.seen_tick[rows] = seen_tick + ticks
         if len(striking := rows[(flags & Flag.STRIKING) != 0]):
             self._strikes.resolve(striking, tick)
 
@@ -109,12 +144,13 @@ class Frames:
         world = self._world
         kind = np.array([order.kind for order in orders])
         chosen = np.array([order.at is None for order in orders])
-        at = places(told)
+        at = _places(told)
         at[~chosen] = [order.at for order in orders if order.at is not None]
         good = ~chosen | world.floor.free(at)
-        checked = np.flatnonzero(chosen & good)
-        off_pad = (told["flags"][checked] & Flag.OFF_PAD) != 0
-        good[checked] = self._unobstructed(at[checked], kind[checked], off_pad)
+        (checked,) = (chosen & good).nonzero()
+        if len(checked):
+            off_pad = (told["flags"][checked] & Flag.OFF_PAD) != 0
+            good[checked] = self._unobstructed(at[checked], kind[checked], off_pad, at[~chosen], kind[~chosen])
         for monster_id in told["id"][~good].tolist():
             self._director.place_again(monster_id)
         ids: list[int] = told["id"][good].tolist()
@@ -123,16 +159,29 @@ class Frames:
 
     def _may_stand(self, at: Points, kind: Ints) -> Bools:
         floor = self._world.floor
+        if not floor.solids:
+            return floor.covers(at)
         return floor.covers(at) & (self._world.kinds.crosses_walls[kind] | ~floor.barred.contain(at))
 
-    def _unobstructed(self, at: Points, kind: Ints, off_pad: Bools) -> Bools:
-        """A rezzer cannot see what the others place in the same tick, so the server checks again."""
+    def _unobstructed(self, at: Points, kind: Ints, off_pad: Bools, fixed_at: Points, fixed_kind: Ints) -> Bools:
+        """A rezzer cannot see what the others place in the same step, so the server checks again.
+
+        Of two newcomers on one spot the earlier stays, and those at fixed places are earlier than all.
+        """
         world, monsters = self._world, self._world.monsters
         clear = np.ones(len(at), np.bool_)
         clear[pairs(at, world.avatar_places(), world.rules.rez_clearance_m)[0]] = False
         clear |= off_pad
-        new, old, gap_m = pairs(at, monsters.at, 2 * world.kinds.widest_m)
-        if len(new):
-            overlap = gap_m < world.kinds.radius_m[kind[new]] + world.kinds.radius_m[monsters.kind[old]]
-            clear[new[overlap & monsters.present()[old]]] = False
+        present = monsters.present()
+        bodies = np.concatenate([(monsters.at + monsters.ahead)[present], fixed_at, at])
+        new, body, gap_m = pairs(at, bodies, 2 * world.kinds.widest_m)
+        body_kind = np.concatenate([monsters.kind[present], fixed_kind, kind])[body]
+        earlier = body < len(bodies) - len(at) + new
+        clear[new[earlier & (gap_m < world.kinds.radius_m[kind[new]] + world.kinds.radius_m[body_kind])]] = False
         return clear
+
+
+def _places(told: Records) -> Points:
+    # Widening a signalling NaN warns. No place that is NaN passes the checks.
+    with np.errstate(invalid="ignore"):
+        return places(told)
