@@ -4,13 +4,14 @@ import base64
 import contextlib
 import hashlib
 import hmac
+import json
 import os
+import re
 import sys
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
 
-from pydantic import BaseModel, Field
-
+from rezhorde.protocol.errors import Malformed
 from rezhorde.protocol.wire.topics import ARENA_PATTERN, Role
 
 SUFFIX = ".grants.json"
@@ -19,17 +20,40 @@ BROKER_DOOR_FILE = "broker.door"
 BROKER_PID_FILE = "broker.pid"
 # Mosquitto's own default. So few rounds are enough only because the passwords are random.
 _ROUNDS = 101
+_LOGIN = re.compile(r"[a-z0-9]{1,23}")
+_HASHED = re.compile(r"\$7\$101\$[A-Za-z0-9+/]{16}\$[A-Za-z0-9+/]{86}==")
 
 
-class Grant(BaseModel, frozen=True):
-    login: Annotated[str, Field(pattern=r"^[a-z0-9]{1,23}$")]
+@dataclass(frozen=True)
+class Grant:
+    login: str
     role: Role
-    hashed: Annotated[str, Field(pattern=r"^\$7\$101\$[A-Za-z0-9+/]{16}\$[A-Za-z0-9+/]{86}==$")]
+    hashed: str
 
 
-class Grants(BaseModel, cache_strings=False):
-    arena: Annotated[str, Field(pattern=ARENA_PATTERN)]
+@dataclass(frozen=True)
+class Grants:
+    """Checked by hand, since pydantic would be a third of the broker's memory."""
+
+    arena: str
     grants: list[Grant]
+
+    def __post_init__(self) -> None:
+        # These go into Mosquitto's files, where a stray character could add a rule.
+        sound = all(_LOGIN.fullmatch(grant.login) and _HASHED.fullmatch(grant.hashed) for grant in self.grants)
+        if not (sound and re.fullmatch(ARENA_PATTERN, self.arena)):
+            raise Malformed("an arena's name, a login or a hash is not one")
+
+    def to_json(self) -> str:
+        return json.dumps({"arena": self.arena, "grants": [vars(grant) for grant in self.grants]})
+
+    @classmethod
+    def from_json(cls, text: bytes) -> "Grants":
+        try:
+            file = json.loads(text)
+            return cls(file["arena"], [Grant(row["login"], Role(row["role"]), row["hashed"]) for row in file["grants"]])
+        except (ValueError, TypeError, KeyError, RecursionError) as error:
+            raise Malformed("it is not a file of logins") from error
 
 
 def hash_password(password: bytes, salt: bytes) -> str:

@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import ValidationError
-
+from rezhorde.protocol.errors import Malformed
 from rezhorde.protocol.mqtt.grants import SUFFIX, Grants
 from rezhorde.protocol.wire.topics import Permissions, Role, Topics, permissions
 
@@ -57,8 +56,8 @@ class GrantsFolder:
             if self._stamps.get(name) == (stat.st_mtime_ns, stat.st_ino):
                 return False
             self._stamps[name] = (stat.st_mtime_ns, stat.st_ino)
-            self._accounts[name] = accounts_of([Grants.model_validate_json(Path(path).read_bytes())])
-        except (OSError, ValidationError) as error:
-            log.error("the logins in %s cannot be read (%s); the last ones stand", path, type(error).__name__)
+            self._accounts[name] = accounts_of([Grants.from_json(Path(path).read_bytes())])
+        except (OSError, Malformed) as error:
+            log.error("the logins in %s cannot be read (%s); the last ones stand", path, error)
             return False
         return True

@@ -12,12 +12,12 @@ import click
 from rezhorde.hosting.data_folder import ADMIN_TOKEN_FILE, read_token
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import RezhordeError
-from rezhorde.protocol.wire.api import BrokerAddress
 from rezhorde.protocol.wire.topics import ARENA_PATTERN
 
 if TYPE_CHECKING:
     from rezhorde.authoring.game_file import Sources
     from rezhorde.protocol.game.models import Game
+    from rezhorde.protocol.wire.api import BrokerAddress
     from rezhorde.server.package import Package
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -78,7 +78,9 @@ def server_url(text: str) -> str:
     return base_url(text)
 
 
-def broker_address(text: str) -> BrokerAddress:
+def broker_address(text: str) -> "BrokerAddress":
+    from rezhorde.protocol.wire.api import BrokerAddress
+
     return BrokerAddress.parse(text)
 
 

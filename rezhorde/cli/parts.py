@@ -5,7 +5,6 @@ import ipaddress
 import logging
 import os
 import time
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +46,8 @@ def server(data: Path, **given: Any) -> None:
     sources = Sources()
     package = options.package_of(given["game"], given["cap"], sources)
     with data_folder.sole_use(data):
+        from importlib.resources import files
+
         from rezhorde.authoring.packages import saves
         from rezhorde.server.main import serve
         from rezhorde.server.settings import Settings

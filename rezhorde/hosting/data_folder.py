@@ -5,8 +5,6 @@ import secrets
 from collections.abc import Iterator
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from rezhorde.protocol.errors import RezhordeError
 from rezhorde.protocol.mqtt.grants import write_private
 
@@ -17,6 +15,9 @@ GRANTS_FOLDER = "grants"
 
 @contextlib.contextmanager
 def sole_use(folder: Path) -> Iterator[None]:
+    # Rezzers read their token with this module, and are a megabyte smaller without the lock.
+    from filelock import FileLock, Timeout
+
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         held = FileLock(folder / "server.lock", timeout=0, mode=0o600).acquire()

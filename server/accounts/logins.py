@@ -181,7 +181,7 @@ class Logins:
         path, failing = folder / f"{self.keys.tag}{SUFFIX}", False
 
         def write(logins: list[str]) -> None:
-            write_private(path, self.grants(logins).model_dump_json())
+            write_private(path, self.grants(logins).to_json())
 
         while True:
             self._changed.clear()

@@ -16,7 +16,7 @@ from rezhorde.protocol.wire.arrays import BODY, FRAME, ORDER, VIEW_LAYOUTS, as_d
 from rezhorde.protocol.wire.codec import Decoder, unpack_servers_map
 from rezhorde.protocol.wire.marks import COMPACT_MARK
 from rezhorde.protocol.wire.messages import Frame, FromHud, ToHud, ToRezzer
-from rezhorde.protocol.wire.topics import Topics
+from rezhorde.protocol.wire.topics import Role, Topics
 from rezhorde.server.core import commands
 from rezhorde.server.core.identity import Identity
 from rezhorde.server.replays.scenes import RECORDED_EVENT, Scene, pack_scenes, unpack_scenes
@@ -25,7 +25,7 @@ from tests.support.rig import Rig
 
 TOPICS = Topics("a")
 _HASHED = hash_password(b"p", bytes(12))
-_ROLES = {"ann": "player", "bob": "player", "s": "server"}
+_ROLES = {"ann": Role.PLAYER, "bob": Role.PLAYER, "s": Role.SERVER}
 _ACCOUNTS = accounts_of([Grants(arena="a", grants=[Grant(login=n, role=r, hashed=_HASHED) for n, r in _ROLES.items()])])
 _DECODERS = (Decoder(ToHud), Decoder(ToRezzer))
 _FROM_HUD, _FROM_REZZER = Decoder(FromHud), Decoder(Frame)

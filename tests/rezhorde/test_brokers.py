@@ -8,7 +8,7 @@ import pytest
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.mqtt.grants import Grant, Grants, hash_password, write_private
-from rezhorde.protocol.wire.topics import Topics
+from rezhorde.protocol.wire.topics import Role, Topics
 from tests.support.live import Process, eventually, free_ports, listening
 from tests.support.plain import Bare, Client, field, packet
 
@@ -18,8 +18,10 @@ _marks = itertools.count()
 
 
 def grant(folder, arena, roles):
-    grants = [Grant(login=n, role=r, hashed=hash_password(f"{n}-pw".encode(), bytes(12))) for n, r in roles.items()]
-    write_private(folder / f"{arena}.grants.json", Grants(arena=arena, grants=grants).model_dump_json())
+    grants = [
+        Grant(login=n, role=Role(r), hashed=hash_password(f"{n}-pw".encode(), bytes(12))) for n, r in roles.items()
+    ]
+    write_private(folder / f"{arena}.grants.json", Grants(arena=arena, grants=grants).to_json())
 
 
 @pytest.fixture(scope="module")
