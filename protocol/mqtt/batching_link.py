@@ -24,7 +24,10 @@ class _Connection(asyncio.Protocol):
         self.link = link
         self.ended: asyncio.Future[OSError] = asyncio.get_running_loop().create_future()
         self.heard = True
+        self.spoke = False
         self._accepted = False
+        self.takes_messages = False
+        """From subscribing on, except while the queue is full."""
         self._splitter = packets.Splitter()
         self._transport: asyncio.Transport | None = None
 
@@ -44,6 +47,13 @@ class _Connection(asyncio.Protocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
+        self._transport.set_write_buffer_limits(limits.LINK_QUEUE_BYTES, limits.LINK_QUEUE_BYTES // 2)
+
+    def pause_writing(self) -> None:
+        self.takes_messages = False
+
+    def resume_writing(self) -> None:
+        self.takes_messages = True
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._transport = None
@@ -85,11 +95,15 @@ class _Connection(asyncio.Protocol):
             elif self.link.filters:
                 self.write(packets.subscribe(self.link.filters))
             else:
-                self.link._subscribed()
+                self._subscribed()
         elif head == Head.SUBACK and body[2:] == bytes(len(self.link.filters)):
-            self.link._subscribed()
+            self._subscribed()
         elif head != Head.PINGRESP or body:
             raise Malformed(f"a refusal or an unexpected packet ({head:#x})")
+
+    def _subscribed(self) -> None:
+        self.takes_messages = True
+        self.link._subscribed()
 
     def _end(self, why: OSError) -> None:
         if not self.ended.done():
@@ -122,7 +136,8 @@ class _WebSocketConnection(_Connection):
             raise self.ended.result()
 
     def write(self, data: bytes) -> None:
-        super().write(websocket.frame(data, masked=True))
+        if self._transport and not self._transport.is_closing():
+            self._transport.write(websocket.frame(data, masked=True))
 
     def data_received(self, data: bytes) -> None:
         try:
@@ -164,14 +179,20 @@ class BatchingLink(Link):
 
     def publish_now(self, topic: str, payload: bytes) -> None:
         """For a message that no other will join."""
-        self._batch.append(packets.publish(topic.encode(), payload))
-        self.flush()
+        if self._batch:
+            self.flush()
+        self._write(packets.publish(topic.encode(), payload))
 
     def flush(self) -> None:
-        connection = self._connection
-        if self._batch and connection and self.up.is_set() and connection.queued_bytes() < limits.LINK_QUEUE_BYTES:
-            connection.write(b"".join(self._batch))
+        if self._batch:
+            self._write(b"".join(self._batch))
         self._batch.clear()
+
+    def _write(self, data: bytes) -> None:
+        connection = self._connection
+        if connection and connection.takes_messages:
+            connection.spoke = True
+            connection.write(data)
 
     def queued_bytes(self) -> int:
         """What the broker has not yet taken."""
@@ -189,8 +210,9 @@ class BatchingLink(Link):
                 missed = 0 if connection.heard else missed + 1
                 if missed == 2 or not self.up.is_set():
                     raise TimeoutError("the broker does not answer")
-                connection.heard = False
-                connection.write(packets.packet(Head.PINGREQ))
+                if not (connection.heard and connection.spoke):
+                    connection.write(packets.packet(Head.PINGREQ))
+                connection.heard = connection.spoke = False
             raise connection.ended.result()
         except asyncio.CancelledError:
             self.flush()

@@ -2,7 +2,6 @@
 
 import cmath
 import math
-import random
 from typing import TYPE_CHECKING
 
 import msgpack
@@ -36,7 +35,7 @@ class Bot:
         self._view = b""
         self._due_at = 0.0
         self._x = self._y = 0.0
-        self._random = random.Random(number)
+        self._random = crowd.random
         self._held = CompactInput(number, (0, 0), aim=0.0, fire=False, reload=False, taps=0, ack=None, seen_s=None)
         self._head(self._random.uniform(0, math.tau))
 

@@ -1,6 +1,7 @@
 """The generator: one MQTT connection for each bot, driven on a schedule that no reply can slow."""
 
 import asyncio
+import random
 import time
 from typing import Any
 
@@ -14,7 +15,8 @@ from rezhorde.protocol.wire.arrays import IDS, unpack
 
 CALL_TIMEOUT_S = 5.0
 _INPUTS_PER_S = 10
-_BEAT_S = 0.002
+# Playing bots send far more than they call, and are woken less often for it.
+_BEAT_S = {"spawn": 0.002, "saturate": 0.002, "play": 0.004}
 _CONNECT_AT_ONCE = 50
 _CONNECT_S = 20.0
 # A room, and an id in it.
@@ -28,6 +30,7 @@ class Crowd:
         self._game = game
         self._clock_offset_s = clock_offset_s
         self._view_gap_s = game.rules.view_every_ticks / game.tick_hz
+        self.random = random.Random(0)
         self.tally = Tally()
         self._bots = [Bot(self, ticket, number) for number, ticket in enumerate(tickets)]
         self._links: list[asyncio.Task[None]] = []
@@ -83,7 +86,7 @@ class Crowd:
             inputs = owed
             if now_s >= tally.end_s:
                 return
-            await asyncio.sleep(_BEAT_S)
+            await asyncio.sleep(_BEAT_S[self.plan.mode])
 
     def expire(self, now_s: float) -> None:
         """Give up on what is overdue. A time-out stays in the percentiles, at the time that was waited."""

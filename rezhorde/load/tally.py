@@ -3,6 +3,8 @@
 import math
 from collections import Counter
 
+import numpy as np
+
 from rezhorde.load.result import Moment, Percentiles
 
 _STEP = math.log(1.01)
@@ -16,17 +18,10 @@ class Latencies:
         self.buckets: Counter[int] = Counter()
         self.worst_ms = 0.0
 
-    def add(self, seconds: float) -> None:
-        ms = seconds * 1000
-        if ms < _FLOOR_MS:
-            ms = _FLOOR_MS
-        self.buckets[math.ceil(math.log(ms) / _STEP)] += 1
-        if ms > self.worst_ms:
-            self.worst_ms = ms
-
-    def merge(self, other: "Latencies") -> None:
-        self.buckets += other.buckets
-        self.worst_ms = max(self.worst_ms, other.worst_ms)
+    def add(self, *seconds: float) -> None:
+        ms = np.maximum(np.array(seconds) * 1000, _FLOOR_MS)
+        self.buckets.update(np.ceil(np.log(ms) / _STEP).astype(int).tolist())
+        self.worst_ms = float(ms.max(initial=self.worst_ms))
 
     def percentile(self, share: float) -> float | None:
         left = math.ceil(self.buckets.total() * share)
@@ -40,21 +35,21 @@ class Latencies:
         return Percentiles(p50=self.percentile(0.5), p99=self.percentile(0.99), max=self.percentile(1))
 
 
-class Series:
+class LatencyTrack:
     """One latency over the measured window, and over the current second for the timeline."""
 
     def __init__(self) -> None:
         self.measured = Latencies()
-        self._second = (Latencies(), Latencies())
+        self._second: tuple[list[float], list[float]] = ([], [])
 
     def add(self, seconds: float, measured: bool) -> None:
-        self._second[measured].add(seconds)
+        self._second[measured].append(seconds)
 
     def close_second(self) -> float | None:
-        (every, measured) = self._second
-        self._second = (Latencies(), Latencies())
-        self.measured.merge(measured)
-        every.merge(measured)
+        (unmeasured, measured), self._second = self._second, ([], [])
+        self.measured.add(*measured)
+        every = Latencies()
+        every.add(*unmeasured, *measured)
         return every.percentile(0.99)
 
 
@@ -63,10 +58,10 @@ class Tally:
 
     def __init__(self) -> None:
         self.start_s = self.end_s = math.inf
-        self.answer = Series()
-        self.rezzed = Series()
-        self.view_age = Series()
-        self.lag = Series()
+        self.answer = LatencyTrack()
+        self.rezzed = LatencyTrack()
+        self.view_age = LatencyTrack()
+        self.lag = LatencyTrack()
         self.scheduled = self.granted = self.timed_out = self.ordered = self.views = self.bodies = 0
         self.received_bytes = 0
         self.granted_in_time = self.rezzed_in_time = 0
