@@ -23,6 +23,7 @@ from rezhorde.rezzer.rooms import RoomCores
 log = logging.getLogger("rezhorde.rezzer")
 
 _RETRY_S = 0.25
+_FAILURES_BEFORE_WARNING = 20
 
 
 class RezzerService:
@@ -62,21 +63,22 @@ class RezzerService:
             await self._step_while_known(core, link, Topics(ticket.arena).frame(ticket.login))
 
     async def _step_while_known(self, core: RezzerCore, link: BatchingLink, topic: str) -> None:
+        own = psutil.Process()
         memory_bytes = 0
         measured_s = 0.0
         stepped_s = time.monotonic()
         while time.monotonic() - stepped_s < limits.REJOIN_S:
-            if time.monotonic() - measured_s > 1:
-                memory_bytes, measured_s = psutil.Process().memory_info().rss, time.monotonic()
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(limits.LEASE_S):
-                    await self._mail.wait()
+            if time.monotonic() - measured_s > limits.LEASE_S:
+                memory_bytes, measured_s = own.memory_info().rss, time.monotonic()
+                # An alarm for when no mail comes. A time-out round each wait would cost a tenth of a small step.
+                asyncio.get_running_loop().call_later(limits.LEASE_S + _RETRY_S, self._mail.set)
+            await self._mail.wait()
             self._mail.clear()
             if core.unknown or isinstance(link.problem, LoginRefused):
                 return
             now_s, cpu_s = time.monotonic(), time.process_time()
             if frame := core.step(cpu_s, memory_bytes):
-                link.publish(topic, frame)
+                link.publish_now(topic, frame)
                 stepped_s = now_s
             for frame in self._rooms.step(now_s, cpu_s, memory_bytes):
                 link.publish(topic, frame)
@@ -138,7 +140,7 @@ class RezzerService:
                 if isinstance(error, Refused) and error.status not in (429, 503):
                     raise
                 failures += 1
-                if failures * _RETRY_S == 5:
+                if failures == _FAILURES_BEFORE_WARNING:
                     log.warning("%s Still trying.", error)
             await asyncio.sleep(_RETRY_S)
 

@@ -8,6 +8,7 @@ import ssl
 import time
 from collections.abc import AsyncIterator, Callable
 
+from rezhorde.protocol.beat import next_beat
 from rezhorde.protocol.errors import Malformed, Refused, RezhordeError
 from rezhorde.protocol.mqtt.batching_link import BatchingLink
 from rezhorde.protocol.mqtt.link import Endpoint
@@ -24,6 +25,8 @@ _LISTEN_S = 0.5
 _ECHO_S = 1.0
 _PROBE_S = 4.0
 _UNHEARD_CLAIMS = 15
+# Later than any real claim's start.
+_NOT_YET = float(1 << 40)
 _decode_claim = Decoder[Claim](Claim)
 
 
@@ -41,7 +44,7 @@ class BrokerLink:
                 raise RezhordeError(f"{settings.broker_ca} holds no usable certificate: {error}") from error
         filters = permissions(self._topics, Role.SERVER, keys.server).read
         self.link = BatchingLink(self._endpoint(keys.server), filters, self._receive)
-        self._claim = Claim(server=secrets.token_hex(8), since=float(1 << 40))
+        self._claim = Claim(server=secrets.token_hex(8), since=_NOT_YET)
         self._echo_s = -_ECHO_S
         self._rival = False
 
@@ -63,7 +66,7 @@ class BrokerLink:
             while True:
                 await self._await_broker(self.link)
                 self.link.publish(self._topics.claim, encode(self._claim))
-                await asyncio.sleep(_CLAIM_EVERY_S)
+                await next_beat(_CLAIM_EVERY_S)
                 self._refuse_rival()
                 unheard = 0 if self.live else unheard + 1
                 if unheard == _UNHEARD_CLAIMS:

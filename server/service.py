@@ -11,6 +11,7 @@ from collections.abc import AsyncIterator
 import msgpack
 
 from rezhorde.protocol import limits
+from rezhorde.protocol.beat import next_beat
 from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.wire.topics import Topics
 from rezhorde.server.accounts.gate import Gate
@@ -128,7 +129,7 @@ class Service:
 
     async def _do_chores(self) -> None:
         while True:
-            await asyncio.sleep(_CHORES_S)
+            await next_beat(_CHORES_S)
             if self.load_test and self.load_test.lapsed:
                 await self.end_load_test()
             await self.rooms.tidy()
@@ -138,6 +139,7 @@ class Service:
             self.broker.link.rest_s = _REST_TICKS / report.game.tick_hz if streaming else 0.0
             with contextlib.suppress(OSError, sqlite3.Error):
                 await self.replays.trim(self.scores.best_recordings)
+            with contextlib.suppress(OSError, sqlite3.Error):
                 if await self._store.call(self._store.restore_if_deleted):
                     log.warning("the database was deleted while in use, and has been written again")
             await self.logins.save_changes()

@@ -10,6 +10,7 @@ from typing import cast
 from rezhorde.broker.accounts import Account
 from rezhorde.broker.routes import Routes, topics_worth_keeping
 from rezhorde.protocol import limits
+from rezhorde.protocol.beat import next_beat
 from rezhorde.protocol.errors import Malformed
 from rezhorde.protocol.mqtt import packets
 from rezhorde.protocol.mqtt.grants import hash_password, password_fits
@@ -20,7 +21,7 @@ from rezhorde.protocol.wire.topics import Role, matches
 log = logging.getLogger("rezhorde.broker")
 
 _EXPLAIN_EVERY_S = 60.0
-_SWEEP_S = 0.25
+_SWEEP_S = 0.2
 # Each packet counts once, and once more for each KiB.
 _READ_PER_SWEEP = limits.HUD_PACKETS_PER_S * _SWEEP_S
 _REST_S = 0.01
@@ -79,7 +80,7 @@ class Broker:
 
     async def sweep(self) -> None:
         while True:
-            await asyncio.sleep(_SWEEP_S)
+            await next_beat(_SWEEP_S)
             # Time in which the broker itself stood still is nobody's silence.
             self.now_s += _SWEEP_S
             self.views, self._crowded = 0, self.views >= _REST_FROM_VIEWS_PER_S * _SWEEP_S

@@ -13,10 +13,11 @@ from rezhorde.broker.door import open_door
 from rezhorde.broker.embedded import Broker, Session
 from rezhorde.broker.mosquitto import Mosquitto
 from rezhorde.hosting.ports import require_free_port
+from rezhorde.protocol.beat import next_beat
 from rezhorde.protocol.errors import RezhordeError
 from rezhorde.protocol.mqtt.grants import BROKER_DOOR_FILE, BROKER_PID_FILE, write_private
 
-_POLL_S = 0.1
+_POLL_S = 0.2
 # SIGHUP ends a Mosquitto that has not yet set its handlers.
 _MOSQUITTO_START_S = 0.3
 
@@ -68,4 +69,4 @@ async def _follow(
                 for path, text in notes.items():
                     write_private(path, text)
                 noted = True
-        await asyncio.sleep(_POLL_S)
+        await next_beat(_POLL_S)

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import math
 import secrets
 import time
 from collections import Counter
@@ -224,7 +225,8 @@ class Room:
 
     async def _beat(self) -> None:
         # Rooms that tick at the same instant share their wakings of the broker and the rezzers.
-        due_s = time.monotonic() * self.package.game.tick_hz // 1 / self.package.game.tick_hz
+        tick_hz = self.package.game.tick_hz
+        due_s = math.floor(time.monotonic() * tick_hz) / tick_hz
         while True:
             tick_s = 1 / self.package.game.tick_hz
             due_s += tick_s

@@ -1,0 +1,13 @@
+"""Periodic work on a shared beat. Waking a process costs more than most of what it wakes for."""
+
+import asyncio
+import time
+
+# Timers are rounded to this, and may ring that much early.
+_EARLY_S = 0.002
+
+
+async def next_beat(every_s: float) -> None:
+    """Sleep until the clock passes a multiple of `every_s`, when ticks and other such work are due too."""
+    now_s = time.monotonic()
+    await asyncio.sleep(((now_s + _EARLY_S) // every_s + 1) * every_s - now_s)
