@@ -18,6 +18,7 @@ from rezhorde.protocol.wire.arrays import (
     Flag,
     Ints,
     Records,
+    indexes_of,
     pack,
     places,
     unpack,
@@ -108,11 +109,12 @@ class RezzerCore:
         )
         ordered = self._obey(sight)
         horde = self.horde
-        thinks = ~horde.asleep | ((scan.tick - horde.id) % self._nap_ticks < scan.tick - self._tick)
+        nap_step_passed = (scan.tick - horde.id) % self._nap_ticks < scan.tick - self._tick
+        thinks = ~horde.asleep | nap_step_passed
         if len(ordered):
             rows, known = horde.find(ordered)
             thinks[rows[known]] = True
-        rows = np.flatnonzero(thinks)[: limits.CAP]
+        rows = indexes_of(thinks)[: limits.CAP]
         flags = self._think(rows, sight, min(scan.time_s - self._now_s, limits.LONGEST_STEP_S))
         self._tick = scan.tick
         self._now_s = scan.time_s
@@ -138,7 +140,7 @@ class RezzerCore:
         hunting, reach_m = horde.target[rows] != 0, self._kinds.reach_m[kind]
         able = ~horde.suspended[rows] & (horde.stunned_until_s[rows] <= sight.now_s)
         away = np.abs(goals - horde.at[rows]) > _AT_HOME_M
-        moving = np.flatnonzero(able & (hunting | away))
+        moving = indexes_of(able & (hunting | away))
         if len(moving) and span_s > 0:
             heading = goals[moving]
             steered = self.steering.steer(horde, rows[moving], heading, sight)
@@ -167,7 +169,7 @@ class RezzerCore:
             doomed, known = np.concatenate([doomed, ids[obstructed]]), known & ~obstructed
             horde.take_status(rows[known], orders.compress(known))
         if len(doomed):
-            horde.keep(np.flatnonzero(~find(np.sort(doomed), horde.id)[1]))
+            horde.keep(indexes_of(~find(np.sort(doomed), horde.id)[1]))
         if not known.all():
             self._rez(orders.compress(~known), unplaced[~known], sight)
         return ids

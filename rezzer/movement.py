@@ -8,7 +8,7 @@ from rezhorde.protocol.space.cells import NOWHERE, Cells
 from rezhorde.protocol.space.neighbours import pairs, thinned
 from rezhorde.protocol.space.paths import Paths
 from rezhorde.protocol.space.walls import Floor
-from rezhorde.protocol.wire.arrays import Bools, Floats, Ints, Points
+from rezhorde.protocol.wire.arrays import Bools, Floats, Ints, Points, indexes_of
 from rezhorde.rezzer.horde import Horde, Sight
 
 # Both are shares of a monster's own stride. The push is weaker than the stride, so no crowd holds one back for good.
@@ -44,7 +44,7 @@ class Movement:
         # Only hunters give way: one going home must be able to reach it, whoever stands there.
         gives_way = horde.target[rows] != 0
         if self.paths and may_meet_wall.any():
-            blocked = np.flatnonzero(may_meet_wall)
+            blocked = indexes_of(may_meet_wall)
             progress = self.paths.advance(at[blocked], goals[blocked], stride_m[blocked])
             routed = blocked[progress.rows]
             step[routed] = progress.end - at[routed]

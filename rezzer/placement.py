@@ -9,7 +9,7 @@ from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.space.cells import Cells
 from rezhorde.protocol.space.neighbours import nearest, pairs
 from rezhorde.protocol.space.walls import Floor, pad_rects
-from rezhorde.protocol.wire.arrays import Bools, Ints, Points
+from rezhorde.protocol.wire.arrays import Bools, Ints, Points, indexes_of
 from rezhorde.rezzer.horde import Sight
 
 # Each round draws several spots for a monster at once: a round costs far more than a spot.
@@ -65,7 +65,7 @@ class Placement:
         return spots
 
     def _try_near(self, hosts: Points, spots: Spots, sight: Sight, bodies: Points) -> None:
-        todo = np.flatnonzero(~spots.found)
+        todo = indexes_of(~spots.found)
         at, good = self._near(hosts[self._random.integers(len(hosts), size=len(todo))])
         good &= self._floor.free(at) & self._clear_of_players(at, sight) & self._leads_to_someone(at, sight)
         good &= self._clear_of_bodies(at, spots, bodies)
@@ -81,7 +81,7 @@ class Placement:
     def _hand_out(self, at: Points, spots: Spots, bodies: Points) -> None:
         """Give the monsters that have no spot the first of these that are not taken."""
         at = at[self._clear_of_bodies(at, spots, bodies)]
-        for index in np.flatnonzero(~spots.found).tolist():
+        for index in indexes_of(~spots.found).tolist():
             if not len(at):
                 return
             spots.at[index] = at[0]

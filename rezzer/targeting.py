@@ -6,7 +6,7 @@ from rezhorde.protocol.game.kinds import Kinds
 from rezhorde.protocol.game.table import find
 from rezhorde.protocol.space.neighbours import nearest
 from rezhorde.protocol.space.walls import Floor
-from rezhorde.protocol.wire.arrays import Bools, Flag, Ints, Points
+from rezhorde.protocol.wire.arrays import Bools, Flag, Ints, Points, indexes_of
 from rezhorde.rezzer.horde import Horde, Sight
 
 _NOBODY = -1
@@ -40,7 +40,7 @@ class Targeting:
         goals[hunts] = sight.avatars[avatar[hunts]]
 
         if thrall.any():
-            fighters = np.flatnonzero(thrall & ready)
+            fighters = indexes_of(thrall & ready)
             hostile = (sight.crowd["flags"] & Flag.THRALL) == 0
             foe = _nearest_among(at[fighters], sight.crowd_at, hostile, self._sense_m)
             fights = foe != _NOBODY
@@ -62,7 +62,7 @@ class Targeting:
         at = horde.at[rows]
         gap_m = np.abs(sight.avatars[previous] - horde.closest[rows])
         keeps: Bools = (gap_m <= self._sense_m) & self._kinds.chases[horde.kind[rows]]
-        tempted = np.flatnonzero(keeps & (candidate != _NOBODY) & (candidate != previous))
+        tempted = indexes_of(keeps & (candidate != _NOBODY) & (candidate != previous))
         if len(tempted):
             here, other = at[tempted], sight.avatars[candidate[tempted]]
             way_is_clear = self._floor.shunned.clear(here, sight.avatars[previous[tempted]])
@@ -78,6 +78,6 @@ def _nearest_index(at: Points, bodies: Points, sense_m: float) -> Ints:
 
 def _nearest_among(at: Points, bodies: Points, eligible: Bools, sense_m: float) -> Ints:
     # The extra entry is where an index of _NOBODY, the last, leads.
-    indexes = np.append(np.flatnonzero(eligible), _NOBODY)
+    indexes = np.append(indexes_of(eligible), _NOBODY)
     chosen: Ints = indexes[_nearest_index(at, bodies[eligible], sense_m)]
     return chosen

@@ -33,13 +33,14 @@ def pairs(at: Points, among: Points, radius_m: float) -> tuple[Ints, Ints, Float
     starts = keys.searchsorted(centres - reach_m)
     counts = keys.searchsorted(centres + reach_m) - starts
     ends = counts.cumsum()
-    second = order.take(np.arange(ends[-1]) + (starts + counts - ends).repeat(counts))
+    ranks = (starts + counts - ends).repeat(counts)
+    ranks += np.arange(ends[-1])
     each = counts[0::3] + counts[1::3] + counts[2::3]
-    apart = among.take(second)
+    apart = among.take(order).take(ranks)
     apart -= at.repeat(each)
     gaps = np.abs(apart)
     (near,) = (gaps <= radius_m + SLACK_M).nonzero()
-    return np.arange(len(at)).repeat(each).take(near), second.take(near), gaps.take(near)
+    return np.arange(len(at)).repeat(each).take(near), order.take(ranks.take(near)), gaps.take(near)
 
 
 def nearest(at: Points, among: Points, radius_m: float) -> tuple[Ints, Floats]:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rezhorde.protocol.game.models import Map, Rect
-from rezhorde.protocol.wire.arrays import Bools, Floats, Points
+from rezhorde.protocol.wire.arrays import Bools, Floats, Points, indexes_of
 
 BODY_RADIUS_M = 0.45
 # A body that touches a wall is not in it, even after its place has travelled as 32-bit floats.
@@ -47,7 +47,9 @@ class Boxes:
         y1 = end.imag
         near = (np.maximum(x0, x1)[:, None] > self.left) & (np.minimum(x0, x1)[:, None] < self.right)
         near &= (np.maximum(y0, y1)[:, None] > self.top) & (np.minimum(y0, y1)[:, None] < self.bottom)
-        line, box = np.divmod(np.flatnonzero(near), len(self))
+        line, box = np.divmod(indexes_of(near), len(self))
+        if not len(line):
+            return share
         x0, y0 = x0[line], y0[line]
         with np.errstate(divide="ignore", over="ignore"):
             per_x, per_y = 1 / (x1[line] - x0), 1 / (y1[line] - y0)
@@ -74,7 +76,10 @@ class Floor:
         """Where no body's centre can be."""
         self.shunned = Boxes(self.solids, BODY_RADIUS_M - TOUCH_M / 2)
         """What monsters' ways keep out of: a little more, so that rounding never puts one in a wall."""
-        self._stops = Boxes(self.solids, BODY_RADIUS_M)
+        self._size_m = np.array([self.width_m, self.height_m])
+        stops = Boxes(self.solids, BODY_RADIUS_M)
+        self._along_x = _Faces(stops.left, stops.right, stops.top, stops.bottom)
+        self._along_y = _Faces(stops.top, stops.bottom, stops.left, stops.right)
 
     def covers(self, at: Points) -> Bools:
         return (at.real >= 0) & (at.real <= self.width_m) & (at.imag >= 0) & (at.imag <= self.height_m)
@@ -84,32 +89,36 @@ class Floor:
 
     def in_sight(self, start: Points | complex, end: Points) -> Bools:
         """The one test of whether a wall stops a shot, a strike, a blast or a hand."""
-        return self.walls.clear(np.broadcast_to(start, end.shape), end)
+        return self.walls.clear(start if isinstance(start, np.ndarray) else np.full(len(end), start), end)
 
     def clamp(self, at: Points) -> Points:
-        held = np.empty_like(at)
-        held.real = np.minimum(np.maximum(at.real, 0), self.width_m)
-        held.imag = np.minimum(np.maximum(at.imag, 0), self.height_m)
-        return held
+        held: Floats = np.minimum(np.maximum(at.view(np.float64).reshape(-1, 2), 0), self._size_m)
+        return held.view(np.complex128).ravel()
 
     def move(self, at: Points, step: Points) -> Points:
         """Move along x, then along y, each as far as the first wall, so bodies slide and never tunnel."""
         end = self.clamp(at + step)
-        if len(self._stops):
-            s = self._stops
-            end.real = _slide(at.real, end.real, at.imag, s.left, s.right, s.top, s.bottom)
-            end.imag = _slide(at.imag, end.imag, end.real, s.top, s.bottom, s.left, s.right)
+        if self.solids:
+            end.real = self._along_x.slide(at.real, end.real, lane=at.imag)
+            end.imag = self._along_y.slide(at.imag, end.imag, lane=end.real)
         return end
 
 
-def _slide(start: Floats, end: Floats, lane: Floats, low: Floats, high: Floats, near: Floats, far: Floats) -> Floats:
-    in_lane = (lane[:, None] > near + TOUCH_M) & (lane[:, None] < far - TOUCH_M)
-    body, box = np.divmod(np.flatnonzero(in_lane), len(low))
-    stop = end.copy()
-    ahead, behind = start[body] <= low[box] + TOUCH_M, start[body] >= high[box] - TOUCH_M
-    np.minimum.at(stop, body[ahead], low[box[ahead]])
-    np.maximum.at(stop, body[behind], high[box[behind]])
-    return stop
+class _Faces:
+    """Where walls stop a body that moves along one axis. Each spans `near` to `far` on the other."""
+
+    def __init__(self, low: Floats, high: Floats, near: Floats, far: Floats) -> None:
+        self._low, self._high = low, high
+        self._near, self._far = near + TOUCH_M, far - TOUCH_M
+
+    def slide(self, start: Floats, end: Floats, lane: Floats) -> Floats:
+        across = lane[:, None]
+        body, box = np.divmod(indexes_of((across > self._near) & (across < self._far)), len(self._low))
+        low, high, begin = self._low[box], self._high[box], start[body]
+        stop = end.copy()
+        np.minimum.at(stop, body, np.where(begin <= low + TOUCH_M, low, np.inf))
+        np.maximum.at(stop, body, np.where(begin >= high - TOUCH_M, high, -np.inf))
+        return stop
 
 
 def pad_rects(plan: Map) -> list[Rect]:

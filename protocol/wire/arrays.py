@@ -141,3 +141,8 @@ def places(rows: Records, x: str = "x", y: str = "y") -> Points:
 def as_dicts(rows: Records) -> list[dict[str, Any]]:
     names = rows.dtype.names or ()
     return [dict(zip(names, row, strict=True)) for row in rows.tolist()]
+
+
+def indexes_of(chosen: NDArray[Any]) -> Ints:
+    """As `np.flatnonzero`, without its three layers of Python."""
+    return chosen.ravel().nonzero()[0]

@@ -6,7 +6,7 @@ import numpy as np
 
 from rezhorde.protocol.game.models import Blast, Slow
 from rezhorde.protocol.space.neighbours import SLACK_M
-from rezhorde.protocol.wire.arrays import Flag, Ints
+from rezhorde.protocol.wire.arrays import Flag, Ints, indexes_of
 from rezhorde.protocol.wire.messages import RunState
 from rezhorde.server.core import events
 from rezhorde.server.core.combat.guard import Guard
@@ -160,7 +160,7 @@ class Damage:
 
     def _set_off_blasts(self) -> None:
         world, monsters = self._world, self._world.monsters
-        survivors = np.flatnonzero(monsters.present())
+        survivors = indexes_of(monsters.present())
         while self._blasts:
             blast, source = self._blasts.popleft()
             world.emit(events.BlastWentOff(source.at, blast.radius_m))

@@ -7,7 +7,7 @@ import numpy as np
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.game.models import Pickup, kind_key
-from rezhorde.protocol.wire.arrays import PICKUP, Records
+from rezhorde.protocol.wire.arrays import PICKUP, Records, indexes_of
 from rezhorde.server.core.combat.damage import DUST, Damage
 from rezhorde.server.core.combat.trigger import equip
 from rezhorde.server.core.events import PickupTaken, StunBurst
@@ -105,7 +105,7 @@ class Pickups:
 
     def _stun_round(self, player: Player, burst: Pickup) -> bool:
         world = self._world
-        rows = self._damage.exposed(np.flatnonzero(world.monsters.hostile()), player.at, burst.radius_m)
+        rows = self._damage.exposed(indexes_of(world.monsters.hostile()), player.at, burst.radius_m)
         if not burst.seconds or (world.monsters.stunned_until_s[rows] >= world.now_s + burst.seconds).all():
             return False
         self._damage.stun(rows, burst.seconds)

@@ -8,7 +8,7 @@ import numpy as np
 from rezhorde.protocol import limits
 from rezhorde.protocol.space.neighbours import pairs
 from rezhorde.protocol.space.walls import BODY_RADIUS_M
-from rezhorde.protocol.wire.arrays import PROJECTILE, Floats, Points, Records
+from rezhorde.protocol.wire.arrays import PROJECTILE, Floats, Points, Records, indexes_of
 from rezhorde.server.core.combat.damage import Damage
 from rezhorde.server.core.events import Source
 from rezhorde.server.core.players.player import Player
@@ -71,7 +71,7 @@ class Projectiles:
         at = np.array([player.at for player in players], np.complex128)
         self._fly(hostile_shots, players, at, np.full(len(players), BODY_RADIUS_M))
         if thralls_shots:
-            rows = np.flatnonzero(monsters.hostile())
+            rows = indexes_of(monsters.hostile())
             self._fly(thralls_shots, rows.tolist(), monsters.at[rows], world.kinds.radius_m[monsters.kind[rows]])
         self.flying = [shot for shot in self.flying if shot.left_m > 0]
 

@@ -9,7 +9,7 @@ from rezhorde.protocol import limits
 from rezhorde.protocol.game.kinds import TOP_PACE
 from rezhorde.protocol.game.models import Gun
 from rezhorde.protocol.space.neighbours import SLACK_M, pairs
-from rezhorde.protocol.wire.arrays import NO_KIND, Bools, Floats, Ints, Points
+from rezhorde.protocol.wire.arrays import NO_KIND, Bools, Floats, Ints, Points, indexes_of
 from rezhorde.server.core.combat.damage import Damage
 from rezhorde.server.core.combat.trigger import pull_trigger
 from rezhorde.server.core.events import ShotFired, Source
@@ -81,7 +81,7 @@ def _lines(world: World, muzzles: Points, aims: Points, open_m: Floats, near: tu
     passing = muzzles[shot] + aims[shot] * along_m
     miss_m = np.abs(at - passing) - world.kinds.radius_m[kind]
     met = (miss_m <= limits.SHOT_GRACE_M + limits.SHOT_GRACE_PER_M * along_m) & (ahead_m >= -limits.SHOT_GRACE_M)
-    grazed = np.flatnonzero(met & (miss_m > 0) & ~crosses_walls)
+    grazed = indexes_of(met & (miss_m > 0) & ~crosses_walls)
     if len(grazed) and world.floor.solids:
         met[grazed] = _grace_is_open(world, passing[grazed], at[grazed], miss_m[grazed])
     lines: list[Line] = [[] for _ in muzzles]
@@ -93,7 +93,7 @@ def _lines(world: World, muzzles: Points, aims: Points, open_m: Floats, near: tu
 def _in_range(world: World, muzzles: Points, ranges_m: Floats, lags_s: Floats) -> tuple[Ints, Ints, Points]:
     """Each pair of a shot and a monster's row in range of it, and where the shooter saw that monster."""
     monsters = world.monsters
-    hostile = np.flatnonzero(monsters.hostile())
+    hostile = indexes_of(monsters.hostile())
     strayed_m = world.kinds.speed_mps.max() * TOP_PACE * lags_s.max()
     shot, near, _ = pairs(muzzles, monsters.at[hostile], ranges_m.max() + strayed_m)
     rows = hostile[near]

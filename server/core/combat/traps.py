@@ -2,10 +2,9 @@
 
 from itertools import compress
 
-import numpy as np
-
 from rezhorde.protocol.space.neighbours import SLACK_M
 from rezhorde.protocol.space.walls import Boxes
+from rezhorde.protocol.wire.arrays import indexes_of
 from rezhorde.server.core.combat.damage import Damage
 from rezhorde.server.core.events import Source
 from rezhorde.server.core.world import World
@@ -18,7 +17,7 @@ def spring_traps(world: World, damage: Damage) -> None:
             continue
         area = Boxes([trap], SLACK_M)
         source = Source("trap", complex(trap.x + trap.w / 2, trap.y + trap.h / 2))
-        for row in np.flatnonzero(monsters.present() & area.contain(monsters.at)).tolist():
+        for row in indexes_of(monsters.present() & area.contain(monsters.at)).tolist():
             if monsters.alive[row]:
                 damage.hit(row, trap.damage, source)
         for player in list(compress(world.runners.values(), area.contain(world.avatar_places()))):

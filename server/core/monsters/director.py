@@ -7,7 +7,7 @@ import numpy as np
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.game.models import Pickup
-from rezhorde.protocol.wire.arrays import Bools, Flag, Ints, Points
+from rezhorde.protocol.wire.arrays import Bools, Flag, Ints, Points, indexes_of
 from rezhorde.server.core.monsters.ramp import Ramp
 from rezhorde.server.core.monsters.table import OWNERLESS, next_revision
 from rezhorde.server.core.rezzers.leases import Leases
@@ -153,7 +153,7 @@ class Director:
         self._holders = self._leases.healthy
         monsters = self._world.monsters
         holders = [rezzer.number for rezzer in self._leases.healthy]
-        lost = np.flatnonzero(~np.isin(monsters.owner, holders))
+        lost = indexes_of(~np.isin(monsters.owner, holders))
         monsters.owner[lost] = [self._any_rezzer() for _ in lost]
         monsters.confirmed[lost] = False
         for order in self.pending.values():

@@ -7,7 +7,7 @@ import numpy as np
 from rezhorde.protocol import limits
 from rezhorde.protocol.space.neighbours import pairs
 from rezhorde.protocol.wire import compact
-from rezhorde.protocol.wire.arrays import VIEW_LAYOUTS, Flag, Ints, Points, Records, places
+from rezhorde.protocol.wire.arrays import VIEW_LAYOUTS, Flag, Ints, Points, Records, indexes_of, places
 from rezhorde.server.core.players.player import Player
 from rezhorde.server.core.world import World
 
@@ -57,7 +57,7 @@ def _nearest(eyes: Points, table: Records, viewer: Ints, seen: Ints, most_rows: 
     if len(table) <= most_rows:
         return viewer, seen
     bounds = viewer.searchsorted(np.arange(len(eyes) + 1))
-    crowded = np.flatnonzero(np.diff(bounds) > most_rows).tolist()
+    crowded = indexes_of(np.diff(bounds) > most_rows).tolist()
     if not crowded:
         return viewer, seen
     kept, at = np.ones(len(seen), np.bool_), places(table)

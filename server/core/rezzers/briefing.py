@@ -3,7 +3,7 @@
 import numpy as np
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.wire.arrays import BODY, IDS, ORDER, SCANNED, Bools, Flag, Ints, Records, pack
+from rezhorde.protocol.wire.arrays import BODY, IDS, ORDER, SCANNED, Bools, Flag, Ints, Records, indexes_of, pack
 from rezhorde.protocol.wire.codec import Outgoing, encode, json_fields
 from rezhorde.protocol.wire.messages import Orders, RollCall, Scan, Sleepers
 from rezhorde.protocol.wire.topics import Topics
@@ -70,7 +70,7 @@ class Briefing:
         )
 
     def _bodies(self, chosen: Bools) -> bytes:
-        monsters, rows = self._world.monsters, np.flatnonzero(chosen)
+        monsters, rows = self._world.monsters, indexes_of(chosen)
         columns = {"id": monsters.id[rows], "kind": monsters.kind[rows], "flags": monsters.flags[rows]}
         return pack(BODY, monsters.at[rows], **columns).tobytes()
 
@@ -117,7 +117,7 @@ class Briefing:
         """A row for each standing monster whose owner's frames are behind or leave it out, and that owner."""
         world, monsters = self._world, self._world.monsters
         unseen = monsters.seen_tick < world.tick - limits.UNSEEN_MONSTER_S * world.game.tick_hz
-        rows = np.flatnonzero(~monsters.confirmed | unseen)
+        rows = indexes_of(~monsters.confirmed | unseen)
         if not len(rows):
             return _NO_ORDERS
         same_name = ("id", "target", "pace", "awake_until_s", "stunned_until_s", "revision", "kind")

@@ -10,6 +10,7 @@ import numpy as np
 from rezhorde.protocol import limits
 from rezhorde.protocol.game.models import kind_key
 from rezhorde.protocol.text import clean_text, suggest
+from rezhorde.protocol.wire.arrays import indexes_of
 from rezhorde.server.core import events
 from rezhorde.server.core.combat.trigger import equip
 from rezhorde.server.core.scripting.handles import Monster, Player, number
@@ -52,7 +53,7 @@ class Game:
     @property
     def monsters(self) -> list[Monster]:
         """Those that stand, oldest first."""
-        return [self._monster_in(row) for row in np.flatnonzero(self._parts.world.monsters.present()).tolist()]
+        return [self._monster_in(row) for row in indexes_of(self._parts.world.monsters.present()).tolist()]
 
     def spawn(
         self, kind: str, x: float | None = None, y: float | None = None, *, hp: float | None = None
