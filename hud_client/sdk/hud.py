@@ -64,6 +64,7 @@ class Hud:
         """The logins on the latest roll call."""
         self._join = {"name": name, "code": code, "room": room, "ticket": ticket}
         self._join["encoding"] = "compact" if compact else "msgpack"
+        self._compact = compact
         self._auto_call = auto_call
         self._transport = transport
         self._ticket: Ticket | None = None
@@ -108,7 +109,7 @@ class Hud:
             self._ticket = Ticket.model_validate(reply)
             self.name = self._ticket.name
         await self._fetch_game()
-        self._joined = Session(self.game.rules, auto_call=self._auto_call)
+        self._joined = Session(self.game.rules, auto_call=self._auto_call, compact=self._compact)
         topics, endpoint = self._ticket.topics, Endpoint.of(self._ticket, self._transport)
         self._link = AiomqttLink(endpoint, tuple({topics.receive, topics.roll_call}), self._receive)
         self._tasks = [asyncio.create_task(job) for job in (self._link.run(), self._send(topics.send), self._watch())]

@@ -2,6 +2,7 @@
 
 import math
 import random
+from dataclasses import asdict
 from enum import Enum, auto
 
 import numpy as np
@@ -10,6 +11,7 @@ from rezhorde.protocol import limits
 from rezhorde.protocol.game.models import Rules
 from rezhorde.protocol.wire.arrays import EVENT, Records, unpack
 from rezhorde.protocol.wire.codec import pack_fields
+from rezhorde.protocol.wire.compact_input import CompactInput
 from rezhorde.protocol.wire.messages import Answer, Choice, Mate, RunState, View
 
 INPUT_EVERY_S = 0.1
@@ -25,9 +27,10 @@ class Wish(Enum):
 
 
 class Session:
-    def __init__(self, rules: Rules, *, auto_call: bool = True, seed: int | None = None) -> None:
+    def __init__(self, rules: Rules, *, auto_call: bool = True, compact: bool = False, seed: int | None = None) -> None:
         self.rules = rules
         self._auto_call = auto_call
+        self._compact = compact
         self._random = random.Random(seed)
         self.wish = Wish.IDLE
         self.view: View | None = None
@@ -137,8 +140,11 @@ class Session:
         if now_s >= self._input_due_s:
             self._input_due_s = now_s + INPUT_EVERY_S * 0.99
             self._input_seq = self._input_seq + 1
-            held = {"move": [self.move.real, self.move.imag], "aim": self.aim, "fire": self.fire, "taps": self.taps}
-            seen = {"ack": self.ack, "seen_s": self.view.time_s if self.view else None}
-            out.append({"t": "input", "seq": self._input_seq, **held, "reload": self.reload, **seen})
-            self.reload = False
+            return [*map(pack_fields, out), self._input()]
         return [pack_fields(message) for message in out]
+
+    def _input(self) -> bytes:
+        move, seen_s = (self.move.real, self.move.imag), self.view.time_s if self.view else None
+        held = CompactInput(self._input_seq, move, self.aim, self.fire, self.reload, self.taps, self.ack, seen_s)
+        self.reload = False
+        return held.pack() if self._compact else pack_fields({"t": "input", **asdict(held)})

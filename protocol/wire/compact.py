@@ -10,7 +10,7 @@ import msgpack
 import numpy as np
 
 from rezhorde.protocol.errors import Malformed
-from rezhorde.protocol.wire.arrays import VIEW_LAYOUTS, Floats, Ints, Points, Records
+from rezhorde.protocol.wire.arrays import VIEW_LAYOUTS, Floats, Ints, Records
 from rezhorde.protocol.wire.marks import COMPACT_MARK
 
 HEAD = {
@@ -31,10 +31,6 @@ NO_ROWS = bytes(2)
 
 _HEAD, _ME = (struct.Struct("<" + "".join(fields.values())) for fields in (HEAD, ME))
 _COUNT, _TABLE = struct.Struct("<H"), struct.Struct("<IB")
-_GLANCED = (
-    code if name in ("tick", "due_at", "x", "y") else f"{struct.calcsize(code)}x" for name, code in (HEAD | ME).items()
-)
-_GLANCE = struct.Struct(f"<x{''.join(_GLANCED)}H")
 _WIDEST_BITS = 48
 _LARGEST = 2.0 ** (_WIDEST_BITS - 2)
 # Every layout begins with the id and the place. Its other scaled columns come next, and are signed.
@@ -95,7 +91,7 @@ def _scales(names: tuple[str, ...]) -> tuple[Floats, slice]:
 @functools.lru_cache(256)
 def _shifts(widths: bytes) -> tuple[Any, Any, int]:
     """How far each column moves to its place in each 64-bit word of a row. In numpy, 64 or more leaves nothing."""
-    starts, stride = _bit_starts(widths)
+    starts, stride = bit_starts(widths)
     offsets = np.array(starts)[:, None] - 64 * np.arange((stride + 7) // 8)[:, None, None]
     return np.maximum(offsets, 0).astype("<u8"), np.maximum(-offsets, 0).astype("<u8"), stride
 
@@ -124,7 +120,7 @@ class Table(NamedTuple):
         rows = np.zeros(self.rows, layout)
         whole: dict[str, Any] = {}
         for number, name in enumerate((layout.names or ())[: len(self.widths)]):
-            values: Any = self._bits_from(number) & ((1 << self.widths[number]) - 1)
+            values: Any = self._column(number)
             if name in ("x", "y"):
                 values = self._unwrapped(number, values, me[name])
             elif name in SCALES:
@@ -136,22 +132,11 @@ class Table(NamedTuple):
         rows["id"] += self.first_id
         return rows
 
-    def offsets(self, x: float, y: float) -> Points:
-        """How far each row's place is from the viewer's, for a reader that needs nothing else."""
-        bits, scale = self.widths[1], SCALES["x"]
-        half, mask = 1 << bits - 1, (1 << bits) - 1
-        both = self._bits_from(1)
-        offsets = np.empty(self.rows, np.complex128)
-        offsets.real = (both + (half - round(x * scale))) & mask
-        offsets.imag = ((both >> bits) + (half - round(y * scale))) & mask
-        return (offsets - complex(half, half)) / scale
-
-    def _bits_from(self, column: int) -> Ints:
-        """Each row's bits from a column's first on: at least 56 of them."""
-        starts, stride = _bit_starts(self.widths)
-        byte, bit = divmod(starts[column], 8)
+    def _column(self, number: int) -> Ints:
+        starts, stride = bit_starts(self.widths)
+        byte, bit = divmod(starts[number], 8)
         words: Ints = np.ndarray(self.rows, "<i8", self.data + bytes(8), byte, (stride,))
-        return words >> bit
+        return (words >> bit) & ((1 << self.widths[number]) - 1)
 
     def _unwrapped(self, number: int, lowest_bits: Ints, own_m: float) -> Floats:
         """The nearest to the viewer of all the places that end in these bits."""
@@ -176,16 +161,6 @@ def tables_of(payload: bytes) -> Iterator[Table]:
         yield Table(name, count, first_id, widths, payload[start:at], at)
 
 
-def glance(payload: bytes) -> tuple[int, float, float, float, int]:
-    """A sound view's tick, `due_at`, the player's x and y, and the number of monsters and avatars."""
-    tick, due_at, x, y, monsters = _GLANCE.unpack_from(payload)
-    at = _GLANCE.size
-    if monsters:
-        rows_at = at + _TABLE.size + payload[at + _TABLE.size - 1]
-        at = rows_at + monsters * _bit_starts(payload[at + _TABLE.size : rows_at])[1]
-    return tick, due_at, x, y, monsters + _COUNT.unpack_from(payload, at)[0]
-
-
 def unpack_view(payload: bytes) -> dict[str, Any]:
     """The fields that the same view has in msgpack."""
     view, tables = unpack_head(payload), list(tables_of(payload))
@@ -196,7 +171,7 @@ def unpack_view(payload: bytes) -> dict[str, Any]:
 
 
 @functools.lru_cache(256)
-def _bit_starts(widths: bytes) -> tuple[list[int], int]:
+def bit_starts(widths: bytes) -> tuple[list[int], int]:
     """Where each column begins, and the bytes in a row."""
     *starts, bits = accumulate(widths, initial=0)
     return starts, (bits + 7) // 8

@@ -35,8 +35,8 @@ class CompactInput:
     seen_s: float | None
 
     def pack(self) -> bytes:
-        held = (*self.move, self.aim, self.fire, self.reload, self.taps)
-        return _LAYOUT.pack(COMPACT_MARK, self.seq, *held, self.ack or 0, self.seen_s or 0.0)
+        (x, y), ack, seen_s = self.move, self.ack or 0, self.seen_s or 0.0
+        return _LAYOUT.pack(COMPACT_MARK, self.seq, x, y, self.aim, self.fire, self.reload, self.taps, ack, seen_s)
 
 
 def unpack_input(payload: bytes) -> CompactInput:

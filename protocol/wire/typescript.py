@@ -11,7 +11,7 @@ from pydantic.json_schema import models_json_schema
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.space import walls
-from rezhorde.protocol.wire import api, arrays, compact, messages
+from rezhorde.protocol.wire import api, arrays, compact, compact_input, messages
 
 _CONSTANTS = {
     limits: ("CALL_REPEAT_S", "CALL_TRIES", "SHOT_GRACE_M", "SHOT_GRACE_PER_M", "TAP_HOLD_S", "WISH_REPEAT_S"),
@@ -41,6 +41,7 @@ def module() -> str:
     rows = "".join(f"  {name}: {json.dumps(columns)},\n" for name, columns in layouts.items())
     parts.append(f"export const LAYOUTS = {{\n{rows}}} as const;")
     table = {"head": compact.HEAD, "me": compact.ME, "states": compact.STATES, "scales": compact.SCALES}
+    table["input"] = compact_input.FIELDS
     rows = "".join(f"  {name}: {json.dumps(value)},\n" for name, value in table.items())
     parts.append(f"export const COMPACT = {{\n{rows}}} as const;")
     for name, row_type in _ROW_TYPES.items():

@@ -1,7 +1,7 @@
 /** The MQTT connection. Views come all the time, so a silent one is dead, and is replaced without waiting. */
 import { decode, encode } from "@msgpack/msgpack";
 import mqtt, { type MqttClient } from "mqtt";
-import { isCompact, unpackCompact } from "./compact";
+import { isCompact, packInput, unpackCompact } from "./compact";
 import type { Answer, Dropped, FromHud, ShutOut, Ticket, View } from "./generated";
 import { unpackView } from "./wire";
 
@@ -42,7 +42,8 @@ export class Connection {
   }
 
   send(message: FromHud): void {
-    if (this.up) this.client.publish(this.ticket.topics.send, encode(message) as Buffer);
+    const payload = message.t === "input" ? packInput(message) : encode(message);
+    if (this.up) this.client.publish(this.ticket.topics.send, payload as Buffer);
   }
 
   check(nowS: number): void {
@@ -60,7 +61,9 @@ export class Connection {
 
   private open(): void {
     const { ticket } = this;
-    const patienceS = ++this.attempts > QUICK_ATTEMPTS && this.attempts % 2 ? SLOW_ATTEMPT_S : STALE_S;
+    this.attempts++;
+    const slow = this.attempts > QUICK_ATTEMPTS && this.attempts % 2 === 1;
+    const patienceS = slow ? SLOW_ATTEMPT_S : STALE_S;
     this.leftS = patienceS;
     const client = mqtt.connect(ticket.ws_url, {
       username: ticket.player,

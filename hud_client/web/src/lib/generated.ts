@@ -67,6 +67,7 @@ export const COMPACT = {
   me: {"id": "I", "state": "B", "run": "I", "x": "f", "y": "f", "hp": "f", "ammo": "H", "reload_s": "f", "kills": "I", "run_s": "f", "speed_mps": "f", "flags": "B", "seq": "Q", "held_s": "f"},
   states: ["waiting", "active", "dead"],
   scales: {"x": 40, "y": 40, "x2": 40, "y2": 40, "vx": 40, "vy": 40, "aim": 40, "amount": 100, "amount2": 100},
+  input: {"seq": "Q", "move_x": "f", "move_y": "f", "aim": "f", "fire": "?", "reload": "?", "taps": "I", "ack": "I", "seen_s": "d"},
 } as const;
 
 export type Monster = Record<keyof typeof LAYOUTS.monsters, number>;
@@ -433,6 +434,8 @@ export interface Rules {
   sense_range_m: number;
   /** While the cap is full, monsters without a target that they can reach for this long are removed. */
   idle_removal_s: number;
+  /** How often monsters choose their steps, which they then walk tick by tick. With 0, on every tick. */
+  step_s: number;
   /** How often a sleeping monster thinks. */
   nap_s: number;
   /** How long damage keeps a monster awake. */
