@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import msgpack
 
+from rezhorde.load.glance import glance, nearest_monster
 from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.mqtt.batching_link import BatchingLink
 from rezhorde.protocol.mqtt.link import Endpoint
-from rezhorde.protocol.wire import compact
 from rezhorde.protocol.wire.api import Ticket
 from rezhorde.protocol.wire.codec import pack_fields
 from rezhorde.protocol.wire.compact_input import CompactInput
@@ -59,19 +59,15 @@ class Bot:
         self._held.move = (math.cos(radians), math.sin(radians))
 
     def _shoot(self, range_m: float) -> None:
-        monsters = next(compact.tables_of(self._view))
-        if not monsters.rows:
-            return
-        offsets = monsters.offsets(self._x, self._y)
-        nearest = complex(offsets[abs(offsets).argmin()])
-        if abs(nearest) <= range_m:
+        nearest = nearest_monster(self._view)
+        if nearest is not None and abs(nearest) <= range_m:
             self._held.aim = cmath.phase(nearest)
             self._held.taps += 1
 
     def _receive(self, topic: str, payload: bytes) -> None:
         size = len(topic) + len(payload) + _PACKET_HEAD_BYTES
         if payload[:1] == COMPACT_MARK:
-            self._held.ack, due_at, self._x, self._y, bodies = compact.glance(payload)
+            self._held.ack, due_at, self._x, self._y, bodies = glance(payload)
             self._crowd.saw(due_at, self._due_at or due_at, bodies, size)
             self._view = payload
             self._due_at = due_at

@@ -9,7 +9,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.wire.codec import Outgoing
@@ -35,6 +35,7 @@ log = logging.getLogger("rezhorde.server")
 _CATCH_UP_S = 0.25
 _VIEWS_PER_WRITE = 128
 _SHED_VIEWS_BYTES = 1 << 20
+_ONLY_SHOWN = frozenset(get_args(events.Visible))
 
 
 @dataclass(frozen=True)
@@ -141,6 +142,8 @@ class Room:
         for event in self.arena.take_events():
             if self._recorder:
                 self._recorder.note(event)
+            if type(event) in _ONLY_SHOWN:
+                continue
             match event:
                 case events.RunRecord():
                     self._keep_run(event)

@@ -34,9 +34,8 @@ def views(parts: Parts, due_at: float) -> Iterator[Outgoing]:
     if not world.game.bots.views:
         players = [player for player in players if not player.identity.bot]
     # Where views skip ticks, the players are spread over those.
-    phase, every_ticks = world.tick % world.rules.view_every_ticks, world.rules.view_every_ticks
-    listeners = (player for player in players if player.listening and player.number % every_ticks == phase)
-    viewers = [player for player in listeners if player.view_throttle.due(world.tick)]
+    tick, every = world.tick, world.rules.view_every_ticks
+    viewers = [p for p in players if p.listening and p.number % every == tick % every and p.view_throttle.due(tick)]
     if not viewers:
         return
     shared = {
@@ -53,7 +52,7 @@ def views(parts: Parts, due_at: float) -> Iterator[Outgoing]:
     tables = scene(parts, waiting=players) | {"events": world.sightings.recent()}
     for in_compact in (True, False):
         group = [player for player in viewers if player.identity.compact == in_compact]
-        centres = _centres(world, group)
+        centres = _centres(parts, group)
         seen = zip(*sights(world, group, centres, tables), strict=True)
         for player, centre, arrays in zip(group, centres, seen, strict=True):
             me, more = _me(player, centre, world.now_s), extras.of(player)
@@ -103,11 +102,13 @@ def scene(parts: Parts, waiting: Sequence[Player] = ()) -> dict[str, Records]:
     }
 
 
-def _centres(world: World, viewers: list[Player]) -> list[complex]:
-    if all(player.watching is None for player in viewers):
-        return [player.at for player in viewers]
-    watched = {player.number: player.at for player in world.runners.values()}
-    return [p.at if p.watching is None or p.active else watched.get(p.watching, p.at) for p in viewers]
+def _centres(parts: Parts, viewers: list[Player]) -> list[complex]:
+    return [p.at if p.watching is None or p.active else _watched_place(parts, p) for p in viewers]
+
+
+def _watched_place(parts: Parts, player: Player) -> complex:
+    watched = parts.roster.numbered.get(player.watching or 0)
+    return watched.at if watched and watched.active else player.at
 
 
 def _me(player: Player, centre: complex, now_s: float) -> tuple[float, ...]:
