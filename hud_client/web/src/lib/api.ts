@@ -35,7 +35,15 @@ export async function request<T>(url: string, route: string, asking: Asking = {}
   const fields = (await reply?.json().catch(() => null)) as (T & { error: string }) | null;
   clearTimeout(timer);
   if (patience.signal.aborted) throw new Refusal(0, `the server did not answer within ${timeoutS} s`);
-  if (!reply || !fields) throw new Refusal(0, "the server cannot be reached");
+  if (!reply)
+    throw new Refusal(0, `the server cannot be reached${isElsewhere(url) ? ", or lacks --allow-origin" : ""}`);
+  if (!fields) throw new Refusal(reply.ok ? 0 : reply.status, `no rezhorde server answered (status ${reply.status})`);
   if (!reply.ok) throw new Refusal(reply.status, fields.error);
   return fields;
+}
+
+/** A browser does not tell a page why another origin refused it. */
+function isElsewhere(url: string): boolean {
+  const here = (globalThis as { location?: { origin: string } }).location?.origin;
+  return here !== undefined && /^https?:/.test(url) && !url.startsWith(here);
 }

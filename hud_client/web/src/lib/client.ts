@@ -71,6 +71,7 @@ export class Client {
   private intent: Intent = { way: { x: 0, y: 0 }, aim: 0, fire: false, taps: 0, reloads: 0 };
   private timer: ReturnType<typeof setInterval>;
   private fetching = false;
+  private closed = false;
 
   constructor(
     readonly url: string,
@@ -133,7 +134,11 @@ export class Client {
   /** Holds these controls until the next call. What is left out stays as it was. */
   input(intent: Partial<Intent>): void {
     const pressed = intent.fire && !this.intent.fire;
-    this.intent = { ...this.intent, taps: this.intent.taps + Number(pressed ?? 0), ...intent };
+    const { x, y } = intent.way ?? this.intent.way;
+    // As on the server, a way longer than 1 counts as 1.
+    const length = Math.max(1, Math.hypot(x, y));
+    const way = { x: x / length, y: y / length };
+    this.intent = { ...this.intent, taps: this.intent.taps + Number(pressed ?? 0), ...intent, way };
     this.poll();
   }
 
@@ -144,11 +149,13 @@ export class Client {
   }
 
   close(): void {
+    this.closed = true;
     clearInterval(this.timer);
     this.connection.close();
   }
 
   private poll(): void {
+    if (this.closed) return;
     const nowS = now();
     this.connection.check(nowS);
     if (!this.connection.up) return;
@@ -196,7 +203,7 @@ export class Client {
     if (this.fetching) return;
     this.fetching = true;
     const game = await fetchGame(this.url, this.ticket.room).catch(() => null);
-    if (game && game.epoch !== this.game.epoch) {
+    if (game && !this.closed && game.epoch !== this.game.epoch) {
       const { wish } = this.session;
       this.begin(game);
       if (wish) this.session.want(wish);

@@ -113,7 +113,7 @@ export class Session {
     if (nowS - this.inputS < (changed ? INPUT_GAP_S : INPUT_EVERY_S)) return [];
     this.lastIntent = intent;
     this.inputS = nowS;
-    const reload = intent.reloads !== (last?.reloads ?? 0);
+    const reload = last !== null && intent.reloads !== last.reloads;
     const ack = this.view?.tick;
     return [{ t: "input", seq: ++this.seq, move: [way.x, way.y], aim, fire, taps, reload, ack, seen_s }];
   }

@@ -3,6 +3,14 @@ import { bearing, distance, type Placed, turn } from "./game";
 import type { Avatar, Flying, GameEvent, Monster, View } from "./generated";
 
 const KEPT_VIEWS = 16;
+// Each view pulls the clock a little toward the server's, unless the two are this far apart.
+const CLOCK_PULL = 0.05;
+const CLOCK_JUMP_S = 0.4;
+// Monsters that have not yet moved face every way, by their ids.
+const GOLDEN_ANGLE = 2.4;
+const TURN_SHARE = 0.2;
+const TELEPORT_M = 6;
+const MOVING_M = 0.04;
 
 export type Shown<T> = T & { facing: number; moving: boolean };
 
@@ -26,7 +34,7 @@ export class Timeline {
   /** Gives the view's events that are new. */
   add(view: View, nowS: number): GameEvent[] {
     const offsetS = view.time_s - nowS;
-    this.offsetS += (offsetS - this.offsetS) * (Math.abs(offsetS - this.offsetS) > 0.4 ? 1 : 0.05);
+    this.offsetS += (offsetS - this.offsetS) * (Math.abs(offsetS - this.offsetS) > CLOCK_JUMP_S ? 1 : CLOCK_PULL);
     const fresh = view.events.filter((event) => event.id > this.lastEvent).sort((a, b) => a.id - b.id);
     this.lastEvent = fresh.at(-1)?.id ?? this.lastEvent;
     // A hidden tab draws nothing, and must not replay minutes of fighting when it returns.
@@ -52,8 +60,8 @@ export class Timeline {
     this.due = this.due.filter((entry) => entry.timeS > timeS);
     const monsters = blend(last.monsters, next.monsters, share);
     for (const monster of monsters) {
-      const was = this.facings.get(monster.id) ?? monster.id * 2.4;
-      monster.facing = monster.moving ? was + turn(was, monster.facing) * 0.2 : was;
+      const was = this.facings.get(monster.id) ?? monster.id * GOLDEN_ANGLE;
+      monster.facing = monster.moving ? was + turn(was, monster.facing) * TURN_SHARE : was;
     }
     this.facings = new Map(monsters.map((monster) => [monster.id, monster.facing]));
     const projectiles = flown(last.projectiles, timeS - last.time_s);
@@ -70,8 +78,8 @@ export function blend<T extends Placed>(before: T[], after: T[], share: number):
   const earlier = new Map(before.map((row) => [row.id, row]));
   return after.map((row) => {
     const known = earlier.get(row.id);
-    const from = known && distance(known, row) < 6 ? known : row;
+    const from = known && distance(known, row) < TELEPORT_M ? known : row;
     const [x, y] = [from.x + (row.x - from.x) * share, from.y + (row.y - from.y) * share];
-    return { ...row, x, y, facing: bearing(from, row), moving: distance(from, row) > 0.04 };
+    return { ...row, x, y, facing: bearing(from, row), moving: distance(from, row) > MOVING_M };
   });
 }

@@ -26,10 +26,15 @@ export function linkedTicket(): string | null {
   return new URLSearchParams(location.hash.slice(1)).get("ticket");
 }
 
+/** It is good for one try. Kept after a refusal, it would spoil every later join too. */
+export function forgetLinkedTicket(): void {
+  if (linkedTicket()) history.replaceState(null, "", location.pathname + location.search);
+}
+
 export async function joinAs(name: string): Promise<Ticket> {
   const code = byId<HTMLInputElement>("code").value;
   const ticket = await join(SERVER_URL, { name, code, room: ROOM, ticket: linkedTicket(), resume: savedTicket() });
-  if (linkedTicket()) history.replaceState(null, "", location.pathname + location.search);
+  forgetLinkedTicket();
   remembered("sessionStorage", "ticket", JSON.stringify(ticket));
   remembered("sessionStorage", "code", code);
   remembered("localStorage", "name", ticket.name);

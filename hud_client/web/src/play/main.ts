@@ -7,7 +7,16 @@ import { BoardPanel } from "./board";
 import { friendsInPlay, showState } from "./cards";
 import { Controls } from "./controls";
 import { describeGame } from "./help";
-import { claimForThisTab, fillJoinForm, forgetTicket, joinAs, linkedTicket, patiently, savedTicket } from "./login";
+import {
+  claimForThisTab,
+  fillJoinForm,
+  forgetLinkedTicket,
+  forgetTicket,
+  joinAs,
+  linkedTicket,
+  patiently,
+  savedTicket,
+} from "./login";
 import { type Happening, next, START, type State } from "./machine";
 import { Panels } from "./panels";
 import { bindRooms, offerRooms, openedHere } from "./rooms";
@@ -51,6 +60,7 @@ async function play(name: () => string): Promise<void> {
   } catch (error) {
     const field = error instanceof Refusal && error.status === 403 && !linkedTicket() ? "code" : "name";
     if (field === "code") byId("code").hidden = false;
+    forgetLinkedTicket();
     happen({ is: "refused", error: reasonOf(error), field });
   }
 }
