@@ -46,6 +46,11 @@ def module() -> str:
     parts.append(f"export const COMPACT = {{\n{rows}}} as const;")
     for name, row_type in _ROW_TYPES.items():
         parts.append(f"export type {row_type} = Record<keyof typeof LAYOUTS.{name}, number>;")
+    makers = "".join(
+        f"  {name}: (values: Float64Array) => ({_literal(columns)}),\n" for name, columns in layouts.items()
+    )
+    why = "/** A row from its values. A literal is many times quicker than a loop over names. */"
+    parts.append(f"{why}\nexport const MAKE_ROW = {{\n{makers}}};")
     _, schema = models_json_schema([(model, "serialization") for model in (*_RECEIVED, *_SENT)])
     parts += [_declaration(name, definition) for name, definition in schema["$defs"].items()]
     parts.append(f"export type FromHud = {' | '.join(model.__name__ for model in _SENT)};")
@@ -65,6 +70,10 @@ def _camel_case(name: str) -> str:
 
 def _columns(layout: np.dtype[Any]) -> dict[str, str]:
     return {name: layout[name].str[1:] for name in layout.names or ()}
+
+
+def _literal(columns: dict[str, str]) -> str:
+    return "{ " + ", ".join(f"{name}: values[{number}]" for number, name in enumerate(columns)) + " }"
 
 
 def _declaration(name: str, definition: Schema) -> str:

@@ -1,9 +1,10 @@
 /** The compact encoding: reads views, and writes inputs. */
 import { decode } from "@msgpack/msgpack";
-import { COMPACT, type Input, LAYOUTS, type View } from "./generated";
+import { COMPACT, type Input, LAYOUTS, MAKE_ROW, type View } from "./generated";
 
 const MARK = 0xc1;
 const SCALES: Record<string, number> = COMPACT.scales;
+const ARRAYS = Object.keys(LAYOUTS) as (keyof typeof LAYOUTS)[];
 const SIZES = { "?": 1, B: 1, H: 2, I: 4, Q: 8, f: 4, d: 8 };
 // So many bits can be shifted out of four bytes, wherever in the first they begin.
 const WORD_BITS = 24;
@@ -32,25 +33,25 @@ class Reader {
     return fields;
   }
 
-  rows(names: string[], me: Numbers): Numbers[] {
+  rows(array: keyof typeof LAYOUTS, me: Numbers): object[] {
     const count = this.number("H");
     if (!count) return [];
     const firstId = this.number("I");
     const widths = Array.from({ length: this.number("B") }, () => this.number("B"));
     const stride = Math.ceil(widths.reduce((sum, width) => sum + width, 0) / 8);
     if (this.at + count * stride > this.bytes.length) throw new RangeError("a compact view is cut short");
-    const blank = Object.fromEntries(names.map((name) => [name, Number.NaN]));
-    const rows: Numbers[] = Array.from({ length: count }, () => ({ ...blank }));
-    let start = this.at * 8;
-    for (const [column, name] of names.entries()) {
-      const width = widths[column] ?? 0;
-      const meaning = meaningOf(name, width, firstId, me);
-      rows.forEach((row, number) => {
-        row[name] = meaning(this.bits(start + number * stride * 8, width), row);
-      });
-      start += width;
+    const columns = Object.keys(LAYOUTS[array]).map((name, number) => columnOf(name, widths[number] ?? 0, firstId, me));
+    const values = new Float64Array(columns.length);
+    const rows = [];
+    for (; rows.length < count; this.at += stride) {
+      let bit = this.at * 8;
+      let number = 0;
+      for (const column of columns) {
+        values[number++] = meaningOf(this.bits(bit, column.width), column, values);
+        bit += column.width;
+      }
+      rows.push(MAKE_ROW[array](values));
     }
-    this.at += count * stride;
     return rows;
   }
 
@@ -63,18 +64,29 @@ class Reader {
   }
 }
 
-/** What a column's whole number stands for, given the columns before it. */
-function meaningOf(name: string, width: number, firstId: number, me: Numbers): (whole: number, row: Numbers) => number {
+interface Column {
+  is: "whole" | "place" | "signed";
+  width: number;
+  scale: number;
+  /** The least whole number that it can stand for. */
+  least: number;
+  /** The earlier column that it counts from, or 0 for none. */
+  from: number;
+}
+
+function columnOf(name: string, width: number, firstId: number, me: Numbers): Column {
   const scale = SCALES[name];
-  if (!scale) return name === "id" ? (whole) => whole + firstId : (whole) => whole;
-  if (name === "x" || name === "y") {
-    // The nearest to the player of all the places that end in these bits.
-    const span = 2 ** width;
-    const least = Math.floor((me[name] ?? 0) * scale - span / 2);
-    return (whole) => (((whole - least) & (span - 1)) + least) / scale;
-  }
-  const from = { x2: "x", y2: "y" }[name];
-  return (whole, row) => unzigzag(whole) / scale + (from ? (row[from] ?? 0) : 0);
+  if (!scale) return { is: "whole", width, scale: 1, least: name === "id" ? firstId : 0, from: 0 };
+  if (name === "x" || name === "y")
+    return { is: "place", width, scale, least: Math.floor((me[name] ?? 0) * scale - 2 ** (width - 1)), from: 0 };
+  return { is: "signed", width, scale, least: 0, from: { x2: 1, y2: 2 }[name] ?? 0 };
+}
+
+function meaningOf(whole: number, { is, width, scale, least, from }: Column, earlier: Float64Array): number {
+  if (is === "whole") return whole + least;
+  // The nearest to the player of all the places that end in these bits.
+  if (is === "place") return (((whole - least) & ((1 << width) - 1)) + least) / scale;
+  return unzigzag(whole) / scale + (from ? (earlier[from] ?? 0) : 0);
 }
 
 function unzigzag(whole: number): number {
@@ -89,7 +101,7 @@ export function unpackCompact(payload: Uint8Array): View {
   const reader = new Reader(payload);
   const head = reader.fields(COMPACT.head);
   const me = reader.fields(COMPACT.me);
-  const arrays = Object.entries(LAYOUTS).map(([name, layout]) => [name, reader.rows(Object.keys(layout), me)]);
+  const arrays = ARRAYS.map((array) => [array, reader.rows(array, me)]);
   const extras = reader.at < payload.length ? (decode(payload.subarray(reader.at)) as object) : {};
   const state = COMPACT.states[me.state ?? 0];
   return { ...extras, ...head, ...Object.fromEntries(arrays), t: "view", paused: !!head.paused, me: { ...me, state } };

@@ -34,7 +34,8 @@ export function solidsOf(plan: Plan): Rect[] {
 }
 
 export function distance(a: Point, b: Point): number {
-  return Math.hypot(a.x - b.x, a.y - b.y);
+  // Math.hypot takes many times as long.
+  return Math.sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2);
 }
 
 export function bearing(from: Point, to: Point): number {
@@ -43,7 +44,7 @@ export function bearing(from: Point, to: Point): number {
 
 /** The shorter turn from one angle to another. */
 export function turn(from: number, to: number): number {
-  return Math.atan2(Math.sin(to - from), Math.cos(to - from));
+  return to - from - Math.round((to - from) / (2 * Math.PI)) * 2 * Math.PI;
 }
 
 export function overlaps(a: Rect, b: Rect): boolean {

@@ -80,6 +80,15 @@ export type GameEvent = Record<keyof typeof LAYOUTS.events, number>;
 
 export type Flying = Record<keyof typeof LAYOUTS.projectiles, number>;
 
+/** A row from its values. A literal is many times quicker than a loop over names. */
+export const MAKE_ROW = {
+  monsters: (values: Float64Array) => ({ id: values[0], x: values[1], y: values[2], kind: values[3], health: values[4], flags: values[5] }),
+  avatars: (values: Float64Array) => ({ id: values[0], x: values[1], y: values[2], aim: values[3], health: values[4], flags: values[5] }),
+  pickups: (values: Float64Array) => ({ id: values[0], x: values[1], y: values[2], type: values[3] }),
+  events: (values: Float64Array) => ({ id: values[0], x: values[1], y: values[2], x2: values[3], y2: values[4], amount: values[5], amount2: values[6], player: values[7], monster: values[8], type: values[9], kind: values[10] }),
+  projectiles: (values: Float64Array) => ({ id: values[0], x: values[1], y: values[2], vx: values[3], vy: values[4], kind: values[5] }),
+};
+
 export interface Answer {
   t: "answer";
   /** The call's `seq`. */

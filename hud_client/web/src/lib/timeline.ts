@@ -22,12 +22,19 @@ export interface Moment {
   events: GameEvent[];
 }
 
+/** A body's way from one view to the next. It is worked out once, for all the frames between them. */
+interface Leg<T> {
+  from: T;
+  heading: number;
+  shown: Shown<T>;
+}
+
 export class Timeline {
   private views: View[] = [];
   private offsetS = 0;
   private lastEvent = 0;
   private due: { timeS: number; event: GameEvent }[] = [];
-  private facings = new Map<number, number>();
+  private between?: { last: View; next: View; monsters: Leg<Monster>[]; avatars: Leg<Avatar>[] };
 
   constructor(private delayS: number) {}
 
@@ -58,14 +65,17 @@ export class Timeline {
     const share = next.time_s > last.time_s ? (timeS - last.time_s) / (next.time_s - last.time_s) : 1;
     const events = this.due.filter((entry) => entry.timeS <= timeS).map((entry) => entry.event);
     this.due = this.due.filter((entry) => entry.timeS > timeS);
-    const monsters = blend(last.monsters, next.monsters, share);
-    for (const monster of monsters) {
-      const was = this.facings.get(monster.id) ?? monster.id * GOLDEN_ANGLE;
-      monster.facing = monster.moving ? was + turn(was, monster.facing) * TURN_SHARE : was;
+    if (this.between?.last !== last || this.between.next !== next) {
+      const monsters = legsOf(last.monsters, next.monsters);
+      const facings = new Map(this.between?.monsters.map((leg) => [leg.shown.id, leg.shown.facing]));
+      for (const { shown } of monsters) shown.facing = facings.get(shown.id) ?? shown.id * GOLDEN_ANGLE;
+      this.between = { last, next, monsters, avatars: legsOf(last.avatars, next.avatars) };
     }
-    this.facings = new Map(monsters.map((monster) => [monster.id, monster.facing]));
+    for (const { shown, heading } of this.between.monsters)
+      if (shown.moving) shown.facing += turn(shown.facing, heading) * TURN_SHARE;
+    const monsters = along(this.between.monsters, share);
     const projectiles = flown(last.projectiles, timeS - last.time_s);
-    return { timeS, monsters, avatars: blend(last.avatars, next.avatars, share), projectiles, events };
+    return { timeS, monsters, avatars: along(this.between.avatars, share), projectiles, events };
   }
 }
 
@@ -75,11 +85,26 @@ export function flown(projectiles: Flying[], seconds: number): Flying[] {
 }
 
 export function blend<T extends Placed>(before: T[], after: T[], share: number): Shown<T>[] {
-  const earlier = new Map(before.map((row) => [row.id, row]));
+  return along(legsOf(before, after), share);
+}
+
+function legsOf<T extends Placed>(before: T[], after: T[]): Leg<T>[] {
+  const earlier = new Map<number, T>();
+  for (const row of before) earlier.set(row.id, row);
   return after.map((row) => {
     const known = earlier.get(row.id);
     const from = known && distance(known, row) < TELEPORT_M ? known : row;
-    const [x, y] = [from.x + (row.x - from.x) * share, from.y + (row.y - from.y) * share];
-    return { ...row, x, y, facing: bearing(from, row), moving: distance(from, row) > MOVING_M };
+    const heading = bearing(from, row);
+    // With the spread last, the engine gives all these one shape, and copies them quickly.
+    return { from, heading, shown: { facing: heading, moving: distance(from, row) > MOVING_M, ...row } };
+  });
+}
+
+function along<T extends Placed>(legs: Leg<T>[], share: number): Shown<T>[] {
+  return legs.map(({ from, shown }) => {
+    const row = { ...shown };
+    row.x = from.x + (shown.x - from.x) * share;
+    row.y = from.y + (shown.y - from.y) * share;
+    return row;
   });
 }
