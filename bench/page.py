@@ -1,7 +1,6 @@
 """The page's script time for a frame with a crowd in sight, on a slowed CPU: python -m bench.page"""
 
 import asyncio
-import cmath
 import shutil
 import tempfile
 from pathlib import Path
@@ -14,6 +13,8 @@ from rezhorde.load.run import Target
 
 GAME = 'extends = "garage"\nplayer.health = 1e6\ngun.damage = 0.01\n'
 KINDS = ("zombie", "skeleton", "mummy", "ripper", "wraith", "vampire") * 4 + ("slab_warden",)
+MONSTERS = 240
+MEASURED_S = 8
 COUNT_FRAMES = "window.frames_ = 0; (function count() { window.frames_++; requestAnimationFrame(count); })()"
 
 
@@ -22,8 +23,10 @@ async def script_s(session: CDPSession) -> float:
     return float(next(metric["value"] for metric in metrics if metric["name"] == "ScriptDuration"))
 
 
-async def main(folder: Path) -> None:
-    (folder / "game.toml").write_text(GAME)
+async def measure(folder: Path, piled: bool) -> None:
+    """Monsters pile on the player and strike, or else creep in from all over the screen."""
+    creeping = "" if piled else "".join(f"kinds.{kind}.speed_mps = 0.1\n" for kind in set(KINDS))
+    (folder / "game.toml").write_text(GAME + creeping)
     settings = {"REZHORDE_LOG_LEVEL": "warning", "REZHORDE_GAME": str(folder / "game.toml")}
     stack = Stack("127.0.0.1", *free_ports(2), folder / "data", "embedded", 1, settings=settings)
     async with stack.running(asyncio.Event()), async_playwright() as playwright:
@@ -35,23 +38,27 @@ async def main(folder: Path) -> None:
         await page.click("#enter")
         await page.wait_for_selector("#health")
         await target.ask("teleport", {"player": (await target.ask("state"))["players"][0]["player"], "x": 52, "y": 44})
-        for number in range(240 - (await target.ask("summary"))["population"]):
-            at = 52 + 46j + cmath.rect(2, number)
+        for number in range(2 * MONSTERS):
+            if (await target.ask("summary"))["population"] == MONSTERS:
+                break
+            at = 52 + 44j + complex(44 * (number * 0.618 % 1 - 0.5), 24 * (number * 0.755 % 1 - 0.5))
             wanted = {"kind": KINDS[number % len(KINDS)], "x": at.real, "y": at.imag}
             await asyncio.gather(target.ask("rez", wanted), return_exceptions=True)
         session = await page.context.new_cdp_session(page)
         await session.send("Performance.enable")
         await session.send("Emulation.setCPUThrottlingRate", {"rate": 4})
         await page.keyboard.down("Space")
-        await asyncio.sleep(8)
+        await asyncio.sleep(12)
         before_s = await script_s(session)
         await page.evaluate(COUNT_FRAMES)
-        await asyncio.sleep(6)
+        await asyncio.sleep(MEASURED_S)
         frames, used_s = await page.evaluate("window.frames_"), await script_s(session) - before_s
         population = (await target.ask("summary"))["population"]
-        print(f"{population} monsters: {1000 * used_s / frames:.1f} ms of script a frame, at {frames / 6:.0f} fps")
+        scene = f"{population} monsters, {'piled' if piled else 'spread'}"
+        print(f"{scene}: {1000 * used_s / frames:.1f} ms of script a frame, at {frames / MEASURED_S:.0f} fps")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        asyncio.run(main(Path(scratch)))
+    for piled in (False, True):
+        with tempfile.TemporaryDirectory() as scratch:
+            asyncio.run(measure(Path(scratch), piled))

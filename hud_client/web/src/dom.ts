@@ -23,8 +23,8 @@ export function tableRow(...cells: (Node | string | number)[]): HTMLTableRowElem
 
 export type Pen = CanvasRenderingContext2D;
 
-export function penOf(canvas: HTMLCanvasElement): Pen {
-  const pen = canvas.getContext("2d");
+export function penOf(canvas: HTMLCanvasElement, settings: CanvasRenderingContext2DSettings = {}): Pen {
+  const pen = canvas.getContext("2d", settings);
   if (!pen) throw new Error("this browser has no 2D canvas");
   return pen;
 }

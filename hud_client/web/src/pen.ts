@@ -1,5 +1,6 @@
 /** Drawing strokes, in whatever units the pen is scaled to. */
 import type { Pen } from "./dom";
+import { type Stamp, stampOf } from "./stamp";
 
 export const TAU = 2 * Math.PI;
 
@@ -8,6 +9,12 @@ export function oval(pen: Pen, x: number, y: number, rx: number, ry: number, fil
   pen.ellipse(x, y, rx, ry, 0, 0, TAU);
   pen.fillStyle = fill;
   pen.fill();
+}
+
+/** Adds a disc to the path, for many that are filled at once. */
+export function disc(pen: Pen, x: number, y: number, r: number): void {
+  pen.moveTo(x + r, y);
+  pen.arc(x, y, r, 0, TAU);
 }
 
 export function ring(pen: Pen, x: number, y: number, r: number, color: string, width: number, from = 0, share = 1) {
@@ -45,24 +52,21 @@ export function box(pen: Pen, x: number, y: number, w: number, h: number, fill: 
   pen.fill();
 }
 
-const glows = new Map<string, HTMLCanvasElement>();
+const GLOW_PX = 96;
+const GLOW_FADE = { 0: "ff", 0.35: "a0", 0.7: "30", 1: "00" };
+const glows = new Map<string, Stamp>();
 
 /** A soft disc of a #rrggbb colour. Each colour's gradient is drawn once and then stamped. */
 export function glow(pen: Pen, x: number, y: number, r: number, color: string, alpha: number): void {
   let stamp = glows.get(color);
   if (!stamp) {
-    stamp = Object.assign(document.createElement("canvas"), { width: 96, height: 96 });
-    const inner = stamp.getContext("2d") as Pen;
-    const fade = inner.createRadialGradient(48, 48, 0, 48, 48, 48);
-    for (const [at, opacity] of [
-      [0, "ff"],
-      [0.35, "a0"],
-      [0.7, "30"],
-      [1, "00"],
-    ] as const)
-      fade.addColorStop(at, color + opacity);
-    inner.fillStyle = fade;
-    inner.fillRect(0, 0, 96, 96);
+    stamp = stampOf(GLOW_PX, GLOW_PX, (inner) => {
+      const middle = GLOW_PX / 2;
+      const fade = inner.createRadialGradient(middle, middle, 0, middle, middle, middle);
+      for (const [at, opacity] of Object.entries(GLOW_FADE)) fade.addColorStop(Number(at), color + opacity);
+      inner.fillStyle = fade;
+      inner.fillRect(0, 0, GLOW_PX, GLOW_PX);
+    });
     glows.set(color, stamp);
   }
   const before = pen.globalAlpha;

@@ -1,12 +1,12 @@
 /** Turns events into brief sights and sounds. */
 import type { Pen } from "../dom";
 import { distance, EventType, type Game, type GameEvent, type Gun, kindOf, type Point, weaponOf } from "../lib";
-import { glow, label, line, oval, ring, scatter, TAU } from "../pen";
+import { disc, glow, label, line, ring, scatter, TAU } from "../pen";
 import type { Sound, SoundName } from "./sound";
 import { describePickup } from "./words";
 
 const MOST_EFFECTS = 400;
-const FEWEST_EFFECTS = 30;
+const FEWEST_EFFECTS = 12;
 const MOST_STAINS = 120;
 const HEARD_M = 35;
 const HEALING = "#7dffc8";
@@ -33,6 +33,7 @@ export class Effects {
 
   advance(nowS: number): void {
     this.nowS = nowS;
+    this.sound.sparse = this.lean;
     this.live = this.live
       .filter((effect) => nowS - effect.startS < effect.seconds)
       .slice(-(this.lean ? FEWEST_EFFECTS : MOST_EFFECTS));
@@ -48,17 +49,16 @@ export class Effects {
 
   paintFloor(pen: Pen): void {
     for (const { x, y, color, seed } of this.lean ? [] : this.stains) {
-      for (let drop = 0; drop < 5; drop++) {
-        const r = 0.12 + scatter(seed, drop) * 0.5;
-        oval(
+      pen.beginPath();
+      for (let drop = 0; drop < 5; drop++)
+        disc(
           pen,
           x + scatter(drop, seed) * 1.6 - 0.8,
           y + scatter(seed + 1, drop) * 1.6 - 0.8,
-          r,
-          r * 0.8,
-          `${color}2b`,
+          0.12 + scatter(seed, drop) * 0.45,
         );
-      }
+      pen.fillStyle = `${color}38`;
+      pen.fill();
     }
   }
 
@@ -173,6 +173,7 @@ export class Effects {
   }
 
   private number(at: Point, amount: number, color: string): void {
+    if (this.lean) return;
     const [text, drift] = [String(Math.round(amount * 10) / 10), Math.random() * 1.6 - 0.8];
     this.add(0.7, (pen, share) => label(pen, text, at.x + drift * share, at.y - 1 - share * 1.4, 0.72, color));
   }
@@ -194,15 +195,19 @@ export class Effects {
   }
 
   private sparks(at: Point, color: string, count: number, metres: number): void {
+    if (this.lean) return;
     const flights = Array.from(
       { length: count },
       () => [Math.random() * TAU, metres * (0.4 + Math.random() * 0.6)] as const,
     );
     this.add(0.35, (pen, share) => {
+      pen.beginPath();
       for (const [angle, far] of flights) {
-        const [out, r] = [far * Math.sqrt(share), 0.12 * (1 - share) + 0.02];
-        oval(pen, at.x + Math.cos(angle) * out, at.y + Math.sin(angle) * out, r, r, color);
+        const out = far * Math.sqrt(share);
+        disc(pen, at.x + Math.cos(angle) * out, at.y + Math.sin(angle) * out, 0.12 * (1 - share) + 0.02);
       }
+      pen.fillStyle = color;
+      pen.fill();
     });
   }
 }

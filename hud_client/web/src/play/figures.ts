@@ -1,16 +1,19 @@
-/** Monsters and players in the scene, with the marks that show their state. */
+/** Players in the scene, with the marks that show their state. */
 import type { Pen } from "../dom";
-import type { Kind, Point, Rect, Shown } from "../lib";
-import { type Avatar, AvatarFlag, Flag, type Monster } from "../lib";
-import { box, glow, label, line, oval, ring, shape, TAU } from "../pen";
+import type { Point, Shown } from "../lib";
+import { type Avatar, AvatarFlag } from "../lib";
+import { box, glow, label, line, oval, ring, shape } from "../pen";
+import { LOCK_COLOR } from "./crowd";
 import { drawSurvivor } from "./sprites";
-import { stampMonster } from "./stamps";
 
-// Figures are drawn larger than their bodies, to be legible on a phone.
-const ENLARGED = 1.55;
 const MATES = ["#5ec8ff", "#ff9de2", "#8ef0c4", "#ffa86b", "#b7c4ff", "#d4f26b", "#6bf0ee", "#ffb3b3"];
+const ARROW = [
+  [1, 0],
+  [-0.7, 0.75],
+  [-0.3, 0],
+  [-0.7, -0.75],
+] as const;
 export const MY_COLOR = "#ffc857";
-export const LOCK_COLOR = "#ff3b4e";
 
 export function mateColor(id: number): string {
   return MATES[id % MATES.length] ?? MY_COLOR;
@@ -23,62 +26,6 @@ export function posed(pen: Pen, at: Point, facing: number, size: number, draw: (
   pen.scale(size, size);
   draw();
   pen.restore();
-}
-
-/** Only a body can be shot, so its enlarged figure must not show on the far side of a wall. */
-function drawnRadius({ x, y }: Point, kind: Kind, solids: Rect[]): number {
-  let radius = kind.radius_m * ENLARGED;
-  for (const wall of kind.crosses_walls ? [] : solids) {
-    const gapX = Math.max(wall.x - x, x - wall.x - wall.w, 0);
-    const gapY = Math.max(wall.y - y, y - wall.y - wall.h, 0);
-    const farSide = gapX > gapY ? gapX + wall.w : gapY + wall.h;
-    radius = Math.min(radius, farSide);
-  }
-  return Math.max(radius, kind.radius_m);
-}
-
-/** `untilRoll` falls from 1 to 0 as the next roll call nears. */
-export function monsterFigure(
-  pen: Pen,
-  monster: Shown<Monster>,
-  kind: Kind,
-  nowS: number,
-  untilRoll: number,
-  struck: boolean,
-  solids: Rect[],
-  lean: boolean,
-) {
-  const { x, y, flags } = monster;
-  const r = drawnRadius(monster, kind, solids);
-  const [asleep, waking] = [flags & Flag.asleep, flags & Flag.waking && !(flags & Flag.asleep)];
-  if (waking) {
-    if (!lean) glow(pen, x, y, r * 2.6, "#a06bff", 0.55);
-    ring(pen, x, y, r * 1.7, "#cdb0ff", 0.11, -TAU / 4, 1 - untilRoll);
-  }
-  if (flags & Flag.thrall) {
-    glow(pen, x, y, r * 2.6, "#7dffa8", 0.55);
-    ring(pen, x, y, r * 1.6, "#7dffa8", 0.1);
-  }
-  if (flags & Flag.lockedOnYou && lean) ring(pen, x, y, r * 1.95, LOCK_COLOR, 0.08);
-  else if (flags & Flag.lockedOnYou) {
-    for (const quarter of [0, 1, 2, 3])
-      ring(pen, x, y, r * 1.95, LOCK_COLOR, 0.11, nowS * 2 + (quarter * TAU) / 4, 0.12);
-    label(pen, "!", x, y - r * 1.95 - 0.5, 0.85, LOCK_COLOR);
-  }
-  pen.globalAlpha = asleep ? 0.45 : waking ? 0.6 + 0.15 * Math.sin(nowS * 7) : 1;
-  const gait =
-    Math.sin(nowS * (monster.moving ? 4 + kind.speed_mps * 2 : 1.5) + monster.id) * (monster.moving ? 1 : 0.25);
-  const radius = asleep ? r * 0.85 : r;
-  stampMonster(pen, kind.look, monster, { facing: monster.facing, radius, gait, awake: !asleep && !waking, struck });
-  pen.globalAlpha = 1;
-  if (asleep && !lean) label(pen, "z Z", x + r, y - r - ((nowS * 0.4) % 0.6), 0.6, "#b9c6e8");
-  if (flags & Flag.stunned) {
-    for (const third of [0, 1, 2]) {
-      const angle = nowS * 5 + (third * TAU) / 3;
-      oval(pen, x + Math.cos(angle) * r * 1.3, y + Math.sin(angle) * r * 1.3, 0.14, 0.14, "#6be4ff");
-    }
-  }
-  if (monster.health < 255) healthBar(pen, x, y + r + 0.4, monster.health / 255, "#ff6b6b");
 }
 
 export function playerFigure(pen: Pen, avatar: Shown<Avatar>, name: string | null, nowS: number): void {
@@ -115,10 +62,11 @@ function downedFigure(pen: Pen, { x, y }: Point, color: string, name: string, no
 
 /** An arrow at the edge of what is seen, toward something beyond it. */
 export function pointer(pen: Pen, at: Point, angle: number, size: number, color: string): void {
-  posed(pen, at, angle, size, () => shape(pen, color, 1, 0, -0.7, 0.75, -0.3, 0, -0.7, -0.75));
+  const [cos, sin] = [Math.cos(angle) * size, Math.sin(angle) * size];
+  shape(pen, color, ...ARROW.flatMap(([x, y]) => [at.x + x * cos - y * sin, at.y + x * sin + y * cos]));
 }
 
-function healthBar(pen: Pen, x: number, y: number, share: number, color: string): void {
+export function healthBar(pen: Pen, x: number, y: number, share: number, color: string): void {
   box(pen, x - 0.7, y, 1.4, 0.16, "#000000aa");
   box(pen, x - 0.7, y, 1.4 * share, 0.16, color);
 }

@@ -25,12 +25,16 @@ import { Sound } from "./sound";
 import { Stage } from "./stage";
 import { whyShutOut } from "./words";
 
+const PANELS_EVERY_S = 0.06;
+const LEAN_PANELS_EVERY_S = 0.25;
+
 const canvas = byId<HTMLCanvasElement>("scene");
 const sound = new Sound();
 const controls = new Controls(canvas);
 const stage = new Stage(canvas, controls, sound);
 const panels = new Panels();
 const board = new BoardPanel((option) => client?.choose(option));
+let panelsDueS = 0;
 let state = START;
 let client: Client | null = null;
 
@@ -40,6 +44,7 @@ const leaving = (shown: State) => shown.name === "running" && shown.leave.is ===
 function happen(event: Happening): void {
   const before = state;
   state = next(before, event, now());
+  if (event.is !== "view" || state.name !== before.name) panelsDueS = 0;
   if (watched(state) !== watched(before)) client?.watch(watched(state));
   if (state.name === "entering" && before.name !== "entering") client?.enter();
   if (leaving(state) && !leaving(before)) client?.leave();
@@ -99,7 +104,10 @@ function bindButtons(): void {
     stay: () => happen({ is: "stay" }),
     watch: () => client && happen({ is: "watchNext", friends: friendsInPlay(client).map((mate) => mate.id) }),
     "stop-watching": () => happen({ is: "stopWatching" }),
-    mute: () => sound.toggle(),
+    mute: () => {
+      sound.toggle();
+      panelsDueS = 0;
+    },
   };
   for (const [id, action] of Object.entries(actions)) byId(id).addEventListener("click", action);
   addEventListener("click", (event) => {
@@ -123,9 +131,15 @@ function bindButtons(): void {
 
 function draw(game: Game | null): void {
   const nowS = now();
-  showState(state, client, nowS);
   if (client) stage.drawPlay(client, watched(state), nowS);
   else if (game) stage.drawBackdrop(game, nowS);
+  if (nowS >= panelsDueS) showPanels(nowS);
+}
+
+/** Each change to the page costs a layout, so it is made less often than the picture. */
+function showPanels(nowS: number): void {
+  panelsDueS = nowS + (stage.effects.lean ? LEAN_PANELS_EVERY_S : PANELS_EVERY_S);
+  showState(state, client, nowS);
   if (client?.view) panels.update(client.game, client.view, client.team);
   board.update(client?.view?.board);
   setText("ping", `${Math.round((client?.pingS ?? 0) * 1000)} ms`);

@@ -15,8 +15,12 @@ export function drawMinimap(pen: Pen, game: Game, view: View, team: Mate[]): voi
   pen.setTransform(scale, 0, 0, scale, (width - map.width_m * scale) / 2, (height - map.height_m * scale) / 2);
   box(pen, 0, 0, map.width_m, map.height_m, "#ffffff0a");
   for (const { x, y, w, h } of map.traps) box(pen, x, y, w, h, "#ffa03c55");
-  for (const { x, y, w, h } of solidsOf(map)) box(pen, x, y, w, h, "#566076");
-  for (const monster of view.monsters) dot(monster, 2.5, monster.flags & Flag.thrall ? "#7dffa8" : "#ff5560");
+  pen.fillStyle = "#566076";
+  for (const { x, y, w, h } of solidsOf(map)) pen.fillRect(x, y, w, h);
+  const side = 4 / scale;
+  pen.fillStyle = "#ff5560";
+  for (const monster of view.monsters) pen.fillRect(monster.x - side / 2, monster.y - side / 2, side, side);
+  for (const monster of view.monsters) if (monster.flags & Flag.thrall) dot(monster, 3, "#7dffa8");
   for (const lying of view.pickups) {
     const look = pickupOf(game, lying.type)?.look;
     // A red cross would pass for a monster.

@@ -19,8 +19,8 @@ export class Panels {
     if (this.listed !== team) listTeam(team, view.me.id, game);
     this.listed = team;
     byId("hud").classList.toggle("idle", !active);
-    drawMinimap(this.minimap, game, view, team);
     if (active) showGauges(game, view);
+    drawMinimap(this.minimap, game, view, team);
   }
 }
 
@@ -30,7 +30,7 @@ function showGauges(game: Game, view: View): void {
   const weapon = gun.title ?? (kit && kit.weapon in game.weapons ? kit.weapon.replace(/_/g, " ") : "");
   const bar = byId("health-bar");
   const share = me.hp / fullHealth(game, view);
-  bar.style.width = `${share * 100}%`;
+  bar.style.transform = `scaleX(${share})`;
   bar.classList.toggle("low", share <= LOW_HEALTH_SHARE);
   setText("health", String(Math.ceil(me.hp)));
   showRounds(me.ammo, gun.rounds);

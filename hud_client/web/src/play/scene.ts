@@ -11,31 +11,34 @@ import {
   type Game,
   gunOf,
   kindOf,
-  overlaps,
   type Point,
   pickupOf,
   type Rect,
-  solidsOf,
   type View,
 } from "../lib";
-import { box, label, oval, ring } from "../pen";
+import { label, oval, ring } from "../pen";
 import { type Controls, STICK_PX } from "./controls";
+import { LOCK_COLOR } from "./crowd";
 import type { Effects } from "./effects";
-import { LOCK_COLOR, mateColor, monsterFigure, playerFigure, pointer, posed } from "./figures";
+import { mateColor, playerFigure, pointer, posed } from "./figures";
+import { Ground } from "./ground";
 import { drawPickup, drawProjectile } from "./items";
 import { Light } from "./light";
-import { drawFixtures, drawFloor, drawSolids } from "./scenery";
+import { Monsters } from "./monsters";
+import { drawPads, drawTraps } from "./scenery";
 
 // Every screen shows the same area of floor, whatever its shape.
 const SEEN_M2 = 1400;
 const MOST_PIXELS = 2_400_000;
-const FEWEST_PIXELS = 400_000;
+const FEWEST_PIXELS = 300_000;
 const SLOW_FRAME_S = 1 / 28;
 // One long pause, as of a hidden tab, must not count for many slow frames.
 const MOST_SLOWNESS = 8;
+const SLOW_FRAMES_BORNE = 30;
+const PIXEL_STEP = 0.7;
 const MOST_ARROWS = 12;
 
-export interface Frame {
+export interface Picture {
   game: Game;
   view: View | null;
   moment: Moment;
@@ -47,6 +50,8 @@ export interface Frame {
 
 export class Scene {
   private pen: Pen;
+  private ground = new Ground();
+  private monsters = new Monsters();
   private light = new Light();
   private pixels = MOST_PIXELS;
   private drawnS = 0;
@@ -58,28 +63,31 @@ export class Scene {
     private effects: Effects,
     private controls?: Controls,
   ) {
-    this.pen = penOf(canvas);
+    this.pen = penOf(canvas, { alpha: false });
   }
 
-  draw(frame: Frame): void {
+  draw(frame: Picture): void {
     const { pen, effects } = this;
     const { game, view, moment, centre, nowS } = frame;
     this.keepPace(performance.now() / 1000);
     const hurt = Math.max(0, 1 - (nowS - effects.hurtS) / 0.3);
     const active = view?.me.state === "active";
-    const seen = this.look(centre, this.calm ? 0 : hurt * 0.25);
-    box(pen, seen.x, seen.y, seen.w, seen.h, "#0a0c11");
-    drawFloor(pen, game.map, seen);
+    const { seen, scale } = this.look(centre, this.calm ? 0 : hurt * 0.25);
+    const { lean } = effects;
+    this.ground.draw(pen, game, seen, scale, lean);
     effects.paintFloor(pen);
-    drawSolids(pen, game.map, seen, game.words.office);
-    this.light.cast(pen, game.map, seen, active ? { ...centre, aim: frame.aim } : null, this.calm ? 0 : nowS);
-    drawFixtures(pen, game.map, seen, view ? moment.timeS : nowS);
+    if (!lean)
+      this.light.cast(pen, game.map, seen, active ? { ...centre, aim: frame.aim } : null, this.calm ? 0 : nowS);
+    const timeS = view ? moment.timeS : nowS;
+    if (!lean) drawPads(pen, game.map, seen, timeS);
+    drawTraps(pen, game.map, seen, timeS, lean);
     if (!view) return;
     for (const lying of view.pickups) {
       const look = pickupOf(game, lying.type)?.look;
       if (look) posed(pen, lying, 0, 0.6 + 0.05 * Math.sin(nowS * 4), () => drawPickup(pen, look));
     }
-    this.drawMonsters(frame, view, seen);
+    const untilRoll = view.roll_call_in_s / game.rules.roll_call_s;
+    this.monsters.draw(pen, moment.monsters, { game, seen, scale, nowS, untilRoll, struck: effects.hitS, lean });
     for (const avatar of moment.avatars) {
       if (avatar.id !== view.me.id) playerFigure(pen, avatar, frame.nameOf(avatar.id), nowS);
       else
@@ -112,50 +120,28 @@ export class Scene {
     const slowness = Math.min((nowS - this.drawnS) / SLOW_FRAME_S, MOST_SLOWNESS);
     this.slowFrames = Math.max(0, this.slowFrames + (slowness > 1 ? slowness : -1));
     this.drawnS = nowS;
-    if (this.slowFrames > 30) this.effects.lean = true;
-    if (this.slowFrames > 30) [this.slowFrames, this.pixels] = [0, Math.max(FEWEST_PIXELS, this.pixels * 0.7)];
+    if (this.slowFrames <= SLOW_FRAMES_BORNE) return;
+    this.slowFrames = 0;
+    this.effects.lean = true;
+    this.pixels = Math.max(FEWEST_PIXELS, Math.min(this.pixels, this.canvas.width * this.canvas.height) * PIXEL_STEP);
   }
 
   /** Sizes the canvas, and scales the pen to metres round a centre. */
-  private look(centre: Point, shakeM: number): Rect {
+  private look(centre: Point, shakeM: number): { seen: Rect; scale: number } {
     const { canvas, pen } = this;
     const density = Math.min(devicePixelRatio, Math.sqrt(this.pixels / (innerWidth * innerHeight)));
     const [width, height] = [Math.round(innerWidth * density), Math.round(innerHeight * density)];
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     const scale = Math.sqrt((width * height) / SEEN_M2);
     const [w, h] = [width / scale, height / scale];
-    const [x, y] = [
-      centre.x - w / 2 + (Math.random() - 0.5) * shakeM,
-      centre.y - h / 2 + (Math.random() - 0.5) * shakeM,
-    ];
-    pen.setTransform(scale, 0, 0, scale, -x * scale, -y * scale);
-    [pen.lineCap, pen.lineJoin] = ["round", "round"];
-    return { x, y, w, h };
+    const left = Math.round((centre.x - w / 2 + (Math.random() - 0.5) * shakeM) * scale);
+    const top = Math.round((centre.y - h / 2 + (Math.random() - 0.5) * shakeM) * scale);
+    pen.setTransform(scale, 0, 0, scale, -left, -top);
+    pen.lineCap = pen.lineJoin = "round";
+    return { seen: { x: left / scale, y: top / scale, w, h }, scale };
   }
 
-  private drawMonsters({ game, moment, nowS }: Frame, view: View, seen: Rect): void {
-    const untilRoll = view.roll_call_in_s / game.rules.roll_call_s;
-    const solids = solidsOf(game.map).filter((solid) => overlaps(solid, seen));
-    for (const monster of moment.monsters) {
-      const kind = kindOf(game, monster.kind);
-      if (kind?.guard && !this.effects.lean)
-        ring(this.pen, monster.x, monster.y, kind.guard.radius_m, `${kind.look.color}26`, 0.08);
-      if (kind && overlaps({ x: monster.x - 4, y: monster.y - 4, w: 8, h: 8 }, seen)) {
-        monsterFigure(
-          this.pen,
-          monster,
-          kind,
-          nowS,
-          untilRoll,
-          this.effects.hitS.has(monster.id),
-          solids,
-          this.effects.lean,
-        );
-      }
-    }
-  }
-
-  private drawThreats({ game, moment, centre }: Frame, seen: Rect): void {
+  private drawThreats({ game, moment, centre }: Picture, seen: Rect): void {
     const beyond = (at: Point) =>
       Math.max(Math.abs(at.x - centre.x) / (seen.w / 2 - 0.9), Math.abs(at.y - centre.y) / (seen.h / 2 - 0.9));
     const edge = (at: Point) => ({
@@ -176,6 +162,11 @@ export class Scene {
 
   private drawPain(seen: Rect, { x, y }: Point, strength: number): void {
     if (strength <= 0) return;
+    if (this.effects.lean) {
+      [this.pen.strokeStyle, this.pen.lineWidth] = [`rgb(200 0 20 / ${strength})`, 1.5];
+      this.pen.strokeRect(seen.x, seen.y, seen.w, seen.h);
+      return;
+    }
     const edge = this.pen.createRadialGradient(
       x,
       y,

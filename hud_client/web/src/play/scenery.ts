@@ -1,10 +1,12 @@
 /** The garage itself: concrete, paint, cars and walls, and the pads and traps that glow on it. */
 import type { Pen } from "../dom";
 import { overlaps, type Plan, type Rect } from "../lib";
-import { box, glow, label, line, mirrored, oval, ring, scatter, shape } from "../pen";
+import { box, glow, label, line, mirrored, oval, ring, scatter, shape, TAU } from "../pen";
 
 const PAINTS = ["#8c3b3b", "#3d5f8a", "#a9a9a2", "#3f6f58", "#9a8140", "#3c414d", "#6b4d7d"];
 const SLAB_M = 10;
+const CHARGE_S = 0.9;
+const FLASH_S = 0.25;
 
 export function drawFloor(pen: Pen, plan: Plan, seen: Rect): void {
   box(pen, -1.4, -1.4, plan.width_m + 2.8, plan.height_m + 2.8, "#8d919b");
@@ -20,6 +22,7 @@ export function drawFloor(pen: Pen, plan: Plan, seen: Rect): void {
   for (const wall of plan.walls) {
     if (wall.look === "car" && overlaps(grown(wall, 6), seen)) drawBays(pen, wall);
   }
+  for (const trap of plan.traps) if (overlaps(trap, seen)) drawGrille(pen, trap);
   if (plan.office) {
     const { x, y, w, h } = plan.office;
     label(pen, "NO EXIT", x + w / 2, y + h + 5.2, 2.4, "#d8c06633", false);
@@ -42,6 +45,12 @@ function drawSlab(pen: Pen, x: number, y: number): void {
   line(pen, "#00000038", 0.05, kx, ky, kx + 0.8, ky + chance(6), kx + 1.2, ky + 1.4, kx + 2.3, ky + 1 + chance(7));
   for (let n = 8; n < 26; n += 2)
     box(pen, x + chance(n) * 9.8, y + chance(n + 1) * 9.8, 0.1, 0.07, n % 4 ? "#ffffff1c" : "#00000038");
+}
+
+function drawGrille(pen: Pen, { x, y, w, h }: Rect): void {
+  box(pen, x, y, w, h, "#0b0d12cc");
+  for (let bar = x + 0.4; bar < x + w; bar += 0.5) line(pen, "#ffffff33", 0.08, bar, y + 0.2, bar, y + h - 0.2);
+  for (let bar = y + 0.4; bar < y + h; bar += 0.5) line(pen, "#ffffff33", 0.08, x + 0.2, bar, x + w - 0.2, bar);
 }
 
 function drawBays(pen: Pen, car: Rect): void {
@@ -111,25 +120,35 @@ function drawOffice(pen: Pen, { x, y, w, h }: Rect, name: string): void {
 }
 
 /** What gives its own light, and so is drawn after the darkness. */
-export function drawFixtures(pen: Pen, plan: Plan, seen: Rect, timeS: number): void {
+export function drawPads(pen: Pen, plan: Plan, seen: Rect, timeS: number): void {
   for (const pad of plan.pads) {
     if (!overlaps(pad, seen)) continue;
     const [x, y, r] = [pad.x + pad.w / 2, pad.y + pad.h / 2, Math.min(pad.w, pad.h) / 2];
     box(pen, pad.x, pad.y, pad.w, pad.h, "#7a3cff14", 0.3);
     ring(pen, x, y, r * 0.85, "#a06bff59", 0.07);
-    for (const third of [0, 1, 2]) ring(pen, x, y, r * 0.62, "#a06bff73", 0.12, timeS * 0.4 + third * 2.094, 0.2);
+    for (const third of [0, 1, 2]) ring(pen, x, y, r * 0.62, "#a06bff73", 0.12, timeS * 0.4 + (third * TAU) / 3, 0.2);
     oval(pen, x, y, r * 0.12, r * 0.12, "#a06bff73");
   }
-  for (const trap of plan.traps)
-    if (overlaps(trap, seen)) drawTrap(pen, trap, timeS % trap.every_s, trap.every_s, timeS);
+}
+
+/** With `onlyLive`, a trap is left out between its flashes. */
+export function drawTraps(pen: Pen, plan: Plan, seen: Rect, timeS: number, onlyLive: boolean): void {
+  for (const trap of plan.traps) {
+    const sinceS = timeS % trap.every_s;
+    const live = sinceS <= FLASH_S || trap.every_s - sinceS < CHARGE_S;
+    if (overlaps(trap, seen) && (live || !onlyLive)) drawTrap(pen, trap, sinceS, trap.every_s, timeS);
+  }
+}
+
+/** Pads and traps at rest, for a picture that does not change. */
+export function drawStillFixtures(pen: Pen, plan: Plan, seen: Rect): void {
+  drawPads(pen, plan, seen, 0);
+  for (const trap of plan.traps) if (overlaps(trap, seen)) drawTrap(pen, trap, 1, Number.POSITIVE_INFINITY, 0);
 }
 
 function drawTrap(pen: Pen, { x, y, w, h }: Rect, sinceS: number, everyS: number, timeS: number): void {
-  const charge = Math.max(0, 1 - (everyS - sinceS) / 0.9);
-  box(pen, x, y, w, h, "#0b0d12cc");
+  const charge = Math.max(0, 1 - (everyS - sinceS) / CHARGE_S);
   box(pen, x, y, w, h, `rgb(255 110 30 / ${charge * 0.3})`);
-  for (let bar = x + 0.4; bar < x + w; bar += 0.5) line(pen, "#ffffff1a", 0.08, bar, y + 0.2, bar, y + h - 0.2);
-  for (let bar = y + 0.4; bar < y + h; bar += 0.5) line(pen, "#ffffff1a", 0.08, x + 0.2, bar, x + w - 0.2, bar);
   const bolt = [0.35, -1.1, -0.65, 0.2, -0.05, 0.2, -0.35, 1.1, 0.65, -0.25, 0.05, -0.25];
   const size = Math.min(w, h) / 4;
   shape(
@@ -141,7 +160,7 @@ function drawTrap(pen: Pen, { x, y, w, h }: Rect, sinceS: number, everyS: number
   [pen.strokeStyle, pen.lineWidth] = [`rgb(255 190 60 / ${0.45 + charge * 0.55})`, 0.16];
   pen.strokeRect(x, y, w, h);
   pen.setLineDash([]);
-  if (sinceS > 0.25) return;
+  if (sinceS > FLASH_S) return;
   box(pen, x, y, w, h, `rgb(190 235 255 / ${0.6 - sinceS * 2.4})`);
   for (let arc = 0; arc < 4; arc++) {
     const jags = Array.from({ length: 7 }, (_, i) => [

@@ -18,9 +18,12 @@ const RECIPES = {
 } satisfies Record<string, Recipe>;
 export type SoundName = keyof typeof RECIPES;
 const LEAST_GAP_S = 0.04;
+const SPARSE_GAP_S = 0.4;
 
 export class Sound {
   muted = remembered("localStorage", "muted") === "yes";
+  /** For a device that cannot keep up. */
+  sparse = false;
   private audio?: AudioContext;
   private noise?: AudioBuffer;
   private playedS = new Map<SoundName, number>();
@@ -39,7 +42,7 @@ export class Sound {
     const audio = this.audio;
     if (!audio || !this.noise || this.muted || volume <= 0.02) return;
     const startS = audio.currentTime;
-    if (startS - (this.playedS.get(name) ?? -1) < LEAST_GAP_S) return;
+    if (startS - (this.playedS.get(name) ?? -1) < (this.sparse ? SPARSE_GAP_S : LEAST_GAP_S)) return;
     this.playedS.set(name, startS);
     const [type, fromHz, toHz, seconds, tone, noise] = RECIPES[name];
     const pitch = new OscillatorNode(audio, { type });
