@@ -12,5 +12,5 @@ RUN apt-get update \
 COPY --from=build /opt/rezhorde /opt/rezhorde
 ENV PATH=/opt/rezhorde/bin:$PATH PYTHONUNBUFFERED=1
 USER rezhorde
-EXPOSE 8080 1883
+EXPOSE 8080 8081 1883
 CMD ["rezhorde", "up", "--host", "0.0.0.0", "--data", "/data"]

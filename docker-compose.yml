@@ -10,8 +10,9 @@ services:
   # Runs Mosquitto, and reloads it whenever the server refills the login pool in /grants.
   broker:
     <<: *common
-    command: [rezhorde, broker, --broker, mosquitto, --host, 0.0.0.0, --mqtt-port, "1883", --grants, /grants]
-    ports: ["${BIND:-127.0.0.1}:1883:1883"]
+    command: [rezhorde, broker, --broker, mosquitto, --host, 0.0.0.0, --mqtt-port, "1883",
+              --ws-port, "8081", --grants, /grants]
+    ports: ["${BIND:-127.0.0.1}:1883:1883", "${BIND:-127.0.0.1}:8081:8081"]
     volumes: ["grants:/grants"]
     healthcheck:
       test: [CMD, python, -c, "import socket; socket.create_connection(('127.0.0.1', 1883), 2)"]
@@ -20,7 +21,7 @@ services:
   server:
     <<: *common
     command: [rezhorde, server, --host, 0.0.0.0, --port, "8080", --broker-url, "mqtt://broker:1883",
-              --data, /data, --grants, /grants, --rezzer-token-file, /join/rezzer.token]
+              --ws-port, "8081", --data, /data, --grants, /grants, --rezzer-token-file, /join/rezzer.token]
     environment: [REZHORDE_GAME, REZHORDE_CAP, REZHORDE_JOIN_CODE, REZHORDE_PUBLIC_URL, REZHORDE_TRUSTED_PROXY,
                   REZHORDE_ALLOW_ORIGIN, REZHORDE_JOINS, REZHORDE_ROOMS, REZHORDE_OFFER, REZHORDE_REPLAY_MB,
                   REZHORDE_ADMIN_TOKEN, TZ]

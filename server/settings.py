@@ -25,6 +25,8 @@ class Settings:
     broker_ca: Path | None
     broker_exposed: bool
     """Whether the broker listens wherever the server does, so that clients can skip the relay."""
+    ws_port: int | None
+    """Where on this host the broker takes WebSockets itself."""
     pages: Path
     admin_token: str = field(repr=False)
     rezzer_token: str = field(repr=False)

@@ -61,6 +61,8 @@ class Credentials(Message, validate_by_name=True, serialize_by_alias=True):
     password: str = Field(repr=False)
     mqtt: BrokerAddress
     ws_url: str
+    direct_ws_url: str | None = None
+    """The broker's own WebSocket listener. It costs the host less than `ws_url`, but a firewall may be in the way."""
     transport: Literal["tcp", "websocket"] = "tcp"
     """The way in that the host means clients to use."""
 

@@ -22,13 +22,17 @@ _POLL_S = 0.2
 _MOSQUITTO_START_S = 0.3
 
 
-async def run_broker(kind: str, host: str, port: int, grants: Path, stop: asyncio.Event) -> None:
+async def run_broker(
+    kind: str, host: str, port: int, grants: Path, stop: asyncio.Event, ws_port: int | None = None
+) -> None:
     require_free_port(host, port, "--mqtt-port")
+    if ws_port:
+        require_free_port(host, ws_port, "--ws-port")
     folder = GrantsFolder(grants)
     accounts = folder.changes() or {}
     process = f"{psutil.Process().create_time()} {os.getpid()}"
     if kind == "mosquitto":
-        with contextlib.closing(Mosquitto(host, port, accounts)) as mosquitto:
+        with contextlib.closing(Mosquitto(host, port, ws_port, accounts)) as mosquitto:
             await asyncio.sleep(_MOSQUITTO_START_S)
             notes = {grants / BROKER_PID_FILE: f"{process} {mosquitto.process.pid}"}
             await _follow(folder, mosquitto.set_accounts, lambda: mosquitto.process.poll() is None, notes, stop)

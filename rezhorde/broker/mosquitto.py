@@ -47,8 +47,14 @@ def write_logins(folder: Path, accounts: dict[str, Account]) -> None:
     write_private(folder / "passwords", "".join(f"{login}:{a.hashed}\n" for login, a in accounts.items()))
 
 
-def settings_text(folder: Path, listener: str) -> str:
-    """`listener` is the lines that open one listener; the limits after it are the game's."""
+def websocket_listener(host: str, port: int) -> str:
+    # Without its socket_domain, it would ignore the host and listen on every address.
+    return f"listener {port} {host}\nprotocol websockets\nsocket_domain {'ipv6' if ':' in host else 'ipv4'}"
+
+
+def settings_text(folder: Path, *listeners: str) -> str:
+    """Each listener is the lines that open it; the limits after it are the game's."""
+    limited = f"use_username_as_clientid true\nmax_connections {limits.CONNECTIONS}\n"
     return f"""\
 allow_anonymous false
 password_file {folder / "passwords"}
@@ -61,20 +67,17 @@ max_packet_size {limits.PACKET_BYTES}
 # The server's one connection carries every player's input, so its queue must hold a tick of them.
 max_queued_messages {4 * limits.PLAYERS}
 max_queued_bytes {limits.LINK_QUEUE_BYTES}
-
-{listener}
-use_username_as_clientid true
-max_connections {limits.CONNECTIONS}
-"""
+""" + "".join(f"\n{listener}\n{limited}" for listener in listeners)
 
 
 class Mosquitto:
-    def __init__(self, host: str, port: int, accounts: dict[str, Account]) -> None:
+    def __init__(self, host: str, port: int, ws_port: int | None, accounts: dict[str, Account]) -> None:
         program = find_mosquitto()
         self._folder = Path(tempfile.mkdtemp(prefix="rezhorde-mosquitto-", dir=_memory_folder()))
         self._owner = _unprivileged()
         quiet = "log_dest stderr\nlog_type error\nlog_timestamp false\nconnection_messages false\n"
-        write_private(self._folder / "mosquitto.conf", quiet + settings_text(self._folder, f"listener {port} {host}"))
+        listeners = [f"listener {port} {host}", *([websocket_listener(host, ws_port)] if ws_port else [])]
+        write_private(self._folder / "mosquitto.conf", quiet + settings_text(self._folder, *listeners))
         self._write(accounts)
         self.process = subprocess.Popen(
             [program, "-c", self._folder / "mosquitto.conf"],

@@ -104,6 +104,11 @@ def require_behaviours(game: "Game", path: Path | None) -> None:
         raise click.UsageError(f"this game uses the behaviour {names}; name its Python file with --behaviours")
 
 
+def require_mosquitto_for(ws_port: int | None, broker: str) -> None:
+    if ws_port and broker != "mosquitto":
+        raise click.UsageError("--ws-port is for --broker mosquitto. The embedded broker needs no port of its own.")
+
+
 def game_of(source: str, cap: int | None = None) -> "Game":
     """The game that --game names, or exit status 2."""
     from rezhorde.authoring.game_file import load_game
@@ -141,6 +146,7 @@ host: Decorator = option("--host", "The address to listen on.", default="127.0.0
 data: Decorator = option("--data", "The folder for scores, logins and tokens.", type=FOLDER, default="rezhorde-data")
 grants: Decorator = option("--grants", "The folder where servers list logins.  [default: DATA/grants]", type=FOLDER)
 mqtt_port: Decorator = option("--mqtt-port", "The broker's port.", type=PORT, default=1883)
+ws_port: Decorator = option("--ws-port", "A port for Mosquitto's own WebSocket listener.", type=PORT)
 broker: Decorator = option("--broker", "Which broker to run.", type=BROKERS, default="embedded")
 direct_broker: Decorator = option(
     "--broker-url", "Reach the broker here, not where the server says.", callback=checked(broker_address), metavar="URL"

@@ -37,7 +37,7 @@ _token_file: options.Decorator = option(
 @option("--broker-ca", "The certificate that signed the broker's, if no public one did.", type=options.EXISTING_FILE)
 @option("--broker-exposed", "Clients can reach the broker's port on this host, and need no relay.", is_flag=True)
 @options.together(options.data, options.grants, options.admin_token, options.rezzer_token, _token_file)
-@options.together(options.seed, options.behaviours, options.hosting)
+@options.together(options.seed, options.behaviours, options.ws_port, options.hosting)
 def server(data: Path, **given: Any) -> None:
     """Run the monster server alone, on an existing broker."""
     from rezhorde.authoring.game_file import Sources
@@ -71,6 +71,7 @@ def server(data: Path, **given: Any) -> None:
             replay_bytes=given["replay_mb"] * 1_000_000,
             joins_per_address=given["joins"],
             lan_url=next(iter(lan_urls(given["host"], given["port"])), None),
+            ws_port=given["ws_port"],
             public_metrics=given["public_metrics"],
             trusted_proxies=tuple(map(ipaddress.ip_network, given["trusted_proxy"])),
             allowed_origins=tuple(origin.rstrip("/").lower() for origin in given["allow_origin"]),
@@ -126,13 +127,17 @@ def _token_at_hand(data: Path) -> str:
 
 @click.command()
 @options.together(options.host, options.mqtt_port, options.broker, options.data, options.grants, options.log_level)
-def broker(host: str, mqtt_port: int, broker: str, data: Path, grants: Path | None, log_level: str) -> None:
+@options.ws_port
+def broker(
+    host: str, mqtt_port: int, ws_port: int | None, broker: str, data: Path, grants: Path | None, log_level: str
+) -> None:
     """Run a broker alone. It follows the logins that servers write to the grants folder."""
+    options.require_mosquitto_for(ws_port, broker)
     from rezhorde.broker.main import run_broker
 
     start_logging(log_level)
     folder = grants or data / data_folder.GRANTS_FOLDER
-    run_until_stopped(lambda stop: run_broker(broker, host, mqtt_port, folder, stop))
+    run_until_stopped(lambda stop: run_broker(broker, host, mqtt_port, folder, stop, ws_port))
 
 
 @click.command("broker-files")

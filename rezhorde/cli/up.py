@@ -32,6 +32,7 @@ _LOGGED_STATUS_S = 10.0
 @option("--lan", "Let the local network in, and show a QR code to join by.", is_flag=True)
 @option("--port", "The HTTP port.", type=options.PORT, default=8080)
 @options.mqtt_port
+@options.ws_port
 @option("--rezzers", "How many rezzers to start.", type=click.IntRange(0, limits.REZZERS), default=3)
 @option("--bots", "How many bots to add.", type=click.IntRange(0, 200), default=0)
 @options.together(options.broker, options.data, options.seed, options.behaviours)
@@ -40,6 +41,9 @@ def up(host: str, lan: bool, port: int, mqtt_port: int, data: Path, **given: Any
     """Start a broker, the server and rezzers, and keep them running until Ctrl-C."""
     if port == mqtt_port:
         raise click.UsageError("--port and --mqtt-port must differ")
+    if given["ws_port"] in (port, mqtt_port):
+        raise click.UsageError("--ws-port must differ from --port and --mqtt-port")
+    options.require_mosquitto_for(given["ws_port"], given["broker"])
     game = options.game_of(given["game"], given["cap"])
     if given["rezzers"]:
         for played in (game, *map(options.game_of, given["offer"])):

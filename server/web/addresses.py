@@ -90,8 +90,15 @@ def ways_in(url: str, request: web.Request, settings: Settings) -> dict[str, Any
     return {
         "mqtt": settings.public_mqtt or beside_server,
         "ws_url": settings.public_ws_url or f"ws{url.removeprefix('http')}/mqtt",
+        "direct_ws_url": None if proxied else _direct_ws_url(host, settings),
         "transport": "tcp" if direct or settings.public_mqtt else "websocket",
     }
+
+
+def _direct_ws_url(host: str, settings: Settings) -> str | None:
+    if not settings.ws_port or settings.public_ws_url:
+        return None
+    return f"ws://{f'[{host}]' if ':' in host else host}:{settings.ws_port}/mqtt"
 
 
 def _without_default_port(site: str) -> str:

@@ -42,13 +42,13 @@ def test_compose_accepts_the_file():
 def test_composes_own_commands_make_a_game_whose_login_pool_refills(tmp_path):
     require("mosquitto")
     services = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
-    port, mqtt_port = free_ports(2)
+    port, ws_port, mqtt_port = free_ports(3)
 
     def localised(service, words):
         """Only the volumes that a service mounts are moved, so a path that it could not see fails here too."""
         mounts = {volume.split(":")[1]: volume.split(":")[0] for volume in services[service]["volumes"]}
         swaps = {"0.0.0.0": "127.0.0.1", "//broker:": "//127.0.0.1:", "//server:": "//127.0.0.1:"}
-        swaps |= {"8080": str(port), "1883": str(mqtt_port)}
+        swaps |= {"8080": str(port), "8081": str(ws_port), "1883": str(mqtt_port)}
         for word in words:
             word = re.sub("|".join(map(re.escape, swaps)), lambda found: swaps[found[0]], word)
             yield re.sub(r"^/\w+", lambda found: str(tmp_path / mounts[found[0]]), word)
@@ -77,6 +77,25 @@ def test_composes_own_commands_make_a_game_whose_login_pool_refills(tmp_path):
             assert api.request("/api/join", {"name": "N"}, {"X-Forwarded-For": f"192.0.2.{number}"})[0] == 200
         with Player(api, "Ann") as ann:
             assert ann.enter().call()["monsters"]
+        with browsing() as browser:
+            browser.enter(api.url, "Bob")
+            assert {url for url in browser.requests if url.startswith("ws")} == {f"ws://127.0.0.1:{ws_port}/mqtt"}
+        mosquitto = psutil.Process(api.state()["broker"]["pid"])
+        assert {c.laddr.ip for c in mosquitto.net_connections() if c.status == "LISTEN"} == {"127.0.0.1"}
+
+
+def test_a_page_falls_back_to_the_http_port_where_the_brokers_own_is_barred(tmp_path):
+    port, mqtt_port, barred = free_ports(3)
+    server = ("--port", port, "--broker-url", f"mqtt://127.0.0.1:{mqtt_port}", "--ws-port", barred)
+    with (
+        Process("broker", "--mqtt-port", mqtt_port, "--data", tmp_path),
+        Process("server", *server, "--data", tmp_path),
+        browsing() as browser,
+    ):
+        eventually(lambda: listening(port))
+        browser.enter(f"http://127.0.0.1:{port}", "Ann")
+        tried = [url for url in browser.requests if url.startswith("ws")]
+        assert tried[:2] == [f"ws://127.0.0.1:{barred}/mqtt", f"ws://127.0.0.1:{port}/mqtt"]
 
 
 def test_two_arenas_share_an_existing_tls_broker_and_a_rival_server_is_refused(tmp_path, certificate):
@@ -145,16 +164,25 @@ def test_rewritten_broker_files_keep_their_owner(tmp_path):
 
 
 def test_every_client_works_through_one_https_port(launch, tmp_path, certificate):
-    nginx, (key, cert), (https_port,) = require("nginx"), certificate, free_ports(1)
+    nginx, (key, cert), (https_port, ws_port) = require("nginx"), certificate, free_ports(2)
+    require("mosquitto")
     url, trust = f"https://localhost:{https_port}", {"SSL_CERT_FILE": str(cert), "REZHORDE_JOIN_CODE": "open sesame"}
-    stack = launch(rezzers=0, env=trust | {"REZHORDE_PUBLIC_URL": url, "REZHORDE_TRUSTED_PROXY": "127.0.0.0/8 ::1"})
-    (location,) = re.findall(r"```nginx\n(.*?)```", (ROOT / "docs/hosting.md").read_text(), re.DOTALL)
+    stack = launch(
+        "--broker",
+        "mosquitto",
+        "--ws-port",
+        ws_port,
+        rezzers=0,
+        env=trust | {"REZHORDE_PUBLIC_URL": url, "REZHORDE_TRUSTED_PROXY": "127.0.0.0/8 ::1"},
+    )
+    blocks = re.findall(r"```nginx\n(.*?)```", (ROOT / "docs/hosting.md").read_text(), re.DOTALL)
+    locations = "".join(blocks).replace(":8080", f":{stack.port}").replace(":8081", f":{ws_port}")
     scratch = "".join(f"{kind}_temp_path {tmp_path};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
     (tmp_path / "nginx.conf").write_text(
         f"daemon off; master_process off; pid {tmp_path}/pid; error_log stderr;"
         f"events {{}} http {{ access_log off; {scratch}"
         f"server {{ listen 127.0.0.1:{https_port} ssl; ssl_certificate {cert}; ssl_certificate_key {key};"
-        f"{location.replace('8080', str(stack.port))} }} }}"
+        f"{locations} }} }}"
     )
     sdk = f"""import asyncio, rezhorde
 async def main():
@@ -195,12 +223,14 @@ asyncio.run(main())"""
             eventually(lambda: all_playing() and stack.monsters())
         for client in (rezzer.popen, bot.popen, terminal):
             assert {c.raddr.port for c in psutil.Process(client.pid).net_connections() if c.raddr} == {https_port}
+        mosquitto = psutil.Process(stack.state()["broker"]["pid"])
+        assert sum(c.laddr.port == ws_port and c.status == "ESTABLISHED" for c in mosquitto.net_connections()) >= 3
 
 
 def test_a_browser_and_the_sdk_play_through_caddy_without_a_public_url(launch, tmp_path, certificate):
     caddy, (key, cert), (port,) = require("caddy"), certificate, free_ports(1)
     stack, url = launch("--trusted-proxy", "127.0.0.1"), f"https://localhost:{port}"
-    (line,) = re.findall(r"^ *(reverse_proxy .*)", (ROOT / "docs/hosting.md").read_text(), re.MULTILINE)
+    (line,) = re.findall(r"^ *(reverse_proxy 127.*)", (ROOT / "docs/hosting.md").read_text(), re.MULTILINE)
     site = f"{url} {{\nbind 127.0.0.1\ntls {cert} {key}\n{line.replace('8080', str(stack.port))}\n}}"
     (tmp_path / "Caddyfile").write_text(f"{{\nadmin off\nauto_https off\n}}\n{site}\n")
     sdk = f"""import asyncio, rezhorde

@@ -65,7 +65,9 @@ export class Connection {
     const slow = this.attempts > QUICK_ATTEMPTS && this.attempts % 2 === 1;
     const patienceS = slow ? SLOW_ATTEMPT_S : STALE_S;
     this.leftS = patienceS;
-    const client = mqtt.connect(ticket.ws_url, {
+    // The direct way may be barred, so it has only the first attempt.
+    const url = (this.attempts === 1 && ticket.direct_ws_url) || ticket.ws_url;
+    const client = mqtt.connect(url, {
       username: ticket.player,
       password: ticket.password,
       clientId: ticket.player,

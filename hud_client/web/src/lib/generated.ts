@@ -518,6 +518,8 @@ export interface Ticket {
   password: string;
   mqtt: BrokerAddress;
   ws_url: string;
+  /** The broker's own WebSocket listener. It costs the host less than `ws_url`, but a firewall may be in the way. */
+  direct_ws_url: string | null;
   /** The way in that the host means clients to use. */
   transport: "tcp" | "websocket";
   name: string;
