@@ -14,6 +14,7 @@ from rezhorde.protocol.mqtt import packets, websocket
 from rezhorde.protocol.mqtt.grants import Grant, Grants, hash_password
 from rezhorde.protocol.wire.arrays import BODY, FRAME, ORDER, VIEW_LAYOUTS, as_dicts, unpack
 from rezhorde.protocol.wire.codec import Decoder, unpack_servers_map
+from rezhorde.protocol.wire.compact_input import CompactInput, unpack_input
 from rezhorde.protocol.wire.marks import COMPACT_MARK
 from rezhorde.protocol.wire.messages import Frame, FromHud, ToHud, ToRezzer
 from rezhorde.protocol.wire.topics import Role, Topics
@@ -78,6 +79,11 @@ def mqtt_packets(data):
     (_, server), (_, bob) = (_session(broker, packets.connect(login, "p", 0) + everything) for login in ("s", "bob"))
     server.written = bob.written = b""
     _session(broker, packets.connect("ann", "p", 0) + data)[0].close()
+    # A read that is one packet takes a shorter way, which must pass on the same.
+    in_one_read, server.written = server.written, b""
+    ann, _ = _session(broker, packets.connect("ann", "p", 0))
+    ann.data_received(data), ann.close()
+    assert server.written == in_one_read
     if b"\x00\x03bob" not in data and b"\x00\x01s" not in data:
         _session(broker, data)[0].close()
     assert not (bob.written or bob.closed or server.closed)
@@ -135,7 +141,8 @@ def messages(data):
         with contextlib.suppress(Malformed):
             decode(data)
     rig = _rig()
-    for topic, decode in ((rig.topics.send("ann"), _FROM_HUD), (rig.topics.frame("r0"), _FROM_REZZER)):
+    from_hud = unpack_input if data.startswith(COMPACT_MARK) else _FROM_HUD
+    for topic, decode in ((rig.topics.send("ann"), from_hud), (rig.topics.frame("r0"), _FROM_REZZER)):
         before = _dropped(rig)
         rig.receive(topic, data)
         try:
@@ -191,6 +198,7 @@ _NO_EVENTS = {"events": np.zeros(0, RECORDED_EVENT)}
 _FROM_SERVER = Decoder(ToHud, unpack_servers_map)
 SEEDS = {
     mqtt_packets: [
+        packets.publish(TOPICS.send("ann").encode(), b"alone"),
         packets.connect("ann", "p", 5) + packets.subscribe(("a/+/#",)),
         packets.subscribe(("rezhorde/#",)) + packets.publish(TOPICS.send("ann").encode(), b"hi") + b"\xc0\x00",
         packets.publish(TOPICS.receive("bob").encode(), b"x" * 200) + b"\xa2\x05\x00\x01\x00\x01#\xe0\x00",
@@ -199,8 +207,14 @@ SEEDS = {
         np.array([(1, 11, 10, 1, 0, 32), (8, 30, 30, 0, 0, 2)], FRAME).tobytes(),
         np.array([(number, 11.1, 10, 1, 0, 32) for number in range(1, 10)], FRAME).tobytes(),
     ],
-    websocket_frames: [websocket.frame(b"x" * size, masked=True) + b"\x89\x80mask" for size in (5, 200)],
+    websocket_frames: [
+        websocket.frame(b"x" * size, masked=True) + ping for size in (5, 200) for ping in (b"", b"\x89\x80mask")
+    ],
     compact_views: [_compact_sample()],
     stored_files: [zstandard.decompress(pack_scenes([Scene(1.0, _rig().report.scene() | _NO_EVENTS)]))],
-    messages: [*map(msgpack.packb, _SAMPLES), b'{"t":"input","seq":1,"move":[1e-320,1],"aim":2}'],
+    messages: [
+        *map(msgpack.packb, _SAMPLES),
+        CompactInput(1, (1, 0.5), 1, True, False, 2, 3, 0.1).pack(),
+        b'{"t":"input","seq":1,"move":[1e-320,1],"aim":2}',
+    ],
 }

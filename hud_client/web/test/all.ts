@@ -1,3 +1,4 @@
 import "./prediction.test";
 import "./session.test";
 import "./machine.test";
+import "./compact.test";

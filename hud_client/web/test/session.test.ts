@@ -35,3 +35,10 @@ test("a wish is repeated until a view shows it done", () => {
   session.see(viewOf(2, {}));
   assert.deepEqual(sent(session, "enter", 1, 3), []);
 });
+
+test("a reload that was asked for before a restart is not asked for again", () => {
+  const session = new Session(GAME);
+  const reloads = (count: number, nowS: number) =>
+    session.poll({ ...IDLE, reloads: count }, nowS).some((message) => message.t === "input" && message.reload);
+  assert.deepEqual([reloads(3, 0), reloads(3, 1), reloads(4, 2)], [false, false, true]);
+});
