@@ -26,7 +26,8 @@ class Auditor:
         self.roll_call, self.rolled_over = None, set()
         self.wrong_ticks = Counter()
         self._spy(self.parts.damage, "_split", self._split)
-        self._spy(cluster.reception, "receive", self._receive)
+        self._spy(cluster.reception, "from_hud", self._from_hud)
+        self._spy(self.arena, "from_rezzer", self._from_rezzer)
         self._spy(self.world, "emit", self._event)
 
     @staticmethod
@@ -41,22 +42,25 @@ class Auditor:
         assert abs(lost - amount) < 1e-6, f"a hit of {amount} took {lost} health"
         return parts
 
-    def _receive(self, receive, arena, topic, payload):
-        channel, login = self.cluster.topics.split(topic)
-        if channel == "send":
-            replies = receive(arena, topic, payload)
-            for _, reply in replies:
-                answer = msgpack.unpackb(reply)
-                for monster in answer.get("monsters", ()):
-                    assert self.granted.setdefault(monster, (login, answer["seq"])) == (login, answer["seq"])
-            return replies
-        monsters, rezzer, frame = self.world.monsters, self.parts.leases.rezzers.get(login), msgpack.unpackb(payload)
-        current = rezzer and (frame["epoch"], frame["lease"]) == (self.world.epoch, rezzer.lease)
-        others = monsters.owner != (rezzer.number if current else -2)
-        ids, places = monsters.id[others], monsters.at[others]
-        replies = receive(arena, topic, payload)
-        assert (monsters.at[monsters.find(ids)[0]] == places).all(), f"{login} moved a monster that it does not own"
+    def _from_hud(self, from_hud, arena, login, payload):
+        replies = from_hud(arena, login, payload)
+        for _, reply in replies:
+            answer = msgpack.unpackb(reply)
+            for monster in answer.get("monsters", ()):
+                assert self.granted.setdefault(monster, (login, answer["seq"])) == (login, answer["seq"])
         return replies
+
+    def _from_rezzer(self, from_rezzer, login, payload):
+        """This frame may set off those that wait for it."""
+        monsters, rezzer, frame = self.world.monsters, self.parts.leases.rezzers.get(login), msgpack.unpackb(payload)
+        tellers = [told.rezzer.number for told in self.parts.frames._waiting]
+        if rezzer and (frame["epoch"], frame["lease"]) == (self.world.epoch, rezzer.lease):
+            tellers.append(rezzer.number)
+        others = ~np.isin(monsters.owner, tellers)
+        ids, places = monsters.id[others], (monsters.at + monsters.ahead)[others]
+        from_rezzer(login, payload)
+        now = (monsters.at + monsters.ahead)[monsters.find(ids)[0]]
+        assert (now == places).all(), f"{login} moved a monster that it does not own"
 
     def _event(self, emit, event):
         if isinstance(event, MonsterKilled):
@@ -118,7 +122,7 @@ class Auditor:
         rolled = [p.at for p in world.standing() if p.identity.login in self.arena.report.roll_call.players]
         for row in np.flatnonzero(m.alive).tolist():
             number, at = held.get(m.id[row], (None, np.inf))
-            if number != m.owner[row] or abs(at - m.at[row]) > 0.01 or not m.confirmed[row]:
+            if number != m.owner[row] or abs(at - m.at[row] - m.ahead[row]) > 0.01 or not m.confirmed[row]:
                 yield f"monster {m.id[row]} is frozen or out of step"
             in_range = any(abs(place - m.at[row]) < world.rules.sense_range_m for place in rolled)
             excused = m.flags[row] & Flag.THRALL or (m.flags[row] & Flag.WAKING and m.id[row] not in self.rolled_over)

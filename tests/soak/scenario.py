@@ -28,9 +28,11 @@ def hurried_nightshift():
 def hurried_garage(draw):
     """A small, hurried arena, so that a few seconds hold many calls, deaths and guarded hits."""
     walls = [{"x": 20, "y": 10, "w": 1, "h": 15}, {"x": 30, "y": 30, "w": 12, "h": 2}]
+    cap = draw.choice([5, 20, 60])
     return game_with(
         tick_hz=10,
-        cap=draw.choice([5, 20, 60]),
+        cap=cap,
+        rules__step_s=0.2 if cap == 20 else 0,
         rules__call_interval_s=1.5,
         rules__roll_call_s=2,
         rules__silence_s=4,

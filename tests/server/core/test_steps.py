@@ -1,0 +1,52 @@
+"""Steps that span several ticks, and the frames of one step."""
+
+import numpy as np
+import pytest
+
+from tests.support.rig import Rig
+
+
+@pytest.mark.parametrize("step_s", [0, 0.1, 0.15, 0.25])
+def test_a_monster_covers_the_same_ground_on_every_tick_however_long_its_step(step_s):
+    rig = Rig(rezzers=2, rules__step_s=step_s)
+    rig.enter("ann", 100, 100)
+    zombie = rig.rez("zombie", 130, 100)
+    rig.roll_call(), rig.run(1)
+    xs, scans = [], 0
+    for _ in range(60):
+        rig.tick()
+        xs.append(rig.at(zombie).real)
+        scans += rig.topics.scan in dict(rig.sent)
+    assert np.diff(xs) == pytest.approx(-rig.game.kinds["zombie"].speed_mps / 20, abs=1e-4)
+    assert scans == 60 / max(1, round(step_s * 20)) and not rig.report.counts["dropped.impossible_row"]
+
+
+@pytest.mark.parametrize("step_s", [0.1, 0.25])
+def test_strikes_keep_their_rate_however_long_the_step(step_s):
+    rig = Rig(rules__step_s=step_s, player__health=1e4, kinds__zombie__cooldown_s=0.33)
+    ann = rig.enter("ann", 100, 100)
+    rig.rez("zombie", 101, 100)
+    rig.roll_call(), rig.run(1)
+    before = ann.run.hp
+    rig.run(10)
+    assert (before - ann.run.hp) / rig.game.kinds["zombie"].damage == pytest.approx(10 / 0.33, abs=1)
+
+
+def test_a_silent_rezzer_holds_the_others_frames_back_no_longer_than_the_next_tick():
+    rig = Rig(rezzers=2)
+    rig.enter("ann", 100, 100)
+    owned = {rig.monster(one)["rezzer"]: one for one in [rig.rez("zombie", 130, 90 + 3 * n) for n in range(8)]}
+    rig.roll_call(), rig.run(0.5)
+    rig.stalled.add("r0"), rig.tick()
+    for _ in range(5):
+        before = rig.at(owned["r1"])
+        rig.tick()
+        assert rig.at(owned["r1"]) != before
+
+
+def test_rezzers_that_choose_one_spot_in_one_step_rez_one_monster_there():
+    rig = Rig(rezzers=3, map__pad_grid_m=0, map__pads=[{"x": 130, "y": 100, "w": 0.1, "h": 0.1}])
+    for number in range(6):
+        rig.enter(f"p{number}", 100, 100), rig.call(f"p{number}")
+    rig.tick()
+    assert (len(rig.monsters()), rig.report.counts["obstructed"]) == (1, 2)
