@@ -44,7 +44,7 @@ async def request(url: str, path: str, body: object = None, *, token: str | None
     except ssl.SSLCertVerificationError as error:
         remedy = "To trust a private one, name its file in SSL_CERT_FILE."
         raise Unreachable(f"the certificate of {url} is not trusted ({error}). {remedy}") from error
-    except (OSError, UnicodeError, h11.ProtocolError) as error:
+    except (OSError, ValueError, h11.ProtocolError) as error:
         raise Unreachable(f"cannot reach {url} ({str(error) or 'no answer'}). Is the server running?") from error
     try:
         fields = json.loads(text)
@@ -70,6 +70,8 @@ async def _follow(url: str, body: object, token: str | None) -> tuple[int, bytes
 
 
 async def _exchange(url: SplitResult, body: object, token: str | None) -> tuple[h11.Response, bytes]:
+    if url.scheme not in ("http", "https") or not url.hostname:
+        raise ValueError("it sent us on to no HTTP address")
     content = b"" if body is None else json.dumps(body).encode()
     headers = {"Host": url.netloc.rpartition("@")[2].encode("idna").decode(), "Connection": "close"}
     if content:
