@@ -44,7 +44,7 @@ _MIGRATIONS = (
     CREATE TABLE rooms (code TEXT PRIMARY KEY, game TEXT NOT NULL);
     """,
 )
-_NO_ROOM = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_CANTOPEN)
+_DISK_FULL = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_CANTOPEN)
 # The columns that order a table, from the most telling. Of equal runs, the earlier is ahead.
 _RANK_BY = {"survival": ("survived_s", "kills"), "points": ("points", "survived_s")}
 _RANKED = "FROM runs WHERE ranked AND cause IS NOT NULL AND game = ? AND ended_at >= ?"
@@ -87,7 +87,7 @@ class Store:
                 version = _inspect(path, "mode=ro")
                 self._db = _connect(path)
             except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode & 0xFF not in _NO_ROOM:
+                if error.sqlite_errorcode & 0xFF not in _DISK_FULL:
                     raise
                 # A full disk has no room for the index that readers share. Alone with the file, none is needed.
                 version = _inspect(path, "immutable=1")
@@ -165,10 +165,12 @@ class Store:
             self._db.executemany("UPDATE runs SET cause = 'a restart' WHERE epoch = ? AND run = ?", lost)
 
     def trim_runs(self) -> None:
+        """The lowest places go, counted within each game, since one game's points say nothing of another's."""
+        place = "row_number() OVER (PARTITION BY game ORDER BY ranked DESC, points DESC, survived_s DESC)"
         with self._db:
             self._db.execute(
                 "DELETE FROM runs WHERE rowid IN (SELECT rowid FROM runs WHERE cause IS NOT NULL "
-                "ORDER BY ranked DESC, points DESC, survived_s DESC LIMIT -1 OFFSET ?)",
+                f"ORDER BY ranked DESC, {place} LIMIT -1 OFFSET ?)",
                 (limits.STORED_RUNS,),
             )
 
@@ -198,9 +200,11 @@ class Store:
 
     def rank(self, run: StoredRun, since: float, rank_by: str = "survival") -> int:
         columns = _RANK_BY[rank_by]
-        query = f"SELECT count(*) {_RANKED} AND ({', '.join(columns)}, -ended_at) > (?, ?, ?)"
+        # A run that is stored again after a restart must not stand behind itself.
+        better = f"({', '.join(columns)}, -ended_at) > (?, ?, ?) AND (epoch, run) != (?, ?)"
+        query = f"SELECT count(*) {_RANKED} AND {better}"
         score = [getattr(run, column) for column in columns]
-        ahead: int = self._db.execute(query, (run.game, since, *score, -run.ended_at)).fetchone()[0]
+        ahead: int = self._db.execute(query, (run.game, since, *score, -run.ended_at, run.epoch, run.run)).fetchone()[0]
         return ahead + 1
 
 

@@ -145,3 +145,16 @@ async def test_a_stream_of_instant_runs_cannot_crowd_out_a_real_one(store):
         scores.add(RunRecord(1, number, "garage", Identity("x", "Pest"), 0, 0, True, "leaving"))
     scores.add(RunRecord(1, -1, "garage", Identity("y", "Ann"), 300, 9, True, "leaving"))
     assert await scores.flush() and ranked == ["Ann", "Pest"] and store.scores("garage", 0)[0]["name"] == "Ann"
+
+
+def test_trimming_keeps_each_games_best_whatever_another_scores(store, monkeypatch):
+    monkeypatch.setattr(limits, "STORED_RUNS", 4)
+    store.write_runs([stored(1, "record", 900), stored(2, "second", 800), stored(3, "third", 5)])
+    store.write_runs([stored(9 + n, "scorer", 5, game="nightshift")._replace(points=1 + n) for n in range(9)])
+    store.trim_runs()
+    assert [row["name"] for row in store.scores("garage", 0)] == ["record", "second"]
+
+
+def test_a_run_that_is_stored_again_does_not_rank_behind_itself(store):
+    store.write_runs([stored(1, "Ann", 90, ended_at=5)])
+    assert store.rank(stored(1, "Ann", 90, ended_at=6), 0) == 1
