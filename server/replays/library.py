@@ -43,10 +43,11 @@ class Library:
     def page(self, name: str | None, run: int) -> str | None:
         return f"/replay?id={name}&run={run}" if name in self.sizes else None
 
-    def begin(self) -> str:
+    def begin(self, opening: Callable[[], bytes]) -> str:
         name = f"{int(time.time()):010}-{secrets.token_hex(4)}"
         self.sizes[name] = 0
         self.withheld.add(name)
+        self.write(name, bytes, opening)
         return name
 
     def reopen(self, name: str) -> float | None:
@@ -61,12 +62,14 @@ class Library:
         self.withheld.add(name)
         return last.label.to_s
 
-    def write(self, name: str, content: Callable[[], bytes]) -> None:
-        """`content` is called on another thread."""
-        full = self.sizes[name] >= min(limits.REPLAY_BYTES, self.most_bytes / 2)
-        if name not in self.sizes or full or len(self._waiting) >= limits.REPLAY_CHUNKS_WAITING:
+    def is_full(self, name: str) -> bool:
+        return self.sizes[name] >= min(limits.REPLAY_BYTES, self.most_bytes / 2)
+
+    def write(self, name: str, content: Callable[[], bytes], opening: Callable[[], bytes]) -> None:
+        """Both are called on another thread. `opening` goes first if the file is not there, or has been lost."""
+        if name not in self.sizes or self.is_full(name) or len(self._waiting) >= limits.REPLAY_CHUNKS_WAITING:
             return
-        writing = asyncio.get_running_loop().run_in_executor(self._thread, self._append, name, content)
+        writing = asyncio.get_running_loop().run_in_executor(self._thread, self._append, name, content, opening)
         self._waiting.add(writing)
         writing.add_done_callback(lambda _: self._note_written(name, writing))
 
@@ -88,9 +91,10 @@ class Library:
                 with contextlib.suppress(OSError):
                     await asyncio.to_thread(self.path(name).unlink)
 
-    def _append(self, name: str, content: Callable[[], bytes]) -> int:
-        data = content()
-        file.append(self.path(name), data)
+    def _append(self, name: str, content: Callable[[], bytes], opening: Callable[[], bytes]) -> int:
+        path = self.path(name)
+        data = content() if path.exists() and path.stat().st_size else opening() + content()
+        file.append(path, data)
         return len(data)
 
     def _note_written(self, name: str, writing: asyncio.Future[int]) -> None:

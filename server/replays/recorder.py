@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -52,6 +53,12 @@ class Recorder:
             elif recorded_s is not None:
                 self._showing[name] = self._people()
 
+    def withhold(self, names: Iterable[str]) -> None:
+        """These recordings have ended, but show runs that go on."""
+        for name in names:
+            self._showing[name] = self._people()
+            self._library.withheld.add(name)
+
     def unfinished(self) -> dict[str, list[int]]:
         return {name: [] for name in self._showing} | {one.name: sorted(one.runs) for one in self._open}
 
@@ -61,9 +68,9 @@ class Recorder:
     def note(self, event: events.Event) -> None:
         if isinstance(event, events.RunStarted | events.RunRecord):
             self._runs_changed = True
-        if not self._open or len(self._events) >= limits.EVENTS_KEPT:
+        if not self._open:
             return
-        if columns := self._report.columns_of(event):
+        if len(self._events) < limits.EVENTS_KEPT and (columns := self._report.columns_of(event)):
             self._last_event = (self._last_event + 1) & limits.LAST_ID
             self._events.append((self._last_event, *columns, getattr(event, "warden", 0)))
         if isinstance(event, events.PlayerDied | events.PlayerDowned):
@@ -93,7 +100,8 @@ class Recorder:
     def _follow_runs(self) -> None:
         people, now_s = self._people(), self._report.time_s
         if new := people.difference(*(recording.runs for recording in self._open)):
-            if not self._open or now_s - self._open[-1].began_s > limits.REPLAY_OPEN_S:
+            latest = self._open[-1] if self._open else None
+            if not latest or now_s - latest.began_s > limits.REPLAY_OPEN_S or self._library.is_full(latest.name):
                 self._begin()
             self._open[-1].runs |= new
         runners = self._report.runners()
@@ -114,10 +122,10 @@ class Recorder:
 
     def _begin(self) -> None:
         now_s = self._report.time_s
-        recording = _Recording(self._library.begin(), now_s)
-        label = Label(at=time.time(), from_s=now_s, to_s=now_s)
-        self._library.write(recording.name, partial(opening_bytes, label, self._report.game))
-        self._open.append(recording)
+        self._open.append(_Recording(self._library.begin(self._opening(now_s)), now_s))
+
+    def _opening(self, time_s: float) -> Callable[[], bytes]:
+        return partial(opening_bytes, Label(at=time.time(), from_s=time_s, to_s=time_s), self._report.game)
 
     def _take_scene(self) -> None:
         now_s = self._report.time_s
@@ -136,5 +144,7 @@ class Recorder:
             return
         span = {"from_s": scenes[0].time_s, "to_s": scenes[-1].time_s}
         label = Label(at=time.time(), entries=recording.entries, falls=recording.falls, **span)
-        self._library.write(recording.name, lambda: record_bytes(label, pack_scenes(scenes)))
+        self._library.write(
+            recording.name, lambda: record_bytes(label, pack_scenes(scenes)), self._opening(scenes[0].time_s)
+        )
         recording.scenes, recording.entries, recording.falls = [], [], []

@@ -98,3 +98,22 @@ async def test_the_cap_takes_the_oldest_recordings_and_spares_the_best(tmp_path)
     await library.trim(best)
     assert sorted(path.stem for path in (tmp_path / "replays").iterdir()) == ["0", "3", "4"]
     assert library.page("1", 1) is None
+
+
+async def test_a_recording_whose_file_is_lost_begins_again_and_plays(tmp_path):
+    box = Filmed(tmp_path)
+    ann = box.player("Ann")
+    box.advance(1), await box.library.settle()
+    (name,) = box.library.sizes
+    box.library.path(name).unlink()
+    box.advance(3), ann.leave(), box.advance(0.1), await box.library.settle()
+    path = box.library.path(name)
+    assert "post" in file.read_game(path, file.read_records(path)[0]).kinds and len(scenes_of(path)) > 20
+
+
+async def test_a_run_does_not_join_a_recording_that_is_full(tmp_path):
+    box = Filmed(tmp_path)
+    box.player("Ann"), box.advance(1), await box.library.settle()
+    box.library.most_bytes = box.library.sizes.total() * 2
+    box.player("Bob"), box.advance(0.1), await box.library.settle()
+    assert box.recorder.name_of(1) != box.recorder.name_of(2)
