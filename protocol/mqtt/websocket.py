@@ -12,6 +12,8 @@ from collections.abc import Iterable, Iterator
 from rezhorde.protocol.errors import Malformed
 
 PROTOCOLS = ("mqtt", "mqttv3.1")
+# A frame may hold a packet's own header as well.
+SLACK_BYTES = 16
 _GUID = b"258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
 _FINAL = _MASKED = 0x80
 _RESERVED = 0x70

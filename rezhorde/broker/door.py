@@ -11,12 +11,10 @@ from typing import cast
 from rezhorde.broker.embedded import Broker, Session
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Malformed
-from rezhorde.protocol.mqtt.websocket import Opcode, Unframer, frame
+from rezhorde.protocol.mqtt.websocket import SLACK_BYTES, Opcode, Unframer, frame
 
 _REPLY_BYTES = 1024
 _SHORTEST_PACKET_BYTES = 2
-# A frame may hold a packet's own header as well.
-_SLACK_BYTES = 16
 
 
 class WebSocketSession(Session):
@@ -24,7 +22,7 @@ class WebSocketSession(Session):
         """`reply` finishes the handshake."""
         super().__init__(broker)
         self._reply = reply
-        self._unframer = Unframer(masked=True, most_bytes=limits.CONNECT_BYTES + _SLACK_BYTES)
+        self._unframer = Unframer(masked=True, most_bytes=limits.CONNECT_BYTES + SLACK_BYTES)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         cast(asyncio.Transport, transport).write(self._reply)
@@ -37,7 +35,7 @@ class WebSocketSession(Session):
                     return
                 if opcode == Opcode.BINARY:
                     super().data_received(payload)
-                    self._unframer.most_bytes = self._splitter.packet_bytes + _SLACK_BYTES
+                    self._unframer.most_bytes = self._splitter.packet_bytes + SLACK_BYTES
                 if opcode != Opcode.BINARY or len(payload) < _SHORTEST_PACKET_BYTES:
                     self._take_frame_without_packet(opcode, payload)
         except Malformed:
@@ -70,12 +68,14 @@ def open_door(broker: Broker) -> Iterator[str | None]:
             client.close()
 
     def receive(door: socket.socket) -> None:
+        # An empty queue raises too.
         with contextlib.suppress(OSError):
-            reply, descriptors, *_ = socket.recv_fds(door, _REPLY_BYTES, 1)
-            for descriptor in descriptors:
-                adoption = asyncio.create_task(adopt(socket.socket(fileno=descriptor), reply))
-                adoptions.add(adoption)
-                adoption.add_done_callback(adoptions.discard)
+            while True:
+                reply, descriptors, *_ = socket.recv_fds(door, _REPLY_BYTES, 1)
+                for descriptor in descriptors:
+                    adoption = asyncio.create_task(adopt(socket.socket(fileno=descriptor), reply))
+                    adoptions.add(adoption)
+                    adoption.add_done_callback(adoptions.discard)
 
     with contextlib.ExitStack() as stack:
         path = None

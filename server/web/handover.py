@@ -1,5 +1,7 @@
 """Hands a WebSocket to the embedded broker, where that runs on this machine."""
 
+import asyncio
+import contextlib
 import socket
 
 from aiohttp import web
@@ -8,8 +10,11 @@ from rezhorde.protocol.mqtt.grants import BROKER_DOOR_FILE
 from rezhorde.protocol.mqtt.websocket import PROTOCOLS, accept_key
 from rezhorde.server.settings import Settings
 
+_TRIES = 50
+_RETRY_S = 0.01
 
-def hand_over(request: web.Request, settings: Settings) -> bool:
+
+async def hand_over(request: web.Request, settings: Settings) -> bool:
     """For a request that is a good handshake. If this gives True, the connection is no longer the server's."""
     transport = request.transport
     if transport is None or settings.broker.tls or not hasattr(socket, "send_fds"):
@@ -19,14 +24,25 @@ def hand_over(request: web.Request, settings: Settings) -> bool:
         if port != str(settings.broker.port):
             return False
         with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as door:
-            # The kernel queues only a few, and the broker takes each at once.
-            door.settimeout(0.02)
+            door.setblocking(False)
             door.connect(path)
-            socket.send_fds(door, [_reply(request)], [transport.get_extra_info("socket").fileno()])
+            await _send(door, request, transport)
     except (OSError, ValueError):
         return False
     transport.abort()
     return True
+
+
+async def _send(door: socket.socket, request: web.Request, transport: asyncio.Transport) -> None:
+    """The kernel queues only a few for the broker, and waiting for it must not hold up the ticks."""
+    for _ in range(_TRIES):
+        if transport.is_closing():
+            break
+        with contextlib.suppress(BlockingIOError):
+            socket.send_fds(door, [_reply(request)], [transport.get_extra_info("socket").fileno()])
+            return
+        await asyncio.sleep(_RETRY_S)
+    raise TimeoutError
 
 
 def _reply(request: web.Request) -> bytes:

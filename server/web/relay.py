@@ -8,7 +8,7 @@ from aiohttp import WSMsgType, web
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
-from rezhorde.protocol.mqtt.websocket import PROTOCOLS
+from rezhorde.protocol.mqtt.websocket import PROTOCOLS, SLACK_BYTES
 from rezhorde.server.web.handover import hand_over
 from rezhorde.server.web.requests import SERVICE
 
@@ -16,17 +16,19 @@ routes = web.RouteTableDef()
 SOCKETS = web.AppKey("sockets", set[web.WebSocketResponse])
 # Small buffers pass a slow reader's delay on to the broker, which sheds its stale views.
 _BUFFER_BYTES = 32 << 10
+_SOCKET_BYTES = 128 << 10
+_GOODBYE_S = 2.0
 
 
 @routes.get("/mqtt")
 async def relay(request: web.Request) -> web.StreamResponse:
     service, sockets = request.app[SERVICE], request.app[SOCKETS]
     client = web.WebSocketResponse(
-        protocols=PROTOCOLS, max_msg_size=limits.PACKET_BYTES + 16, compress=False, timeout=1.0
+        protocols=PROTOCOLS, max_msg_size=limits.PACKET_BYTES + SLACK_BYTES, compress=False, timeout=1.0
     )
     if not client.can_prepare(request).ok:
         raise Refused(400, "/mqtt takes MQTT over WebSocket")
-    if hand_over(request, service.settings):
+    if await hand_over(request, service.settings):
         return web.Response()
     if len(sockets) >= limits.CONNECTIONS:
         raise Refused(503, f"the relay has its limit of {limits.CONNECTIONS} connections")
@@ -42,7 +44,7 @@ async def relay(request: web.Request) -> web.StreamResponse:
             await client.prepare(request)
             if request.transport:
                 request.transport.get_extra_info("socket").setsockopt(
-                    socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER_BYTES * 4
+                    socket.SOL_SOCKET, socket.SO_SNDBUF, _SOCKET_BYTES
                 )
             await _pump(client, reader, writer, request.transport)
     finally:
@@ -68,7 +70,7 @@ async def _pump(
                 patience = loop.call_later(limits.RELAY_STALL_S, give_up)
                 await client.send_bytes(data)
                 patience.cancel()
-        loop.call_later(2, give_up)
+        loop.call_later(_GOODBYE_S, give_up)
         await client.close()
 
     task = asyncio.create_task(downstream())
