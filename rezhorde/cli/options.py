@@ -109,6 +109,14 @@ def require_mosquitto_for(ws_port: int | None, broker: str) -> None:
         raise click.UsageError("--ws-port is for --broker mosquitto. The embedded broker needs no port of its own.")
 
 
+def require_own_names(games: "list[Game]") -> None:
+    """Rooms and scores know a game by its name. The same game may be named twice, with or without --cap."""
+    known: dict[str, Game] = {}
+    for game in games:
+        if known.setdefault(game.name, game).model_copy(update={"cap": game.cap}) != game:
+            raise click.UsageError(f"two games are called {game.name!r}; give one of them another `name`")
+
+
 def game_of(source: str, cap: int | None = None) -> "Game":
     """The game that --game names, or exit status 2."""
     from rezhorde.authoring.game_file import load_game

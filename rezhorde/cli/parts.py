@@ -45,6 +45,9 @@ def server(data: Path, **given: Any) -> None:
     start_logging(given["log_level"])
     sources = Sources()
     package = options.package_of(given["game"], given["cap"], sources)
+    offers = tuple(map(options.package_of, given["offer"] or ("garage", "nightshift")))
+    if given["offer"]:
+        options.require_own_names([package.game, *(offer.game for offer in offers)])
     with data_folder.sole_use(data):
         from importlib.resources import files
 
@@ -58,7 +61,7 @@ def server(data: Path, **given: Any) -> None:
         as_given = ("host", "port", "arena", "broker_ca", "broker_exposed", "join_code", "public_ws_url", "seed")
         settings = Settings(
             package=package,
-            offers=tuple(map(options.package_of, given["offer"] or ("garage", "nightshift"))),
+            offers=offers,
             rooms=given["rooms"],
             data=data,
             grants=given["grants"] or data / data_folder.GRANTS_FOLDER,

@@ -45,9 +45,10 @@ def up(host: str, lan: bool, port: int, mqtt_port: int, data: Path, **given: Any
         raise click.UsageError("--ws-port must differ from --port and --mqtt-port")
     options.require_mosquitto_for(given["ws_port"], given["broker"])
     game = options.game_of(given["game"], given["cap"])
-    if given["rezzers"]:
-        for played in (game, *map(options.game_of, given["offer"])):
-            options.require_behaviours(played, given["behaviours"])
+    games = [game, *map(options.game_of, given["offer"])]
+    options.require_own_names(games)
+    for played in games if given["rezzers"] else ():
+        options.require_behaviours(played, given["behaviours"])
     # Click splits a list of paths in the environment as PATH is split.
     given["offer"] = os.pathsep.join(given["offer"]) or None
     from rich.console import Console

@@ -3,6 +3,7 @@
 import signal
 import socket
 import stat
+import subprocess
 import sys
 
 import psutil
@@ -95,3 +96,20 @@ def test_every_command_has_help_and_every_option_a_variable(name):
     result = CliRunner().invoke(cli, [name, "--help"])
     assert result.exit_code == 0 and f"{name} [OPTIONS]" in result.output
     assert all(option.envvar for option in commands()[name].params if option.param_type_name == "option")
+
+
+def test_two_games_of_one_name_and_a_ws_port_without_mosquitto_are_refused(tmp_path):
+    (tmp_path / "mine.toml").write_text('extends = "field"\nname = "garage"')
+    assert (
+        "two games are called 'garage'"
+        in CliRunner().invoke(cli, ["up", "--offer", str(tmp_path / "mine.toml")]).output
+    )
+    assert "--ws-port is for --broker mosquitto" in CliRunner().invoke(cli, ["up", "--ws-port", "1"]).output
+
+
+@pytest.mark.parametrize(
+    ("module", "spared"), [("broker.main", ["numpy", "pydantic", "aiohttp"]), ("rezzer.service", ["aiohttp", "rich"])]
+)
+def test_a_part_loads_no_large_library_that_it_does_not_need(module, spared):
+    code = f"import sys, rezhorde.cli.main, rezhorde.cli.parts, rezhorde.{module}; print(*sys.modules)"
+    assert not set(spared) & set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
