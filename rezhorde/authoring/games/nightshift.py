@@ -32,14 +32,15 @@ HEAL_M, HEAL_PER_S = 8, 6
 # Pacing: calls build up until someone's stress peaks, stay there a moment, and then let the players breathe.
 PEAK_STRESS, PEAK_S, RELAX_S = 60, 6, 7
 CALM_PER_S = 3
+MONSTERS_PER_CALL = [3, 3, 4, 4, 5, 4]
 
 
 def standing(game):
     return [player for player in game.players if not player.down]
 
 
-def set_pace(game, pace):
-    game.state.update(pace=pace, pace_since=game.time_s)
+def set_tension(game, tension):
+    game.state.update(tension=tension, tension_since=game.time_s)
 
 
 @script.on("start")
@@ -60,7 +61,7 @@ def enter(game, event):
 @script.timer
 def begin_round(game, event):
     game.state.update(round=game.state["round"] + 1, until=game.time_s + ROUND_S, resting=False)
-    set_pace(game, "build")
+    set_tension(game, "build")
     game.counter("Round", f"{game.state['round']} of {len(ROUNDS)}")
     game.counter("Break", None)
     if game.state["round"] == len(ROUNDS):
@@ -98,11 +99,13 @@ def upgrade(game, event):
 @script.on("call")
 def bring_monsters(game, event):
     state = game.state
-    if state["resting"] or state["pace"] == "relax":
+    if state["resting"] or state["tension"] == "relax":
         event.kinds = []
         return
     weights = {kind: weight for added in ROUNDS[: state["round"]] for kind, weight in added.items()}
-    count = 2 + (min(state["round"], 5) + 1) // 2 + (state["pace"] == "peak") - (state["phase"] is not None)
+    count = MONSTERS_PER_CALL[state["round"] - 1]
+    if state["tension"] == "peak":
+        count += 1
     event.kinds = game.random.choices(list(weights), list(weights.values()), k=count)
 
 
@@ -123,15 +126,15 @@ def step(game, event):
 def pace_the_horde(game):
     for player in game.players:
         player.data["stress"] = max(0, player.data.get("stress", 0) - CALM_PER_S * STEP_S)
-    pace, lasted_s = game.state["pace"], game.time_s - game.state["pace_since"]
-    if pace == "build" and any(player.data["stress"] >= PEAK_STRESS for player in game.players):
-        set_pace(game, "peak")
-    elif pace == "peak" and lasted_s >= PEAK_S:
-        set_pace(game, "relax")
-    elif pace == "relax" and lasted_s >= RELAX_S:
+    tension, lasted_s = game.state["tension"], game.time_s - game.state["tension_since"]
+    if tension == "build" and any(player.data["stress"] >= PEAK_STRESS for player in game.players):
+        set_tension(game, "peak")
+    elif tension == "peak" and lasted_s >= PEAK_S:
+        set_tension(game, "relax")
+    elif tension == "relax" and lasted_s >= RELAX_S:
         for player in game.players:
             player.data["stress"] = 0
-        set_pace(game, "build")
+        set_tension(game, "build")
 
 
 @script.on("hurt")

@@ -40,7 +40,7 @@ def test_stress_peaks_and_then_calls_bring_nothing_for_a_while():
     ann = box.player("Ann")
     box.game.hurt(ann, 70)
     box.advance(1)
-    assert box.state["pace"] == "peak"
+    assert box.state["tension"] == "peak"
     box.advance(6)
     assert not ann.call().monsters
     box.advance(8)
