@@ -60,7 +60,7 @@ def editable_without_links(checkout):
     return ["-e", checkout]
 
 
-SOURCES = [wheel, editable_without_links, *(pytest.param(one, marks=pytest.mark.release) for one in (sdist, git_url))]
+SOURCES = [wheel, *(pytest.param(one, marks=pytest.mark.release) for one in (editable_without_links, sdist, git_url))]
 
 
 @pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.__name__)
