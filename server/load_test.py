@@ -18,7 +18,7 @@ from rezhorde.server.rooms.private import PrivateRoom
 from rezhorde.server.rooms.room import Room
 
 
-class LoadTest:
+class LoadHold:
     def __init__(self, bots: list[str], was_paused: bool, main: Room, rooms: list[PrivateRoom], topics: Topics) -> None:
         self.bots = bots
         self.was_paused = was_paused

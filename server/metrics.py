@@ -74,14 +74,14 @@ class TickTimes:
 
 
 @dataclass
-class Tally:
+class GameFigures:
     """The figures of all rooms that play one game."""
 
     gauges: Counter[str] = field(default_factory=Counter)
     counts: Counter[str] = field(default_factory=Counter)
 
 
-def exposition(games: dict[str, Tally], gauges: dict[str, tuple[str, float]]) -> bytes:
+def exposition(games: dict[str, GameFigures], gauges: dict[str, tuple[str, float]]) -> bytes:
     """`gauges` are the server's own, each with its meaning."""
     registry = CollectorRegistry()
     ProcessCollector(registry=registry)
@@ -99,7 +99,7 @@ class _Fixed(Collector):
         return self._families
 
 
-def _families(games: dict[str, Tally]) -> Iterator[Metric]:
+def _families(games: dict[str, GameFigures]) -> Iterator[Metric]:
     for name, meaning in _GAUGES.items():
         gauge = GaugeMetricFamily(f"rezhorde_{name}", meaning, labels=["game"])
         for game, tally in games.items():

@@ -11,4 +11,4 @@ class Package:
     game: Game
     script: Script | None = None
     """It stays on the server: only `game` is ever sent."""
-    recorded: bool = True
+    for_load_test: bool = False

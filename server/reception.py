@@ -1,6 +1,5 @@
 """Takes each HUD's message to the arena, and lets stored logins back in on the way."""
 
-import contextlib
 from collections.abc import Callable
 
 from rezhorde.protocol.wire.codec import Outgoing, encode_as
@@ -27,22 +26,25 @@ class Reception:
         self._second = 0
 
     def from_hud(self, arena: Arena, login: str, payload: bytes, into_tick_s: float = 0.0) -> list[Outgoing]:
-        if login not in arena.report.players and not self._recall(arena, login):
-            return arena.from_hud(login, payload) + self.turn_away(login, payload, arena.report.uptime_s)
+        if login not in arena.report.players and (reason := self._recall(arena, login)):
+            return arena.from_hud(login, payload) + self.turn_away(login, payload, arena.report.uptime_s, reason)
         return arena.from_hud(login, payload, into_tick_s)
 
     def shut_out(self, who: Identity, reason: str) -> list[Outgoing]:
         return [(self._topics.receive(who.login), encode_as(ShutOut(reason=reason), who.json))]
 
-    def _recall(self, arena: Arena, login: str) -> bool:
-        """Re-admit a player after a restart or a long silence. Returns whether the login is good."""
+    def _recall(self, arena: Arena, login: str) -> str | None:
+        """Re-admit a player after a restart or a long silence, or say why not."""
         who = self._identify(login)
-        if who:
-            with contextlib.suppress(Unavailable):
-                arena.apply(AdmitPlayer(who, returning=True))
-        return who is not None
+        if who is None:
+            return self._why_shut_out(login)
+        try:
+            arena.apply(AdmitPlayer(who, returning=True))
+        except Unavailable:
+            return "full"
+        return None
 
-    def turn_away(self, login: str, payload: bytes, now_s: float, reason: str | None = None) -> list[Outgoing]:
+    def turn_away(self, login: str, payload: bytes, now_s: float, reason: str) -> list[Outgoing]:
         """Once a second, for as long as it speaks: a broker that we cannot reload keeps a revoked login connected."""
         if int(now_s) != self._second:
             self._second = int(now_s)
@@ -50,4 +52,4 @@ class Reception:
         if login in self._turned_away:
             return []
         self._turned_away.add(login)
-        return self.shut_out(Identity(login, "", json=is_json(payload)), reason or self._why_shut_out(login))
+        return self.shut_out(Identity(login, "", json=is_json(payload)), reason)

@@ -19,7 +19,7 @@ from rezhorde.server.accounts.logins import Logins
 from rezhorde.server.accounts.tickets import Tickets
 from rezhorde.server.broker_link import BrokerLink
 from rezhorde.server.core import commands, events
-from rezhorde.server.load_test import LoadTest
+from rezhorde.server.load_test import LoadHold
 from rezhorde.server.package import Package
 from rezhorde.server.reception import Reception
 from rezhorde.server.replays.library import Library
@@ -49,14 +49,14 @@ class Service:
         self.scores = Scores(store, self._announce_rank)
         self.broker = BrokerLink(settings, self.logins.keys, self._receive)
         self.replays = Library(settings.data, settings.replay_bytes)
-        self.load_test: LoadTest | None = None
+        self.load_test: LoadHold | None = None
         self._store = store
         self._hud_topics = self.topics.send("")
         self._homeless = Reception(self.topics, self.logins.identify)
         house = House(settings, self.topics, self.broker, self.logins, self.scores, self.replays)
         self.main = Room(house, self.package)
         self.rooms = Directory(house, store, self.main)
-        self.scores.close_interrupted_runs(but=[run for room in self.all_rooms() for run in room.arena.report.runs()])
+        self.scores.note_resumed_runs([run for room in self.all_rooms() for run in room.arena.report.runs()])
 
     def all_rooms(self) -> list[Room]:
         return [self.main, *self.rooms.open.values()]
@@ -76,10 +76,10 @@ class Service:
             await asyncio.gather(*tasks)
         except asyncio.CancelledError:
             await asyncio.wait(tasks)
-            await self.main.put_by()
+            await self.main.save_for_restart()
             for room in list(self.rooms.open.values()):
                 await room.halt()
-                await room.put_by()
+                await room.save_for_restart()
             raise
         finally:
             for task in tasks:
@@ -100,12 +100,12 @@ class Service:
 
     def start_load_test(self, game: Game, bots: list[str], room_count: int, compact: bool) -> None:
         log.info("a load test takes over the arena")
-        package, was_paused = Package(game, recorded=False), self.main.arena.report.paused
+        package, was_paused = Package(game, for_load_test=True), self.main.arena.report.paused
         self.main.change_game(package)
         rooms = [self.rooms.add(package, limits.PLAYERS) for _ in range(room_count)]
-        self.load_test = LoadTest(bots, was_paused, self.main, rooms, self.topics)
+        self.load_test = LoadHold(bots, was_paused, self.main, rooms, self.topics)
         for bot, room in zip(bots, itertools.cycle(self.load_test.rooms)):
-            self.logins.seat_bot(bot, room.code, compact)
+            self.logins.assign_bot(bot, room.code, compact)
 
     async def end_load_test(self) -> None:
         test, self.load_test = self.load_test, None

@@ -32,6 +32,7 @@ _SHUT_OUT = "the server has shut this player out: kicked, or cut off for floodin
 _REASONS = {
     "kicked": "the server has shut this player out: the operator kicked them",
     "room_closed": "the room has closed",
+    "full": "the room filled while this player was away",
     "flooding": "the server has shut this player out for a minute, for sending too fast",
 }
 

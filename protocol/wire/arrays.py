@@ -110,10 +110,10 @@ ORDER = np.dtype(
 IDS = np.dtype("<u4")
 
 # The fullest arena fits every bulk message into one packet, so none needs paging.
-_ROOM = limits.PACKET_BYTES - (16 << 10)
-assert limits.CAP * FRAME.itemsize < _ROOM
-assert limits.CAP * BODY.itemsize + limits.PLAYERS * (SCANNED.itemsize + 64) < _ROOM
-assert limits.ORDER_ROWS * ORDER.itemsize + limits.REMOVAL_ROWS * IDS.itemsize < _ROOM
+_PAYLOAD_BYTES = limits.PACKET_BYTES - (16 << 10)
+assert limits.CAP * FRAME.itemsize < _PAYLOAD_BYTES
+assert limits.CAP * BODY.itemsize + limits.PLAYERS * (SCANNED.itemsize + 64) < _PAYLOAD_BYTES
+assert limits.ORDER_ROWS * ORDER.itemsize + limits.REMOVAL_ROWS * IDS.itemsize < _PAYLOAD_BYTES
 
 
 def unpack(data: bytes, layout: np.dtype[Any]) -> Records:

@@ -304,7 +304,7 @@ class ShutOut(Message):
 
     t: Literal["shut_out"] = "shut_out"
     reason: str = "unknown"
-    """`kicked`, `flooding`, `room_closed`, or `unknown` for a login that the server does not know."""
+    """`kicked`, `flooding`, `room_closed`, `full` after a long silence, or `unknown` for a login that is not known."""
 
 
 class Dropped(Message):

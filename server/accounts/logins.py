@@ -56,21 +56,18 @@ class Logins:
         if login in self._banned:
             return None
         if login in self._bots:
-            return Identity(
-                login, f"bot {int(login[len(self.keys.tag) + 1 :]) + 1}", bot=True, compact=login in self._compact_bots
-            )
+            number = int(login[len(self.keys.tag) + 1 :]) + 1
+            return Identity(login, f"bot {number}", bot=True, compact=login in self._compact_bots)
         row = self._stored.get(login)
-        return (
-            Identity(login, row.name, json=row.json, compact=bool(row.compact), account=row.account)
-            if row and row.role == Series.PLAYER
-            else None
-        )
+        if row is None or row.role != Series.PLAYER:
+            return None
+        return Identity(login, row.name, json=row.json, compact=bool(row.compact), account=row.account)
 
     def room_of(self, login: str) -> str | None:
         row = self._stored.get(login)
         return row.room if row else self._bot_rooms.get(login)
 
-    def seat_bot(self, login: str, room: str | None, compact: bool = False) -> None:
+    def assign_bot(self, login: str, room: str | None, compact: bool = False) -> None:
         self._bot_rooms[login] = room
         self._compact_bots.discard(login)
         if compact:

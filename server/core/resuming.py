@@ -51,7 +51,7 @@ def fit_to_new_game(parts: Parts, old: Game) -> None:
         run.ammo = min(run.ammo, world.guns[run.weapon].rounds)
         run.charm = run.charm if run.charm in game.pickups else None
         if not player.active:
-            player.at = parts.roster.seat()
+            player.at = parts.roster.waiting_place()
         elif not world.floor.free(np.array([player.at]))[0]:
             player.at = parts.roster.entrance()
     parts.director.ramp.tick()

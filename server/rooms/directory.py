@@ -6,6 +6,7 @@ import random
 import re
 import secrets
 import sqlite3
+import time
 from collections import Counter
 from typing import Any
 
@@ -45,6 +46,7 @@ class Directory:
         self.open: dict[str, PrivateRoom] = {}
         self.past_counts: dict[str, Counter[str]] = {}
         """What closed rooms counted, by game, so that no metric falls."""
+        self._rejoined_s = time.monotonic() + limits.LEASE_S
         self._reopen()
 
     def package(self, game: str | None) -> Package:
@@ -58,7 +60,7 @@ class Directory:
         most = self._house.settings.rooms
         if not most:
             raise Refused(409, "this host has no private rooms")
-        if sum(room.package.recorded for room in self.open.values()) >= most:
+        if sum(not room.package.for_load_test for room in self.open.values()) >= most:
             raise Refused(503, f"all {most} of this host's rooms are taken; try again later")
 
     async def create(self, package: Package) -> PrivateRoom:
@@ -92,7 +94,7 @@ class Directory:
     def with_epoch(self, epoch: object) -> PrivateRoom | None:
         return next((room for room in self.open.values() if room.arena.report.epoch == epoch), None)
 
-    def hire(self, rezzer: str, behaviours: list[str]) -> None:
+    def note_behaviours(self, rezzer: str, behaviours: list[str]) -> None:
         self._skills = {
             login: known for login, known in self._skills.items() if login in self._main.arena.report.rezzers
         }
@@ -118,7 +120,7 @@ class Directory:
             {
                 "room": code,
                 "game": room.package.game.name,
-                "players": len(room.arena.report.listeners()) * (not room.asleep),
+                "players": 0 if room.asleep else len(room.arena.report.listeners()),
                 "active": room.arena.report.active,
                 "population": room.arena.report.population,
                 "rezzers": list(room.arena.report.ready_rezzers()),
@@ -135,13 +137,16 @@ class Directory:
                 self.add(self.games[game], limits.ROOM_PLAYERS, code)
         with contextlib.suppress(sqlite3.Error, OSError):
             self._store.drop_rooms(stored.keys() - self.open.keys())
-            for path in (self._house.settings.data / snapshots.FOLDER).glob("room-*"):
-                if path.stem.removeprefix("room-") not in self.open:
-                    path.unlink()
+            snapshots.discard_rooms(self._house.settings.data, but=self.open)
 
     def _staff(self, room: PrivateRoom) -> None:
         needed, skills = room.package.game.behaviours(), self._skills
         ready = self._main.arena.report.ready_rezzers()
+        if not ready.keys() & skills.keys():
+            self._rejoined_s = time.monotonic() + limits.LEASE_S
+        # While rezzers come back one by one, all the rooms would crowd on to the first.
+        if room.arena.report.rezzers and time.monotonic() < self._rejoined_s:
+            return
         pool = {login: pid for login, pid in ready.items() if login in skills and needed <= skills[login]}
         staff(room.arena, pool, self._rooms_served, self._draw)
 

@@ -19,7 +19,7 @@ from rezhorde.server.broker_link import BrokerLink
 from rezhorde.server.core import commands, events
 from rezhorde.server.core.arena import Arena
 from rezhorde.server.core.denials import Denied
-from rezhorde.server.metrics import Tally, TickTimes
+from rezhorde.server.metrics import GameFigures, TickTimes
 from rezhorde.server.package import Package
 from rezhorde.server.reception import Reception
 from rezhorde.server.replays.library import Library
@@ -57,7 +57,7 @@ class Room:
         """None for the main room."""
         self._seats = seats
         self.reception = Reception(house.topics, house.logins.identify, house.logins.why_shut_out)
-        self._snapshots = SnapshotFile(house.settings.data, f"room-{code}" if code else "main")
+        self._snapshots = SnapshotFile(house.settings.data, code)
         self._snapshot_wanted = asyncio.Event()
         self._ticked_s = time.monotonic()
         self.scripts = Scripts()
@@ -78,7 +78,7 @@ class Room:
             saving.cancel()
             await asyncio.wait([saving])
 
-    async def put_by(self) -> None:
+    async def save_for_restart(self) -> None:
         """For a server that is stopping: the next one resumes the runs, or else records them as they stand now."""
         self.apply(commands.Checkpoint())
         await self._save()
@@ -114,7 +114,7 @@ class Room:
         for topic, payload in messages:
             self._house.broker.link.publish(topic, payload)
 
-    def add_figures(self, tally: Tally) -> None:
+    def add_figures(self, tally: GameFigures) -> None:
         report = self.arena.report
         tally.gauges.update(population=report.population, cap=report.game.cap, active_players=report.active, rooms=1)
         tally.counts.update(self.counts())
@@ -134,9 +134,12 @@ class Room:
         """Carry the fight on under new rules."""
         self.act_on_events()
         old, snapshot = self.package.game, b"".join(self.arena.snapshot())
+        showing = self._recorder.unfinished() if self._recorder else {}
         self._start(package)
         self.apply(commands.Restore(snapshot))
         self.apply(commands.Resume(taken_in=old))
+        if self._recorder:
+            self._recorder.withhold(showing)
 
     def act_on_events(self) -> None:
         for event in self.arena.take_events():
@@ -175,7 +178,7 @@ class Room:
             supervisor=self.scripts.supervise,
             seats=self._seats,
         )
-        if house.replays.most_bytes and package.recorded:
+        if house.replays.most_bytes and not package.for_load_test:
             self._recorder = Recorder(house.replays, self.arena.report)
         self._snapshot_wanted.set()
 
@@ -204,7 +207,7 @@ class Room:
         for login in list(self.arena.report.players):
             who = logins.identify(login)
             if who and who.bot:
-                logins.seat_bot(login, self.code)
+                logins.assign_bot(login, self.code)
             elif who is None or logins.room_of(login) != self.code:
                 self.apply(commands.Dismiss(login))
         report = self.arena.report

@@ -30,17 +30,17 @@ class Scores:
         self._failing = False
         self._since_trim = 0
 
-    def close_interrupted_runs(self, but: list[tuple[int, int]]) -> None:
-        """Before anything else is written."""
-        self._resumed = but
+    def note_resumed_runs(self, runs: list[tuple[int, int]]) -> None:
+        """Any other run that the last server left open is closed, before anything else is written."""
+        self._resumed = runs
 
     def add(self, record: RunRecord, recording: str | None = None) -> None:
         key, who = (record.epoch, record.run), record.who
         if who.bot:
             return
         # Runs of a few seconds can be made by the thousand, and must not crowd out real ones.
-        room = limits.UNWRITTEN_RUNS // (2 if record.survived_s < limits.CHECKPOINT_S else 1)
-        if len(self.unwritten) >= room and key not in self.unwritten:
+        most = limits.UNWRITTEN_RUNS // (2 if record.survived_s < limits.CHECKPOINT_S else 1)
+        if len(self.unwritten) >= most and key not in self.unwritten:
             self.lost += record.cause is not None
             return
         told = {name: value for name, value in record._asdict().items() if name in StoredRun._fields}

@@ -11,6 +11,8 @@ import logging
 import os
 import time
 import zlib
+from collections.abc import Container
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,10 +27,14 @@ from rezhorde.server.core.events import RunRecord
 log = logging.getLogger("rezhorde.server")
 
 FOLDER = "snapshots"
+_ROOM_PREFIX = "room-"
 # A server that dies this soon after resuming, this many times in a row, is taken to be dying of the snapshot.
 _PROBATION_S = 5.0
 _MOST_QUICK_DEATHS = 3
 _records = TypeAdapter(RunRecord)
+
+# One thread: a write goes on when its task is cancelled, and must not meet the next in the same draft.
+_writer = ThreadPoolExecutor(1, "snapshots")
 
 
 class Header(BaseModel, allow_inf_nan=False):
@@ -75,8 +81,8 @@ def parse(content: bytes) -> Snapshot:
 
 
 class SnapshotFile:
-    def __init__(self, data: Path, name: str) -> None:
-        self._path = data / FOLDER / name
+    def __init__(self, data: Path, room: str | None = None) -> None:
+        self._path = data / FOLDER / (_ROOM_PREFIX + room if room else "main")
         self._resumes = 0
         self._resumed_s = 0.0
         self._ended_meanwhile: list[RunRecord] | None = None
@@ -118,7 +124,9 @@ class SnapshotFile:
         """One at a time. It is not flushed to the disk: it need only outlast the process."""
         self._ended_meanwhile = []
         try:
-            draft = await asyncio.to_thread(self._write_draft, pieces, game, recordings)
+            draft = await asyncio.get_running_loop().run_in_executor(
+                _writer, self._write_draft, pieces, game, recordings
+            )
             _append(draft, self._ended_meanwhile)
             draft.replace(self._path)
             self._failing = False
@@ -159,6 +167,12 @@ class SnapshotFile:
             log.warning("no snapshot can be written (%s), so a restart would end the fight", error.strerror)
         self._failing = True
         self.discard()
+
+
+def discard_rooms(data: Path, but: Container[str]) -> None:
+    for path in (data / FOLDER).glob(f"{_ROOM_PREFIX}*"):
+        if path.stem.removeprefix(_ROOM_PREFIX) not in but:
+            path.unlink()
 
 
 def _objection(header: Header, game: str) -> str | None:

@@ -47,16 +47,16 @@ async def join_player(request: web.Request) -> web.Response:
         service.gate.note_mistake(address, time.monotonic())
         raise
     if not join.ticket:
-        return reply(await _seat(request, join, None))
+        return reply(await _admit(request, join, None))
     voucher = service.tickets.take(join.ticket, time.monotonic())
     try:
-        return reply(await _seat(request, join, voucher))
+        return reply(await _admit(request, join, voucher))
     except (Refused, Denied):
         service.tickets.give_back(join.ticket, voucher)
         raise
 
 
-async def _seat(request: web.Request, join: Join, voucher: Voucher | None) -> Ticket:
+async def _admit(request: web.Request, join: Join, voucher: Voucher | None) -> Ticket:
     service = request.app[SERVICE]
     logins, url = service.logins, own_url(request, service.settings)
     login = None if voucher else logins.resumed(join, Series.PLAYER)
@@ -128,7 +128,7 @@ async def join_rezzer(request: web.Request) -> web.Response:
     arena = service.main.arena
     arena.apply(AdmitRezzer(login, join.pid))
     if join.rooms:
-        service.rooms.hire(login, join.behaviours)
+        service.rooms.note_behaviours(login, join.behaviours)
     return reply(
         RezzerTicket(
             login=login,
@@ -145,7 +145,10 @@ async def join_rezzer(request: web.Request) -> web.Response:
 @routes.post("/api/admin/bots")
 async def join_bots(request: web.Request) -> web.Response:
     join = await read_body(request, BotsJoin)
-    bots = await lend_bots(request, join, find_room(request, join.room or request.query.get("room")))
+    room = find_room(request, join.room or request.query.get("room"))
+    if room.code and join.count > (free := limits.ROOM_PLAYERS - len(room.arena.report.players)):
+        raise Refused(409, f"count: the room has seats for {free} more")
+    bots = await lend_bots(request, join, room)
     return reply(BotTickets(bots=bot_tickets(request, bots, join.url)))
 
 
@@ -157,7 +160,7 @@ async def lend_bots(request: web.Request, join: BotsJoin, room: Room) -> list[st
     lent = await service.logins.lend_bots(join.count, in_use, service.broker.probe)
     for login in lent:
         _move_out(service, login, room)
-        service.logins.seat_bot(login, room.code)
+        service.logins.assign_bot(login, room.code)
     return lent
 
 

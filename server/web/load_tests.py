@@ -7,7 +7,7 @@ from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.wire.api import LoadLease, LoadSettings
 from rezhorde.protocol.wire.messages import Message
 from rezhorde.server.core.commands import Fill
-from rezhorde.server.load_test import LoadTest
+from rezhorde.server.load_test import LoadHold
 from rezhorde.server.service import Service
 from rezhorde.server.web.joining import bot_tickets, lend_bots, reply
 from rezhorde.server.web.requests import SERVICE, read_body
@@ -54,7 +54,7 @@ async def stop(request: web.Request) -> web.Response:
     return web.json_response({})
 
 
-async def _held(request: web.Request) -> LoadTest:
+async def _held(request: web.Request) -> LoadHold:
     service, holder = request.app[SERVICE], await read_body(request, Holder)
     if service.load_test is None or holder.epoch != service.main.arena.report.epoch:
         raise Refused(409, "the load settings have lapsed, or the server has restarted")

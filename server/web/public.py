@@ -1,12 +1,15 @@
 """The routes that only read: health, the game, scores, metrics and the pages."""
 
+from typing import Any
+
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from rezhorde.protocol.errors import Refused
+from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.space.walls import BODY_RADIUS_M
 from rezhorde.protocol.wire.api import GameInfo
-from rezhorde.server.metrics import Tally, exposition
+from rezhorde.server.metrics import GameFigures, exposition
 from rezhorde.server.web.requests import SERVICE, require_token, room_of
 
 routes = web.RouteTableDef()
@@ -27,17 +30,16 @@ async def health(request: web.Request) -> web.Response:
     return web.json_response({"ok": True})
 
 
+def game_info(game: Game, epoch: int, needs_code: bool) -> GameInfo:
+    extras: dict[str, Any] = {"kind_names": list(game.kinds), "body_radius_m": BODY_RADIUS_M}
+    return GameInfo(**dict(game), **extras, epoch=epoch, needs_code=needs_code)
+
+
 @routes.get("/api/game")
 async def game(request: web.Request) -> web.Response:
     service = request.app[SERVICE]
     report = room_of(request).arena.report
-    info = GameInfo(
-        **dict(report.game),
-        epoch=report.epoch,
-        kind_names=list(report.game.kinds),
-        body_radius_m=BODY_RADIUS_M,
-        needs_code=bool(service.settings.join_code),
-    )
+    info = game_info(report.game, report.epoch, needs_code=bool(service.settings.join_code))
     return web.json_response(text=info.model_dump_json())
 
 
@@ -74,9 +76,9 @@ async def metrics(request: web.Request) -> web.Response:
         "unwritten_runs": ("Runs waiting for the database", len(service.scores.unwritten)),
         "lost_runs": ("Runs dropped because too many were waiting", service.scores.lost),
     }
-    games = {name: Tally(counts=counts.copy()) for name, counts in service.rooms.past_counts.items()}
+    games = {name: GameFigures(counts=counts.copy()) for name, counts in service.rooms.past_counts.items()}
     for room in service.all_rooms():
-        room.add_figures(games.setdefault(room.package.game.name, Tally()))
+        room.add_figures(games.setdefault(room.package.game.name, GameFigures()))
     return web.Response(body=exposition(games, gauges), headers={"Content-Type": CONTENT_TYPE_LATEST})
 
 

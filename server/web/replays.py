@@ -12,10 +12,9 @@ from aiohttp import web
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Malformed, Refused
-from rezhorde.protocol.space.walls import BODY_RADIUS_M
-from rezhorde.protocol.wire.api import GameInfo
 from rezhorde.server.replays import file
 from rezhorde.server.replays.library import NAME_PATTERN
+from rezhorde.server.web.public import game_info
 from rezhorde.server.web.requests import SERVICE, require_token
 
 routes = web.RouteTableDef()
@@ -73,7 +72,7 @@ def _records(path: Path, size: int) -> list[file.Record]:
 
 def _contents(path: Path, records: list[file.Record]) -> dict[str, Any]:
     game, labels = file.read_game(path, records[0]), [record.label for record in records[1:]]
-    info = GameInfo(**dict(game), epoch=0, kind_names=list(game.kinds), body_radius_m=BODY_RADIUS_M, needs_code=False)
+    info = game_info(game, epoch=0, needs_code=False)
     return {
         "game": info.model_dump(mode="json"),
         "started_at": records[0].label.at,

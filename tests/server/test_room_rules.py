@@ -1,3 +1,4 @@
+import msgpack
 import pytest
 
 from rezhorde.authoring.game_file import load_game
@@ -10,6 +11,7 @@ from rezhorde.server.accounts.tickets import Tickets
 from rezhorde.server.core import commands
 from rezhorde.server.core.arena import Arena
 from rezhorde.server.core.identity import Identity
+from rezhorde.server.reception import Reception
 
 
 def test_an_address_that_guesses_too_many_codes_learns_nothing_more():
@@ -50,3 +52,14 @@ def test_a_room_waits_a_while_for_whoever_is_there_and_not_ready(seats, bob_spea
             arena.from_hud("bob", pack_fields({"t": "watch", "player": None}))
         arena.tick()
     assert (arena.report.active, arena.report.time_s) == (1, pytest.approx(waited_s, abs=0.11))
+
+
+def test_someone_who_returns_to_a_full_room_is_told_so():
+    topics = Topics("test")
+    arena, reception = (
+        Arena(load_game("field"), topics, epoch=1, seats=1),
+        Reception(topics, lambda login: Identity(login, login)),
+    )
+    assert reception.from_hud(arena, "ann", pack_fields({"t": "enter"})) == []
+    ((_, reply),) = reception.from_hud(arena, "bob", pack_fields({"t": "enter"}))
+    assert msgpack.unpackb(reply) == {"t": "shut_out", "reason": "full"}

@@ -22,20 +22,20 @@ SPOILERS = {
 
 @pytest.mark.parametrize("why", [*SPOILERS, "another game"])
 async def test_an_unfit_snapshot_is_set_aside_with_one_line(tmp_path, monkeypatch, caplog, why):
-    await SnapshotFile(tmp_path, "main").write([b"fight"], "garage", {})
-    assert SnapshotFile(tmp_path, "main").load("garage").data == b"fight"
+    await SnapshotFile(tmp_path).write([b"fight"], "garage", {})
+    assert SnapshotFile(tmp_path).load("garage").data == b"fight"
     SPOILERS.get(why, lambda *_: None)(tmp_path, monkeypatch)
     for _ in range(2):
-        assert SnapshotFile(tmp_path, "main").load("crypt" if why == "another game" else "garage") is None
+        assert SnapshotFile(tmp_path).load("crypt" if why == "another game" else "garage") is None
     assert [why in line for line in caplog.messages] == [True]
 
 
 async def test_a_snapshot_that_keeps_killing_the_server_is_given_up(tmp_path, caplog):
     lives = 0
-    file = SnapshotFile(tmp_path, "main")
+    file = SnapshotFile(tmp_path)
     while lives < 9 and (not lives or file.load("garage")):
         await file.write([b"fight"], "garage", {})
-        file, lives = SnapshotFile(tmp_path, "main"), lives + 1
+        file, lives = SnapshotFile(tmp_path), lives + 1
     assert lives == 4 and "keeps dying" in caplog.text
 
 
@@ -43,7 +43,7 @@ async def test_a_full_disk_costs_the_snapshot_and_leaves_no_stale_one(tmp_path, 
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    file = SnapshotFile(tmp_path, "main")
+    file = SnapshotFile(tmp_path)
     await file.write([b"old"], "garage", {})
     monkeypatch.setattr(Path, "replace", full)
     await file.write([b"new"], "garage", {}), await file.write([b"newer"], "garage", {})

@@ -89,6 +89,7 @@ def test_every_refusal_names_its_cause(stack):
     for _ in range(limits.ROOM_PLAYERS):
         stack.join("Ann", room=room.code, code="sesame")
     assert "room is full" in refusal("/api/join", name="Ann", room=room.code, code="sesame")[1]
+    assert room.try_admin("bots", {"url": stack.url, "count": 1})[1]["error"] == "count: the room has seats for 0 more"
 
 
 async def test_a_ticket_brings_its_name_and_account_once_and_friends_start_together(stack):

@@ -21,6 +21,7 @@ from rezhorde.server.core.saving import Saved, Stream
 from rezhorde.server.core.world import INSTANT_S, World
 
 _SHORTEST_OFFLINE_S = 9.0
+_OFFLINE_CALLS = 1.4
 _CLEAN_SLATE: dict[str, Any] = {
     name: getattr(Run(), name)
     for name in ("offline_s", "left_s", "kills", "points", "calls", "counted_call_s", "protected_until_s")
@@ -43,19 +44,21 @@ class Roster:
     _last_number: Saved[int]
     _last_run: Saved[int]
     _entrances: Saved[Stream]
-    _seats: Saved[Stream]
+    _waiting_places: Saved[Stream]
 
     def __init__(self, world: World, topics: Topics, seats: int) -> None:
         self._most_players = seats
         self._world = world
         self._topics = topics
         self._entrances = world.stream("entrances")
-        self._seats = world.stream("seats")
+        self._waiting_places = world.stream("seats")
         self.players = {}
         self.numbered: dict[int, Player] = {}
         self._unseen = {}
         # A HUD may send nothing but its calls, so only a silence that swallows one is time offline.
-        self._offline_after_s = max(_SHORTEST_OFFLINE_S, world.rules.call_interval_s * (1.4 + world.rules.call_jitter))
+        self._offline_after_s = max(
+            _SHORTEST_OFFLINE_S, world.rules.call_interval_s * (_OFFLINE_CALLS + world.rules.call_jitter)
+        )
         self._last_number = 0
         self._last_run = 0
 
@@ -89,7 +92,9 @@ class Roster:
             return
         self.require_seat()
         self._last_number += 1
-        player = Player(identity, self._last_number, self._topics.receive(identity.login), self.seat(), world.now_s)
+        player = Player(
+            identity, self._last_number, self._topics.receive(identity.login), self.waiting_place(), world.now_s
+        )
         player.run.speed_mps = world.game.player.speed_mps
         player.connect(world.tick, world.game.tick_hz, returning)
         if unseen := self._unseen.pop(identity.login, None):
@@ -159,7 +164,7 @@ class Roster:
         )
         if state is RunState.WAITING:
             player.run.left_s = self._world.now_s if record.won is None else -math.inf
-            player.at = self.seat()
+            player.at = self.waiting_place()
         del self._world.runners[player.run.number]
 
     def end_runs(self, cause: str, won: bool | None = None) -> None:
@@ -269,8 +274,8 @@ class Roster:
         vacant = np.isinf(nearest(spots, world.avatar_places(), _ELBOW_ROOM_M)[1])
         return complex(spots[vacant.argmax()])
 
-    def seat(self) -> complex:
-        office, draw = self._world.game.map.office, self._seats.uniform
+    def waiting_place(self) -> complex:
+        office, draw = self._world.game.map.office, self._waiting_places.uniform
         if office is None:
             return complex(self._world.floor.width_m, self._world.floor.height_m) / 2
         return complex(office.x + office.w * draw(0.15, 0.85), office.y + office.h * draw(0.4, 0.8))

@@ -54,7 +54,7 @@ function showRezzers({ rezzers }: State): void {
       cells: [id, state === "offered" ? "silent" : state, String(monsters)],
       color: rezzerColor(id),
       action: on ? "Drain" : "Restore",
-      press: state === "healthy" && healthy === 1 ? warn : drain,
+      press: state === "healthy" && healthy === 1 && !ROOM ? warn : drain,
     };
   });
   fillTable("rezzers", rows);

@@ -477,7 +477,7 @@ export type RunState = "waiting" | "active" | "dead";
 
 export interface ShutOut {
   t: "shut_out";
-  /** `kicked`, `flooding`, `room_closed`, or `unknown` for a login that the server does not know. */
+  /** `kicked`, `flooding`, `room_closed`, `full` after a long silence, or `unknown` for a login that is not known. */
   reason: string;
 }
 

@@ -5,6 +5,7 @@ import type { Result } from "./machine";
 const SHUT_OUT: Record<string, string> = {
   kicked: "The operator has removed you from the game.",
   room_closed: "This room has closed.",
+  full: "The room filled up while you were away.",
   flooding: "This page sent too fast, so the server has shut it out for a minute.",
 };
 
