@@ -87,9 +87,8 @@ class Session:
         if self._is_stale(view):
             return None
         if last and last.epoch != view.epoch:
-            self._past_epochs = [epoch for epoch in (*self._past_epochs, last.epoch) if epoch != view.epoch][
-                -_EPOCHS_KEPT:
-            ]
+            past = [epoch for epoch in (*self._past_epochs, last.epoch) if epoch != view.epoch]
+            self._past_epochs = past[-_EPOCHS_KEPT:]
             self._views_from_the_past = 0
             self._last_event = 0
             self._run_before = 0
@@ -139,7 +138,7 @@ class Session:
                 out.append({"t": "call", "seq": seq})
         if now_s >= self._input_due_s:
             self._input_due_s = now_s + INPUT_EVERY_S * 0.99
-            self._input_seq = self._input_seq + 1
+            self._input_seq += 1
             return [*map(pack_fields, out), self._input()]
         return [pack_fields(message) for message in out]
 

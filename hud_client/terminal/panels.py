@@ -8,6 +8,8 @@ from rezhorde.hud_client.sdk.view import Event, View
 from rezhorde.hud_client.terminal.chart import mark
 from rezhorde.protocol.game.models import Game
 
+_LOW_HEALTH_SHARE = 0.3
+
 
 def clock(seconds: float) -> str:
     return f"{int(seconds) // 60}:{int(seconds) % 60:02}"
@@ -24,7 +26,7 @@ def status(game: Game, view: View, auto_fire: bool) -> Text:
     max_hp = view.kit.max_hp if view.kit else game.player.health
     ammo = "reloading" if me.reload_s else f"{me.ammo}/{gun.rounds}"
     gauges = Text.assemble(
-        *("Health ", _bar(me.hp / max_hp, "green" if me.hp > 30 else "red"), f" {me.hp:.0f}\n"),
+        *("Health ", _bar(me.hp / max_hp, "green" if me.hp > max_hp * _LOW_HEALTH_SHARE else "red"), f" {me.hp:.0f}\n"),
         *("Ammo   ", _bar(me.ammo / gun.rounds, "yellow"), f" {ammo}\n"),
         f"Run {clock(me.run_s)}   Kills {me.kills}   Auto-fire {'on' if auto_fire else 'off'}\n",
     )

@@ -11,11 +11,11 @@ from typing import Any
 
 import psutil
 
+from rezhorde.load.breakdowns import State, Watch
 from rezhorde.load.crowd import Crowd
 from rezhorde.load.plan import Plan
 from rezhorde.load.result import Calls, Monsters, Result, Usage
 from rezhorde.load.tally import Tally
-from rezhorde.load.watch import State, Watch
 from rezhorde.protocol.errors import RezhordeError
 from rezhorde.protocol.http import request
 from rezhorde.protocol.wire.api import BrokerAddress, LoadLease

@@ -47,12 +47,12 @@ class Browser:
 
 
 @contextlib.contextmanager
-def browsing():
+def browsing(ports=1):
     with sync_playwright() as playwright:
         browser = Browser(playwright.chromium.launch(executable_path=require("chromium"), args=QUIET))
         yield browser
     assert browser.errors == []
-    assert len({urlsplit(url).netloc for url in browser.requests if url.startswith(("http", "ws"))}) == 1
+    assert len({urlsplit(url).netloc for url in browser.requests if url.startswith(("http", "ws"))}) == ports
 
 
 def player(stack, name):

@@ -283,9 +283,9 @@ class _Reader:
             self.problems.append(f"map.solid: no tile in use has the property {self._hints.solid!r}{hint}")
         if not self._left_out:
             return
-        listed = ", ".join(list(self._left_out)[:_NAMED_IN_A_WARNING]) + " and more" * (
-            len(self._left_out) > _NAMED_IN_A_WARNING
-        )
+        listed = ", ".join(list(self._left_out)[:_NAMED_IN_A_WARNING])
+        if len(self._left_out) > _NAMED_IN_A_WARNING:
+            listed += " and more"
         self.warnings.append(
             f"left out, as they mean nothing to the game: {listed}. "
             f'To claim a layer, write layers = {{ "NAME" = "wall" }} under [map]; a layer can be {", ".join(ROLES)}'

@@ -77,7 +77,7 @@ def test_composes_own_commands_make_a_game_whose_login_pool_refills(tmp_path):
             assert api.request("/api/join", {"name": "N"}, {"X-Forwarded-For": f"192.0.2.{number}"})[0] == 200
         with Player(api, "Ann") as ann:
             assert ann.enter().call()["monsters"]
-        with browsing() as browser:
+        with browsing(ports=2) as browser:
             browser.enter(api.url, "Bob")
             assert {url for url in browser.requests if url.startswith("ws")} == {f"ws://127.0.0.1:{ws_port}/mqtt"}
         mosquitto = psutil.Process(api.state()["broker"]["pid"])
@@ -90,12 +90,13 @@ def test_a_page_falls_back_to_the_http_port_where_the_brokers_own_is_barred(tmp_
     with (
         Process("broker", "--mqtt-port", mqtt_port, "--data", tmp_path),
         Process("server", *server, "--data", tmp_path),
-        browsing() as browser,
+        browsing(ports=2) as browser,
     ):
         eventually(lambda: listening(port))
         browser.enter(f"http://127.0.0.1:{port}", "Ann")
         tried = [url for url in browser.requests if url.startswith("ws")]
         assert tried[:2] == [f"ws://127.0.0.1:{barred}/mqtt", f"ws://127.0.0.1:{port}/mqtt"]
+        browser.excuse(f":{barred}/mqtt")
 
 
 def test_two_arenas_share_an_existing_tls_broker_and_a_rival_server_is_refused(tmp_path, certificate):

@@ -69,7 +69,7 @@ async def test_views_that_never_came_count_in_the_view_age():
     plan = Plan.sized("play")
     crowd = Crowd(plan, plan.settings("", False).game, [], clock_offset_s=0)
     crowd.tally.start_s, now_s = 0, time.monotonic()
-    crowd.saw({"due_at": now_s}, previous={"due_at": now_s - 2.1}, bodies=0)
+    crowd.saw(now_s, previous_due_at=now_s - 2.1, bodies=0, size=0)
     assert crowd.tally.view_age.close_second() >= 2000 and crowd.tally.views == 1
 
 

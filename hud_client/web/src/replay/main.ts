@@ -17,7 +17,7 @@ const token = remembered("sessionStorage", "token") ?? "";
 const seek = byId<HTMLInputElement>("seek");
 const followed = byId<HTMLSelectElement>("followed");
 
-class Player {
+class Playback {
   private timeS: number;
   private playing = !query.has("t");
   private drawnMs = performance.now();
@@ -127,7 +127,7 @@ async function start(): Promise<void> {
     document.title = `${contents.game.words.title ?? contents.game.name}: replay`;
     byId("deck").hidden = byId("log").hidden = false;
     byId<HTMLDetailsElement>("log").open = !!token;
-    new Player(new Tape(id, contents, token)).frame();
+    new Playback(new Tape(id, contents, token)).frame();
   } catch (error) {
     setText("notice", `${reasonOf(error)}.`);
     if (!(error instanceof Refusal && [404, 422].includes(error.status))) setTimeout(start, RETRY_MS);
