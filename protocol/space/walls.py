@@ -1,7 +1,4 @@
-"""Walls: what they contain, what they hide, and the one rule by which bodies move along them.
-
-The browser predicts with the same rule (`hud_client/web/src/lib/movement.ts`); shared vectors hold both to it.
-"""
+"""Walls: what they contain, what they hide, and how a crowd of bodies moves along them."""
 
 from collections.abc import Sequence
 

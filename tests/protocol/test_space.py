@@ -9,11 +9,13 @@ from hypothesis import strategies as st
 from rezhorde.authoring.game_file import load_game
 from rezhorde.protocol.game.models import Map
 from rezhorde.protocol.space.neighbours import nearest, pairs
+from rezhorde.protocol.space.stride import Stride
 from rezhorde.protocol.space.walls import BODY_RADIUS_M, Floor
 from rezhorde.protocol.wire.topics import matches
 
 VECTORS = json.loads(Path(__file__).with_name("movement_vectors.json").read_text())
 GARAGE = Floor(load_game("garage").map)
+STRIDE = Stride(GARAGE)
 
 
 @pytest.mark.parametrize("case", VECTORS["cases"], ids=lambda case: case["what"])
@@ -22,16 +24,19 @@ def test_movement_matches_the_vectors_that_the_browser_passes(case):
     floor = Floor(Map(width_m=plan["width_m"], height_m=plan["height_m"], walls=plan["solids"], pad_grid_m=10))
     (end,) = floor.move(np.array([complex(*case["at"])]), np.array([complex(*case["step"])]))
     assert abs(end - complex(*case["end"])) < 1e-9 and plan["body_radius_m"] == BODY_RADIUS_M
+    assert Stride(floor).move(complex(*case["at"]), complex(*case["step"])) == end
 
 
 @given(seed=st.integers(0, 1 << 32))
-def test_no_walk_ends_in_a_wall(seed):
+def test_no_walk_ends_in_a_wall_and_one_body_moves_as_in_a_crowd(seed):
     draw = np.random.default_rng(seed)
     at = draw.uniform(0, 120, 50) + 1j * draw.uniform(0, 80, 50)
     at = at[GARAGE.free(at)]
     for _ in range(10):
-        at = GARAGE.move(at, draw.normal(0, 3, len(at)) + 1j * draw.normal(0, 3, len(at)))
-        assert GARAGE.free(at).all()
+        steps = draw.normal(0, 3, len(at)) + 1j * draw.normal(0, 3, len(at))
+        one_by_one = list(map(STRIDE.move, at.tolist(), steps.tolist()))
+        at = GARAGE.move(at, steps)
+        assert GARAGE.free(at).all() and at.tolist() == one_by_one
 
 
 @given(

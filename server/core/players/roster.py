@@ -9,6 +9,7 @@ import numpy as np
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.space.neighbours import nearest
+from rezhorde.protocol.space.stride import Stride
 from rezhorde.protocol.wire.messages import RunState, Summary
 from rezhorde.protocol.wire.topics import Topics
 from rezhorde.server.core.commands import AnnounceRank
@@ -50,6 +51,7 @@ class Roster:
         self._most_players = seats
         self._world = world
         self._topics = topics
+        self._stride = Stride(world.floor)
         self._entrances = world.stream("entrances")
         self._waiting_places = world.stream("seats")
         self.players = {}
@@ -223,16 +225,10 @@ class Roster:
 
     def _move(self) -> None:
         world = self._world
-        movers, steps = [], []
         for player in self.players.values():
             travel = player.controls.close_tick(world.tick_s)
             if travel and player.active:
-                movers.append(player)
-                steps.append(travel * player.run.present_speed_mps(world.now_s))
-        if movers:
-            at = world.floor.move(np.array([p.at for p in movers]), np.array(steps))
-            for player, place in zip(movers, at.tolist(), strict=True):
-                player.at = place
+                player.at = self._stride.move(player.at, travel * player.run.present_speed_mps(world.now_s))
 
     def _record(self, player: Player, cause: str | None, won: bool | None = None) -> RunRecord:
         world, run = self._world, player.run

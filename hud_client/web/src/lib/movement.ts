@@ -1,4 +1,4 @@
-/** The server's movement rule (protocol/space/walls.py). Shared vectors hold the two to the same results. */
+/** The server's movement rule (protocol/space/stride.py). Shared vectors hold the two to the same results. */
 import type { Point, Rect } from "./game";
 import { TOUCH_M } from "./generated";
 
