@@ -1,5 +1,6 @@
 """The server's own measurements: a short history for the console, and Prometheus metrics."""
 
+import functools
 import time
 from collections import Counter, deque
 from collections.abc import Iterator
@@ -38,6 +39,8 @@ _PLAIN = {
 }
 _tick_seconds = Histogram("rezhorde_tick_seconds", "Work per tick", ["game"], buckets=_TICK_BUCKETS_S, registry=None)
 
+_tick_seconds_of = functools.lru_cache(_tick_seconds.labels)
+
 
 class TickTimes:
     def __init__(self) -> None:
@@ -54,7 +57,7 @@ class TickTimes:
         self._calls = 0
 
     def record(self, report: Report, busy_s: float) -> None:
-        _tick_seconds.labels(report.game.name).observe(busy_s)
+        _tick_seconds_of(report.game.name).observe(busy_s)
         self.ticks += 1
         self.busy_s += busy_s
         self._worst_s = max(self._worst_s, busy_s)

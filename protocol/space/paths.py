@@ -13,6 +13,7 @@ _GATES_AHEAD = 6
 _NARROW_GATE_M = 1.0
 # The work of one step. Bodies whose search must wait head straight for their goals meanwhile.
 _CELLS_PER_STEP = 5000
+_IDLE_SEARCHES_KEPT = 32
 _ENTRIES_KEPT = 12_000_000
 _TINY = 1e-12
 # The gates at a search's edge: the length of the way to each, the cell beyond, the cell before, and its middle.
@@ -37,7 +38,7 @@ class Paths:
         self._slot_of_goal = np.full(len(cells), NOWHERE)
         self._used_step = np.full(slots, -1)
         self._edges: dict[int, _Edge] = {}
-        """Where the searches stopped, for the goals that someone still heads for."""
+        """Where the latest searches stopped, and those whose goals someone still heads for."""
         self._step = 0
         self.searches = 0
 
@@ -71,7 +72,8 @@ class Paths:
         return known
 
     def _search_for(self, here: Ints, there: Ints, wanted: set[int]) -> None:
-        self._edges = {goal: edge for goal, edge in self._edges.items() if goal in wanted}
+        for goal in [goal for goal in self._edges if goal not in wanted][:-_IDLE_SEARCHES_KEPT]:
+            del self._edges[goal]
         starts: dict[int, set[int]] = {}
         for start, goal in zip(here.tolist(), there.tolist(), strict=True):
             starts.setdefault(goal, set()).add(start)

@@ -51,7 +51,7 @@ def pack_rows(table: Records, radius_m: float, seen: Ints, bounds: list[int]) ->
     Only a place's lowest bits are sent, and the viewer's own place supplies the rest. So a row is the same for
     everyone, and is packed once.
     """
-    first_id = int(table["id"].min())
+    first_id = int(np.minimum.reduce(table["id"]))
     columns = _whole_numbers(table, first_id)
     widths = [most.bit_length() for most in np.maximum.reduce(columns, axis=1).tolist()]
     place_bits = int(2 * (radius_m + _SPARE_M) * SCALES["x"]).bit_length()

@@ -14,6 +14,7 @@ from rezhorde.server.rooms.room import House, Room
 log = logging.getLogger("rezhorde.server")
 
 _STAFFING_S = 1.0
+_STAFF_EVERY_TICKS = 4
 
 
 class PrivateRoom(Room):
@@ -88,7 +89,8 @@ class PrivateRoom(Room):
     def _brief(self, messages: list[Outgoing]) -> None:
         for topic, payload in messages:
             self.publish((own, payload) for own in self._own_topics(topic))
-        self._staff(self)
+        if not self.arena.report.rezzers or self.times.ticks % _STAFF_EVERY_TICKS == 0:
+            self._staff(self)
 
     def _own_topics(self, topic: str) -> list[str]:
         """Where a message goes that the main room would send on this topic."""

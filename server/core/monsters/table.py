@@ -120,7 +120,7 @@ class Monsters(Table):
         self.revise(row)
 
     def glide(self, ticks_left: int) -> None:
-        part = self.ahead / ticks_left
+        part = self.ahead * (1 / ticks_left)
         self.at += part
         self.ahead -= part
 

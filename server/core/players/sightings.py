@@ -69,7 +69,7 @@ class Sightings:
             self._this_tick.append((self._last_id, *columns))
 
     def close_tick(self) -> None:
-        self._ticks.append(np.array(self._this_tick, EVENT).tobytes())
+        self._ticks.append(np.array(self._this_tick, EVENT).tobytes() if self._this_tick else b"")
         self._this_tick.clear()
 
     def firsts_after(self, ticks: list[int], now: int) -> list[int]:
