@@ -1,5 +1,7 @@
 """The rezzer's core. It takes one step for each scan, so it needs no clock and stops when the server does."""
 
+import random
+
 import numpy as np
 
 from rezhorde.protocol import limits
@@ -53,7 +55,7 @@ class RezzerCore:
         floor = Floor(game.map)
         cells = Cells(floor) if floor.solids else None
         self._targeting = Targeting(floor, self._kinds, game.rules.sense_range_m)
-        self._placement = Placement(game, floor, cells, self._kinds, np.random.default_rng(seed))
+        self._placement = Placement(game, floor, cells, self._kinds, random.Random(seed))
         self.steering = Steering(game, behaviours or {})
         self.movement = Movement(floor, cells, self._kinds, game.rules.separate_crowds)
         self._nap_ticks = max(1, round(game.rules.nap_s * game.tick_hz))

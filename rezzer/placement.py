@@ -1,5 +1,6 @@
 """Finds each new monster a free spot from which it can reach a player: on a pad, or else the best place left."""
 
+import random
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.space.cells import Cells
 from rezhorde.protocol.space.neighbours import nearest, pairs
 from rezhorde.protocol.space.walls import Floor, pad_rects
-from rezhorde.protocol.wire.arrays import Bools, Ints, Points, indexes_of
+from rezhorde.protocol.wire.arrays import Bools, Floats, Ints, Points, indexes_of
 from rezhorde.rezzer.horde import Sight
 
 # Each round draws several spots for a monster at once: a round costs far more than a spot.
@@ -32,13 +33,11 @@ class Spots(NamedTuple):
 
 
 class Placement:
-    def __init__(
-        self, game: Game, floor: Floor, cells: Cells | None, kinds: Kinds, random: np.random.Generator
-    ) -> None:
+    def __init__(self, game: Game, floor: Floor, cells: Cells | None, kinds: Kinds, draw: random.Random) -> None:
         self._rules = game.rules
         self._floor = floor
         self._cells = cells
-        self._random = random
+        self._draw = draw
         self._room_m = 2 * kinds.widest_m + _BODY_MARGIN_M
         pads = pad_rects(game.map)
         self._corners = np.array([complex(pad.x, pad.y) for pad in pads])
@@ -52,7 +51,7 @@ class Placement:
             self._try_near(hosts, spots, sight, bodies)
             if spots.found.all():
                 return spots
-        at = self._on(self._random.integers(len(self._corners), size=_SWEEP_DRAWS + count * _DRAWS))
+        at = self._on(self._below(len(self._corners), _SWEEP_DRAWS + count * _DRAWS))
         at = at[self._floor.free(at)]
         usable = self._clear_of_players(at, sight) & self._leads_to_someone(at, sight)
         self._hand_out(at[usable], spots, bodies)
@@ -66,7 +65,7 @@ class Placement:
 
     def _try_near(self, hosts: Points, spots: Spots, sight: Sight, bodies: Points) -> None:
         todo = indexes_of(~spots.found)
-        at, good = self._near(hosts[self._random.integers(len(hosts), size=len(todo))])
+        at, good = self._near(hosts[self._below(len(hosts), len(todo))])
         good &= self._floor.free(at) & self._clear_of_players(at, sight) & self._leads_to_someone(at, sight)
         good &= self._clear_of_bodies(at, spots, bodies)
         good = good.reshape(-1, _DRAWS)
@@ -92,8 +91,8 @@ class Placement:
         """Free floor within sense range of the players, the farthest from all of them first."""
         range_m = self._rules.sense_range_m * _SENSE_SHARE
         # Squaring the draw puts enough of them near to find a spot in a small room.
-        away = range_m * self._random.random(_SWEEP_DRAWS) ** 2 * np.exp(2j * np.pi * self._random.random(_SWEEP_DRAWS))
-        at = _as_sent(self._floor.clamp(self._random.choice(hosts, _SWEEP_DRAWS) + away))
+        away = range_m * self._shares(_SWEEP_DRAWS) ** 2 * np.exp(2j * np.pi * self._shares(_SWEEP_DRAWS))
+        at = _as_sent(self._floor.clamp(hosts[self._below(len(hosts), _SWEEP_DRAWS)] + away))
         at = at[self._floor.free(at) & self._leads_to_someone(at, sight)]
         gap_m = nearest(at, sight.avatars, range_m)[1]
         best_first = np.argsort(-gap_m)
@@ -121,16 +120,24 @@ class Placement:
         bounds = host.searchsorted(np.arange(len(hosts) + 1))
         starts, counts = bounds[:-1].repeat(_DRAWS), (bounds[1:] - bounds[:-1]).repeat(_DRAWS)
         # A large pad can reach a host that its centre does not, so such a host tries pads at random.
-        choice = self._random.integers(np.where(counts, counts, len(self._centres)))
+        choice = self._below(np.where(counts, counts, len(self._centres)), len(counts))
         served = counts > 0
         choice[served] = pad[(starts + choice)[served]]
         at = self._on(choice)
         return at, np.abs(at - hosts.repeat(_DRAWS)) <= sense_m
 
     def _on(self, pads: Ints) -> Points:
-        across, down = self._random.random((2, len(pads)))
+        across, down = self._shares(2 * len(pads)).reshape(2, -1)
         at: Points = self._corners[pads] + self._sizes[pads].real * across + 1j * self._sizes[pads].imag * down
         return _as_sent(at)
+
+    def _shares(self, count: int) -> Floats:
+        """From 0 up to 1. Loading numpy.random for this would add 3 MB to every rezzer."""
+        shares: Floats = np.frombuffer(self._draw.randbytes(4 * count), "<u4") * 2.0**-32
+        return shares
+
+    def _below(self, limit: int | Ints, count: int) -> Ints:
+        return (self._shares(count) * limit).astype(np.int64)
 
 
 def _as_sent(at: Points) -> Points:
