@@ -16,7 +16,8 @@ from rezhorde.protocol.errors import Refused, RezhordeError
 
 _TIMEOUT_S = 15.0
 _READ_BYTES = 64 << 10
-_MOVED = (301, 302, 307, 308)
+_SEE_OTHER = 303
+_MOVED = (301, 302, _SEE_OTHER, 307, 308)
 
 
 class Unreachable(RezhordeError):
@@ -58,14 +59,18 @@ async def request(url: str, path: str, body: object = None, *, token: str | None
 
 
 async def _follow(url: str, body: object, token: str | None) -> tuple[int, bytes]:
-    """Follows redirections, as from http to https. The token goes to no other host."""
-    host = urlsplit(url).hostname
+    """Follows redirections, as from http to https. The token goes to no other server."""
+    first = at = urlsplit(url)
     for _ in range(limits.HTTP_REDIRECTIONS):
-        reply, text = await _exchange(urlsplit(url), body, token if urlsplit(url).hostname == host else None)
+        secured = (first.scheme, at.scheme) == ("http", "https") and at.hostname == first.hostname
+        same = (at.scheme, at.netloc) == (first.scheme, first.netloc)
+        reply, text = await _exchange(at, body, token if same or secured else None)
         location = dict(reply.headers).get(b"location")
         if reply.status_code not in _MOVED or not location:
             break
-        url = urljoin(url, location.decode())
+        at = urlsplit(urljoin(at.geturl(), location.decode()))
+        if reply.status_code == _SEE_OTHER:
+            body = None
     return reply.status_code, text
 
 
@@ -87,7 +92,7 @@ async def _exchange(url: SplitResult, body: object, token: str | None) -> tuple[
     reader, writer = await asyncio.open_connection(url.hostname, url.port or (443 if tls else 80), ssl=tls)
     try:
         talk = h11.Connection(h11.CLIENT)
-        writer.writelines(talk.send(part) or b"" for part in (asked, h11.Data(content), h11.EndOfMessage()))
+        writer.write(b"".join(talk.send(part) or b"" for part in (asked, h11.Data(content), h11.EndOfMessage())))
         return await _read_reply(talk, reader)
     finally:
         writer.transport.abort()
