@@ -3,8 +3,8 @@
 import asyncio
 import time
 
-# Timers are rounded to this, and may ring that much early.
-_EARLY_S = 0.002
+# A timer may ring this early: uvloop rounds to milliseconds, and Windows' clock is coarser.
+_EARLY_S = max(0.002, 2 * time.get_clock_info("monotonic").resolution)
 
 
 async def next_beat(every_s: float) -> None:
