@@ -55,7 +55,7 @@ class Arena:
     def tick(self) -> list[Outgoing]:
         """Advance one tick. Views are asked for apart, so that they can be shed."""
         parts, world = self._parts, self._parts.world
-        self._apply_frames()
+        self.apply_frames()
         world.advance()
         parts.inbox.cut_off_flooders()
         parts.leases.tick()
@@ -80,7 +80,7 @@ class Arena:
 
     def snapshot(self) -> list[bytes]:
         """The whole game as plain data, in pieces to be joined. The `Restore` command takes it back."""
-        self._apply_frames()
+        self.apply_frames()
         self._parts.host.check_state()
         return snapshot.take(self._parts)
 
@@ -91,6 +91,7 @@ class Arena:
         world.untold = []
         return events
 
-    def _apply_frames(self) -> None:
+    def apply_frames(self) -> None:
+        """Wait no longer for the rest of a step's frames."""
         self._parts.frames.apply()
         self._parts.host.settle()

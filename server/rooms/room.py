@@ -132,8 +132,7 @@ class Room:
 
     def reload(self, package: Package) -> None:
         """Carry the fight on under new rules."""
-        self.act_on_events()
-        old, snapshot = self.package.game, b"".join(self.arena.snapshot())
+        old, snapshot = self.package.game, b"".join(self._snapshot())
         showing = self._recorder.unfinished() if self._recorder else {}
         self._start(package)
         self.apply(commands.Restore(snapshot))
@@ -226,8 +225,15 @@ class Room:
         if self.arena.report.is_blank:
             self._snapshots.discard()
         else:
+            pieces = self._snapshot()
             recordings = self._recorder.unfinished() if self._recorder else {}
-            await self._snapshots.write(self.arena.snapshot(), self._digest, recordings)
+            await self._snapshots.write(pieces, self._digest, recordings)
+
+    def _snapshot(self) -> list[bytes]:
+        """Events are no part of it, and the frames that were waiting may bring more."""
+        self.arena.apply_frames()
+        self.act_on_events()
+        return self.arena.snapshot()
 
     async def _beat(self) -> None:
         # Rooms that tick at the same instant share their wakings of the broker and the rezzers.
