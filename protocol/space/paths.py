@@ -51,7 +51,7 @@ class Paths:
         known = self._known(here, there)
         self._used_step[self._slot_of_goal[there[known]]] = self._step
         if np.count_nonzero(known) < len(rows):
-            self._search_for(here[~known], there[~known], wanted=set(there.tolist()))
+            self._search_for(here, there, lacking=there[~known].tolist())
             known = self._known(here, there)
             rows, here, there = rows[known], here[known], there[known]
         slots = self._slot_of_goal[there]
@@ -71,19 +71,18 @@ class Paths:
         known: Bools = (slots != NOWHERE) & (self._next_cell[slots, here] != NOWHERE)
         return known
 
-    def _search_for(self, here: Ints, there: Ints, wanted: set[int]) -> None:
+    def _search_for(self, here: Ints, there: Ints, lacking: list[int]) -> None:
+        wanted = set(there.tolist())
         for goal in [goal for goal in self._edges if goal not in wanted][:-_IDLE_SEARCHES_KEPT]:
             del self._edges[goal]
-        starts: dict[int, set[int]] = {}
-        for start, goal in zip(here.tolist(), there.tolist(), strict=True):
-            starts.setdefault(goal, set()).add(start)
         # The queue starts somewhere else on each step, so that no goal waits for ever.
-        queue, turn = list(starts), self._step % len(starts)
+        queue = list(dict.fromkeys(lacking))
+        turn = self._step % len(queue)
         budget = _CELLS_PER_STEP
         for goal in queue[turn:] + queue[:turn]:
             if goal not in self._edges or self._slot_of_goal[goal] == NOWHERE:
                 self._begin(goal)
-            budget = self._search(goal, starts[goal], budget)
+            budget = self._search(goal, here[there == goal].tolist(), budget)
             if not budget:
                 return
 
@@ -97,19 +96,20 @@ class Paths:
         self._next_cell[self._slot_of_goal[goal]] = NOWHERE
         self._edges[goal] = [(0.0, goal, goal, complex(self._cells.low[goal] + self._cells.high[goal]) / 2)]
 
-    def _search(self, goal: int, starts: set[int], budget: int) -> int:
+    def _search(self, goal: int, starts: list[int], budget: int) -> int:
         """Dijkstra's, outward from the goal until it has reached all the starts. Returns what is left of the budget.
 
         Each cell is left by its gate that is nearest to the goal.
         """
         next_cell = self._next_cell[self._slot_of_goal[goal]].data
         edge, exits = self._edges[goal], self._cells.exits
-        while edge and starts and budget:
+        unreached = {start for start in starts if next_cell[start] == NOWHERE}
+        while edge and unreached and budget:
             way_m, cell, toward, gate = heappop(edge)
             if next_cell[cell] != NOWHERE:
                 continue
             next_cell[cell] = toward
-            starts.discard(cell)
+            unreached.discard(cell)
             budget -= 1
             for beyond, middle in exits[cell]:
                 if next_cell[beyond] == NOWHERE:
