@@ -65,7 +65,7 @@ class Rules(Section):
     idle_removal_s: Seconds = 60.0
     """While the cap is full, monsters without a target that they can reach for this long are removed."""
     step_s: Annotated[float, Field(ge=0, le=0.25)] = 0.0
-    """How often monsters choose their steps, which they then walk tick by tick. With 0, on every tick."""
+    """Monsters choose a step this often, and glide along it; 0 is every tick. Not inherited from a built-in game."""
     nap_s: Annotated[float, Field(ge=0.1, le=2)] = 1.0
     """How often a sleeping monster thinks."""
     wake_s: Seconds = 3.0

@@ -104,7 +104,9 @@ def _read(path: Path, sources: Sources, children: tuple[Path, ...]) -> Node:
 def _parent(path: Path, name: object, sources: Sources, children: tuple[Path, ...]) -> Node:
     word = str(name).strip().lower()
     if word in BUILT_IN_GAMES:
-        return _read(path_of(word), sources, children) | {"words": {}}
+        built_in = _read(path_of(word), sources, children)
+        # How often behaviours are called is for each game to choose.
+        return overlay(built_in, {"rules": {"step_s": 0.0}}) | {"words": {}}
     parent = path_of(_beside(path, "extends", name))
     if not parent.suffix and not parent.exists():
         raise GameFileError(

@@ -443,7 +443,7 @@ export interface Rules {
   sense_range_m: number;
   /** While the cap is full, monsters without a target that they can reach for this long are removed. */
   idle_removal_s: number;
-  /** How often monsters choose their steps, which they then walk tick by tick. With 0, on every tick. */
+  /** Monsters choose a step this often, and glide along it; 0 is every tick. Not inherited from a built-in game. */
   step_s: number;
   /** How often a sleeping monster thinks. */
   nap_s: number;
