@@ -148,10 +148,12 @@ class Sandbox:
 
     def _settle(self) -> None:
         """Let the rezzer carry out its orders, while game time stands still."""
-        for _ in range(_SETTLING_STEPS * self._arena.report.game.step_ticks()):
+        for _ in range(_SETTLING_STEPS):
             if not self._arena.report.ordered:
                 break
-            self._tick(paused=True)
+            # Whole steps, or the scans could keep falling on paused ticks, where no strike lands.
+            for _ in range(self._arena.report.game.step_ticks()):
+                self._tick(paused=True)
         self._take_events()
 
     def _tick(self, paused: bool = False) -> None:

@@ -148,7 +148,7 @@ class Damage:
         if attacker and not monsters.flags[row] & Flag.THRALL:
             attacker.run.kills += 1
             if attacker.run.charm and self._director.free > 0:
-                self._raise_thrall(kind, at, attacker)
+                self._raise_thrall(kind, monsters.step_end(row), attacker)
         if blast := world.kinds.rows[kind].blast:
             self._blasts.append((blast, Source("blast", at, attacker.run.number if attacker else 0, monster, kind)))
 

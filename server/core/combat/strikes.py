@@ -42,7 +42,7 @@ class Strikes:
         """Whether the victim is still there to be struck."""
         world, monsters = self._world, self._world.monsters
         kind, target = int(monsters.kind[row]), int(monsters.target[row])
-        source = Source("strike", complex(monsters.at[row]), int(monsters.master[row]), int(monsters.id[row]), kind)
+        source = Source("strike", monsters.step_end(row), int(monsters.master[row]), int(monsters.id[row]), kind)
         victim = self._hostile_row(target) if source.run else world.runners.get(target)
         if victim is None:
             return False

@@ -119,6 +119,10 @@ class Monsters(Table):
         self.flags[row] = self.flags[row] | Flag.SUSPENDED if on else self.flags[row] & ~Flag.SUSPENDED
         self.revise(row)
 
+    def step_end(self, row: int) -> complex:
+        """Where its rezzer has it. That is free floor, whereas a glide may cut a wall's corner."""
+        return complex(self.at[row] + self.ahead[row])
+
     def glide(self, ticks_left: int) -> None:
         part = self.ahead * (1 / ticks_left)
         self.at += part

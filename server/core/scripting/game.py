@@ -58,7 +58,7 @@ class Game:
     def spawn(
         self, kind: str, x: float | None = None, y: float | None = None, *, hp: float | None = None
     ) -> Monster | None:
-        """Order a monster at a place, or on a pad. It stands a tick later. Gives None if the cap is full."""
+        """Order a monster at a place, or on a pad. It stands a step later. Gives None if the cap is full."""
         director, kinds = self._parts.director, self._parts.world.kinds
         index = kinds.names.index(known("kind", kind, kinds.names))
         at = None if x is None and y is None else self._free_place(x, y)

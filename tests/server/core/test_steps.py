@@ -3,6 +3,10 @@
 import numpy as np
 import pytest
 
+from rezhorde.authoring.game_file import load_game
+from rezhorde.server.core.events import Source
+from tests.support.boxes import box_with
+from tests.support.live import write_game
 from tests.support.rig import Rig
 
 
@@ -50,3 +54,30 @@ def test_rezzers_that_choose_one_spot_in_one_step_rez_one_monster_there():
         rig.enter(f"p{number}", 100, 100), rig.call(f"p{number}")
     rig.tick()
     assert (len(rig.monsters()), rig.report.counts["obstructed"]) == (1, 2)
+
+
+def test_a_game_that_extends_the_garage_steps_on_every_tick_unless_it_says_otherwise(tmp_path):
+    assert load_game("garage").step_ticks() == 2
+    assert load_game(str(write_game(tmp_path, 'extends = "garage"'))).step_ticks() == 1
+
+
+def test_spawning_in_a_sandbox_on_every_tick_swallows_no_strike(tmp_path):
+    box = box_with(tmp_path, "rules.step_s = 0.1")
+    ann = box.player("Ann", 100, 100)
+    box.spawn("zombie", 101, 100), box.advance(1.05)
+    before = ann.hp
+    for _ in range(60):
+        box.hit(box.spawn("post", 200, 200), 1000), box.advance(0.05)
+    assert before - ann.hp >= 20
+
+
+def test_a_thrall_rises_where_its_rezzer_had_the_monster():
+    rig = Rig(rules__step_s=0.25)
+    ann = rig.enter("ann", 100, 100)
+    zombie = rig.rez("zombie", 110, 100)
+    rig.roll_call(), rig.run(0.5), rig.step()
+    ann.run.charm = "charm"
+    rig.parts.damage.hit(0, 1000, Source("shot", ann.at, ann.run.number))
+    (order,) = rig.parts.director.pending.values()
+    horde = rig.rezzers["r0"].horde
+    assert horde.id[0] == zombie and order.at == pytest.approx(horde.at[0], abs=1e-4)
