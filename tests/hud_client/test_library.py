@@ -26,7 +26,9 @@ client.on("event", (event) => {
   if (event.type !== EventType.shot) return;
   const { me, view } = client.frame();
   console.log(JSON.stringify([view.board.counters[0].label, Math.hypot(event.x - me.x, event.y - me.y) < 1]));
-  client.close();
+  client.leave();
+client.close();
+setTimeout(() => client.input({ fire: true }), 50);
   process.exit();
 });
 """
@@ -49,6 +51,7 @@ def test_the_package_has_types_and_plays_in_node(stack, tmp_path):
     (tmp_path / "bot.mjs").write_text(BOT)
     told = subprocess.check_output([require("node"), "bot.mjs", stack.url], cwd=tmp_path, timeout=40)
     assert json.loads(told) == ["Round", True]
+    eventually(lambda: not stack.state()["active"], 5)
 
 
 def test_the_phaser_example_plays_from_another_origin(stack, browser, tmp_path):

@@ -149,9 +149,11 @@ export class Client {
   }
 
   close(): void {
+    if (this.closed) return;
+    if (this.session.wish === "leave") this.connection.send({ t: "leave" });
     this.closed = true;
     clearInterval(this.timer);
-    this.connection.close();
+    this.connection.close(true);
   }
 
   private poll(): void {

@@ -50,13 +50,14 @@ export class Connection {
     this.leftS -= Math.min(nowS - (this.checkedS ?? nowS), LONGEST_STEP_S);
     this.checkedS = nowS;
     if (this.leftS > 0) return;
-    this.close();
+    this.close(false);
     this.open();
   }
 
-  close(): void {
+  /** With `flush`, a live connection first sends what it holds. */
+  close(flush: boolean): void {
     for (const event of ["connect", "close", "message"] as const) this.client.removeAllListeners(event);
-    this.client.end(true);
+    this.client.end(!(flush && this.live));
   }
 
   private open(): void {
