@@ -12,13 +12,16 @@ const server = query.get("server") ?? "http://127.0.0.1:8080";
 const status = document.getElementById("status");
 const colorOf = (hex) => Number.parseInt(hex.slice(1), 16);
 
-const { connect, EventType, kindOf, pickupOf, solidsOf } = await import(`${server}/static/rezhorde.js`);
-const client = await connect(server, { name: "Phaser", code: query.get("code"), room: query.get("room") }).catch(
-  (error) => {
-    status.textContent = error.message;
-    throw error;
-  },
+function giveUp(words) {
+  status.textContent = words;
+  throw new Error(words);
+}
+
+const { connect, EventType, kindOf, pickupOf, solidsOf } = await import(`${server}/static/rezhorde.js`).catch(() =>
+  giveUp(`Start the server at ${server} with --allow-origin ${location.origin}`),
 );
+const joining = { name: "Phaser", code: query.get("code"), room: query.get("room") };
+const client = await connect(server, joining).catch((error) => giveUp(error.message));
 
 class Horde extends Phaser.Scene {
   create() {
