@@ -211,6 +211,7 @@ class LoadRun:
         per_s = 1 / measured_s if measured_s else 0.0
         span_s = max(after["clock"] - before["clock"], 1e-3)
         ticks, rezzed = after["ticks"] - before["ticks"], tally.by_rezzer.total()
+        pool = {rezzer["id"] for rezzer in before["rezzers"] if rezzer["healthy"]}
         return Result(
             started_at=self._started_at,
             plan=plan,
@@ -228,7 +229,7 @@ class LoadRun:
                 ordered=tally.ordered,
                 rezzed=rezzed,
                 rezzed_per_s=round(tally.rezzed_in_time * per_s, 1),
-                by_rezzer=dict(sorted(tally.by_rezzer.items())),
+                by_rezzer={rezzer: tally.by_rezzer[rezzer] for rezzer in sorted(pool | tally.by_rezzer.keys())},
             ),
             answer_ms=tally.answer.measured.summary(),
             rezzed_ms=tally.rezzed.measured.summary(),
