@@ -51,9 +51,8 @@ function listTeam(team: Mate[], myId: number, game: Game): void {
   const mates = team.filter((mate) => mate.id !== myId);
   mates.sort((a, b) => Number(b.state === "active") - Number(a.state === "active"));
   const rows = mates.slice(0, MOST_MATES).map((mate) => {
-    const state = { active: mate.hp ? String(Math.ceil(mate.hp)) : "down", waiting: game.words.office, dead: "down" }[
-      mate.state
-    ];
+    const health = mate.hp ? String(Math.ceil(mate.hp)) : "down";
+    const state = { active: health, waiting: game.words.office, dead: "out" }[mate.state];
     const row = make("li", make("bdi", nameIn(team, mate.id)), make("span", state));
     row.style.color = mateColor(mate.id);
     row.classList.toggle("out", mate.state !== "active");

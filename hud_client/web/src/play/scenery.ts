@@ -116,7 +116,7 @@ function drawOffice(pen: Pen, { x, y, w, h }: Rect, name: string): void {
     box(pen, x + w * (share + 0.08), y + 0.75, w * 0.08, h * 0.05, "#8fe9c0");
   }
   box(pen, x + w * 0.43, y + h - 0.4, w * 0.14, 0.4, "#2f9e62");
-  label(pen, name.toUpperCase(), x + w / 2, y + h * 0.18, Math.min(0.6, w / 16), "#ffffff99", false);
+  label(pen, name.toUpperCase(), x + w / 2, y + 1.1 + h * 0.15, Math.min(0.6, w / 16), "#ffffff99", false);
 }
 
 /** What gives its own light, and so is drawn after the darkness. */
