@@ -20,16 +20,19 @@ BOT = """import { connect, EventType, openRoom } from "rezhorde";
 const url = process.argv[2];
 const { room } = await openRoom(url, { game: "nightshift" });
 const client = await connect(url, { name: "Node", room });
+let done = false;
 client.enter();
 client.input({ fire: true });
 client.on("event", (event) => {
-  if (event.type !== EventType.shot) return;
+  if (event.type !== EventType.shot || done) return;
+  done = true;
   const { me, view } = client.frame();
   console.log(JSON.stringify([view.board.counters[0].label, Math.hypot(event.x - me.x, event.y - me.y) < 1]));
   client.leave();
-client.close();
-setTimeout(() => client.input({ fire: true }), 50);
-  process.exit();
+  client.close();
+  // Node exits only if this opens no new connection.
+  setInterval(() => client.input({ fire: true }), 50).unref();
+  setTimeout(() => {}, 2500);
 });
 """
 
@@ -51,7 +54,7 @@ def test_the_package_has_types_and_plays_in_node(stack, tmp_path):
     (tmp_path / "bot.mjs").write_text(BOT)
     told = subprocess.check_output([require("node"), "bot.mjs", stack.url], cwd=tmp_path, timeout=40)
     assert json.loads(told) == ["Round", True]
-    eventually(lambda: not stack.state()["active"], 5)
+    assert [room["active"] for room in stack.try_admin("rooms")[1]["rooms"]] == [0]
 
 
 def test_the_phaser_example_plays_from_another_origin(stack, browser, tmp_path):
