@@ -15,6 +15,7 @@ from rezhorde.protocol.beat import next_beat
 from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.wire.topics import Topics
 from rezhorde.server.accounts.gate import Gate
+from rezhorde.server.accounts.grants_file import publish_grants
 from rezhorde.server.accounts.logins import Logins
 from rezhorde.server.accounts.tickets import Tickets
 from rezhorde.server.broker_link import BrokerLink
@@ -67,7 +68,7 @@ class Service:
         return self.main if code is None else self.rooms.open.get(code)
 
     async def run(self, reloads: AsyncIterator[Package] | None) -> None:
-        jobs = [self.logins.publish_grants(self.settings.grants), self.broker.run(), self.scores.run()]
+        jobs = [publish_grants(self.logins, self.settings.grants), self.broker.run(), self.scores.run()]
         jobs += [self.main.run(), self._do_chores(), *([self._follow(reloads)] if reloads else [])]
         tasks = [asyncio.create_task(job) for job in jobs]
         for room in self.rooms.open.values():

@@ -66,10 +66,10 @@ def load(**given: Any) -> None:
     for path in filter(None, (given["json"], given["html"])):
         if why := outputs.why_unwritable(path):
             raise click.UsageError(f"{path} cannot be written: {why}")
+    from rezhorde.load.console import LoadTest
     from rezhorde.load.plan import MOST_CALLS_PER_S_EACH, Plan
     from rezhorde.load.report import html_report
     from rezhorde.load.run import Target
-    from rezhorde.load.runner import LoadTest
     from rezhorde.load.verdict import Thresholds
 
     game = options.game_of(given["game"]) if given["game"] else None

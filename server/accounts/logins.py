@@ -2,30 +2,23 @@
 
 import asyncio
 import contextlib
-import logging
 import math
-import os
 import sqlite3
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Container
-from pathlib import Path
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
-from rezhorde.protocol.mqtt.grants import SUFFIX, Grants, write_private
+from rezhorde.protocol.mqtt.grants import Grants
 from rezhorde.protocol.wire.api import Encoding, Resumable
 from rezhorde.server.accounts.keyring import Keyring, Series, same_secret
 from rezhorde.server.core.identity import Identity
 from rezhorde.server.storage.store import Store, StoredLogin
 
-log = logging.getLogger("rezhorde.server")
-
 # A reload stalls Mosquitto, so the pool grows by this many at a time.
 POOL = {Series.PLAYER: 128, Series.REZZER: 32}
 _KEPT = {Series.PLAYER: limits.STORED_PLAYER_LOGINS, Series.REZZER: limits.STORED_REZZER_LOGINS}
 _BOT_HOLD_S = 30.0
-_REWRITE_S = 0.25
-_RETRY_S = 1.0
 _REFRESH_S = 3600.0
 Probe = Callable[[str], Awaitable[None]]
 
@@ -48,7 +41,8 @@ class Logins:
         self._banned: dict[str, str] = {}
         """The logins that are shut out for now, each with the reason."""
         self._unsaved: set[str] = set()
-        self._changed = asyncio.Event()
+        self.changed = asyncio.Event()
+        """Set when the logins that the broker should know are no longer the same."""
         self._lock = asyncio.Lock()
         self._waiting = 0
 
@@ -99,7 +93,7 @@ class Logins:
             number = self._issued[series]
             if self._pooled[series] - number <= self._pool[series] // 4:
                 self._pooled[series] = number + self._pool[series] + self._waiting
-                self._changed.set()
+                self.changed.set()
             (login,) = self.keys.logins(series, number, number + 1)
             await probe(login)
             kept = [row.login for row in self._stored.values() if row.role == series]
@@ -130,7 +124,7 @@ class Logins:
             if added := self.keys.logins(Series.BOT, len(self._bots), total):
                 await self._save([], [], {Series.BOT: total})
                 self._bots |= dict.fromkeys(added, -math.inf)
-                self._changed.set()
+                self.changed.set()
             await probe((free + added)[-1])
             self._bots |= dict.fromkeys(free + added, time.monotonic())
             return free + added
@@ -148,10 +142,10 @@ class Logins:
     def ban(self, login: str, reason: str) -> None:
         def lift() -> None:
             self._banned.pop(login, None)
-            self._changed.set()
+            self.changed.set()
 
         self._banned[login] = reason
-        self._changed.set()
+        self.changed.set()
         asyncio.get_running_loop().call_later(limits.FLOOD_BAN_S, lift)
 
     async def save_changes(self) -> None:
@@ -172,27 +166,6 @@ class Logins:
 
     def grants(self, logins: list[str]) -> Grants:
         return Grants(arena=self._arena, grants=self.keys.grants(logins))
-
-    async def publish_grants(self, folder: Path) -> None:
-        """Keep the broker's file of logins current, and put it back if it is deleted."""
-        path, failing = folder / f"{self.keys.tag}{SUFFIX}", False
-
-        def write(logins: list[str]) -> None:
-            write_private(path, self.grants(logins).to_json())
-
-        while True:
-            self._changed.clear()
-            try:
-                await asyncio.to_thread(write, self.granted())
-                failing = False
-            except OSError as error:
-                if not failing:
-                    log.warning("the broker's logins cannot be written to %s: %s", folder, error.strerror)
-                failing = True
-            await asyncio.sleep(_RETRY_S if failing else _REWRITE_S)
-            while not failing and not self._changed.is_set() and os.path.exists(path):
-                with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(self._changed.wait(), _RETRY_S)
 
     async def _save(self, add: list[StoredLogin], drop: list[str], issued: dict[Series, int]) -> None:
         try:
