@@ -22,6 +22,7 @@ class Kinds:
         self.locks = np.array([kind.targeting == "lock" for kind in rows], np.bool_)
         self.some_lock = bool(self.locks.any())
         self.chases = np.array([kind.behaviour == CHASE for kind in rows], np.bool_)
+        self.all_chase = bool(self.chases.all())
         self.cooldown_s = np.array([kind.cooldown_s for kind in rows], np.float64)
         self.crosses_walls = np.array([kind.crosses_walls for kind in rows], np.bool_)
         self.widest_m = float(self.radius_m.max())

@@ -4,8 +4,8 @@ import numpy as np
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.wire.arrays import BODY, IDS, ORDER, SCANNED, Bools, Flag, Ints, Records, indexes_of, pack
-from rezhorde.protocol.wire.codec import Outgoing, encode, json_fields
-from rezhorde.protocol.wire.messages import Orders, RollCall, Scan, Sleepers
+from rezhorde.protocol.wire.codec import Outgoing, encode, json_fields, pack_fields
+from rezhorde.protocol.wire.messages import Orders, RollCall, Sleepers
 from rezhorde.protocol.wire.topics import Topics
 from rezhorde.server.core.monsters.director import Director
 from rezhorde.server.core.rezzers.leases import Leases
@@ -37,7 +37,7 @@ class Briefing:
             out.append((self._topics.sleepers, encode(sleepers)))
         if world.tick % world.step_ticks == 0:
             out += self._orders()
-            out.append((self._topics.scan, encode(self._scan(self._present(asleep=False)))))
+            out.append((self._topics.scan, self._scan(self._present(asleep=False))))
         return out
 
     def _present(self, asleep: bool) -> Bools:
@@ -55,19 +55,22 @@ class Briefing:
             (self._topics.roll_call_json, json_fields(self.roll_call.model_dump())),
         ]
 
-    def _scan(self, awake: Bools) -> Scan:
+    def _scan(self, awake: Bools) -> bytes:
+        """Lays out `messages.Scan` by hand, which spares checking every login on every step."""
         world = self._world
         now = world.history.at_tick(world.tick)
-        return Scan(
-            epoch=world.epoch,
-            tick=world.tick,
-            time_s=world.now_s,
-            leases={rezzer.login: rezzer.lease for rezzer in self._leases.rezzers.values()},
-            players=[world.runners[run].identity.login for run in now.runs.tolist()],
-            avatars=pack(SCANNED, now.avatars, id=now.runs).tobytes(),
-            crowd=self._bodies(awake),
-            health=world.monsters.health_bytes(awake).tobytes() if not world.kinds.chases.all() else b"",
-        )
+        fields = {
+            "epoch": world.epoch,
+            "tick": world.tick,
+            "t": "scan",
+            "time_s": world.now_s,
+            "leases": {rezzer.login: rezzer.lease for rezzer in self._leases.rezzers.values()},
+            "players": [world.runners[run].identity.login for run in now.runs.tolist()],
+            "avatars": pack(SCANNED, now.avatars, id=now.runs).tobytes(),
+            "crowd": self._bodies(awake),
+            "health": b"" if world.kinds.all_chase else world.monsters.health_bytes(awake).tobytes(),
+        }
+        return pack_fields(fields)
 
     def _bodies(self, chosen: Bools) -> bytes:
         monsters, rows = self._world.monsters, indexes_of(chosen)

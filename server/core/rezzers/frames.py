@@ -1,6 +1,5 @@
 """Reads rezzers' frames into the table, believing only what is theirs to say and could be true."""
 
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -89,8 +88,7 @@ class Frames:
 
     def _read_newcomers(self, tellers: list[Rezzer], told: Records, tick: int) -> None:
         """Each row that is not its rezzer's own standing monster fills one of its orders, or must go."""
-        offered: dict[int, Order] = {}
-        teller_of: dict[int, str] = {}
+        offers = []
         rows = zip(tellers, told["id"].tolist(), told["revision"].tolist(), strict=True)
         for index, (rezzer, monster_id, revision) in enumerate(rows):
             order = self._director.pending.get(monster_id)
@@ -98,12 +96,17 @@ class Frames:
                 if len(rezzer.remove) < limits.REMOVAL_ROWS:
                     rezzer.remove.append(monster_id)
             elif order.revision == revision:
-                offered[index] = order
-                teller_of[monster_id] = rezzer.login
-        if offered:
-            rezzed = self._rez(told.take(list(offered)), list(offered.values()), tick)
-            for login, ids in groupby(rezzed, teller_of.__getitem__):
-                self._world.emit(MonstersRezzed(login, list(ids)))
+                offers.append((monster_id, index))
+        if not offers:
+            return
+        # In id order, they can join the table without its being sorted again.
+        index_of = dict(sorted(offers))
+        orders = [self._director.pending[monster_id] for monster_id in index_of]
+        rezzed_by: dict[str, list[int]] = {}
+        for monster_id in self._rez(told.take(list(index_of.values())), orders, tick):
+            rezzed_by.setdefault(tellers[index_of[monster_id]].login, []).append(monster_id)
+        for login, ids in rezzed_by.items():
+            self._world.emit(MonstersRezzed(login, ids))
 
     def _update(self, rows: Ints, told: Records, tick: int) -> None:
         world, monsters = self._world, self._world.monsters
