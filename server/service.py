@@ -141,7 +141,7 @@ class Service:
             with contextlib.suppress(OSError, sqlite3.Error):
                 await self.replays.trim(self.scores.best_recordings)
             with contextlib.suppress(OSError, sqlite3.Error):
-                if await self._store.call(self._store.restore_if_deleted):
+                if self._store.deleted and await self._store.call(self._store.restore_if_deleted):
                     log.warning("the database was deleted while in use, and has been written again")
             await self.logins.save_changes()
 

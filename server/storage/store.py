@@ -109,9 +109,13 @@ class Store:
         self._thread.shutdown()
         self._db.close()
 
+    @property
+    def deleted(self) -> bool:
+        return not self._path.exists()
+
     def restore_if_deleted(self) -> bool:
         """The open connection still has the whole database, which the next start would find gone."""
-        if self._path.exists():
+        if not self.deleted:
             return False
         draft = self._path.with_suffix(".restored")
         _create(draft)
