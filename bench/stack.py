@@ -9,6 +9,9 @@ from rezhorde.load.compare import read_result
 from rezhorde.protocol.errors import RezhordeError
 
 RESULTS = Path("bench-results")
+TIMES = ("--warmup", "5", "--duration", "10")
+HEADING = "| scenario | broker | CPU | views/s | view age | granted/s | answer | rezzed | server MB | outcome |\n"
+HEADING += "|---" * 10 + "|"
 SCENARIOS = {
     "200": "play --players 200 --monsters 2000 --size 400 --websocket",
     "500": "play --players 500 --monsters 5000 --size 630 --websocket",
@@ -25,9 +28,13 @@ SCENARIOS = {
 def row(name: str, broker: str) -> str:
     path = RESULTS / f"{name}-{broker}.json"
     path.unlink(missing_ok=True)
-    flags = ["--local", "--broker", broker, "--warmup", "5", "--duration", "10", "--json", str(path)]
+    flags = ["--local", "--broker", broker, *TIMES, "--json", str(path)]
     command = [sys.executable, "-m", "rezhorde", "load", *SCENARIOS[name].split(), *flags]
     subprocess.run(command, stdout=subprocess.DEVNULL, check=False)
+    return row_of(name, broker, path)
+
+
+def row_of(name: str, broker: str, path: Path) -> str:
     result = read_result(path)
     cpu = (result.cpu.server, result.cpu.broker or 0, result.cpu.rezzers)
     cells = (
@@ -47,8 +54,7 @@ def main() -> None:
         find_mosquitto()
     except RezhordeError:
         print(f"{brokers.pop()} is not installed, so it is left out")
-    print("| scenario | broker | CPU | views/s | view age | granted/s | answer | rezzed | server MB | outcome |")
-    print("|---" * 10 + "|")
+    print(HEADING)
     for name in sys.argv[1:] or SCENARIOS:
         for broker in brokers:
             print(row(name, broker), flush=True)
