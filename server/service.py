@@ -33,7 +33,7 @@ from rezhorde.server.storage.store import Store
 log = logging.getLogger("rezhorde.server")
 
 _CHORES_S = 0.5
-_REST_TICKS = 0.25
+_REST_TICKS = 0.3
 _REST_FROM_PLAYERS = 100
 
 

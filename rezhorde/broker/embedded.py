@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import cast
 
 from rezhorde.broker.accounts import Account
+from rezhorde.broker.rest import Rest
 from rezhorde.broker.routes import Routes, topics_worth_keeping
 from rezhorde.protocol import limits
 from rezhorde.protocol.beat import next_beat
@@ -24,7 +25,6 @@ _EXPLAIN_EVERY_S = 60.0
 _SWEEP_S = 0.2
 # Each packet counts once, and once more for each KiB.
 _READ_PER_SWEEP = limits.HUD_PACKETS_PER_S * _SWEEP_S
-_REST_S = 0.01
 _REST_FROM_VIEWS_PER_S = 1000
 # What the kernel holds for a slow reader is past shedding, so it is given little.
 _HUD_SOCKET_BYTES = 16 << 10
@@ -41,6 +41,7 @@ class Broker:
         self.now_s = time.monotonic()
         self._soon = soon
         self._unflushed = list[Session]()
+        self.rest = Rest()
         self.views = 0
         self._crowded = False
         self._explain_due_s = 0.0
@@ -74,9 +75,8 @@ class Broker:
         self._unflushed = []
         for session in sessions:
             session.flush()
-        if self._crowded and not any(session.is_hud for session in sessions):
-            # Waking costs more than a message, so the whole loop rests while inputs gather in the kernel.
-            time.sleep(_REST_S)
+        if self._crowded:
+            self.rest.take()
 
     async def sweep(self) -> None:
         while True:
@@ -206,6 +206,7 @@ class Session(asyncio.Protocol):
         self._closed = True
         self._own_topic = b""
         broker.connections.discard(self)
+        broker.rest.forget(self._transport)
         if self.account:
             del broker.sessions[self.login]
             broker.routes.set_filters(self, set(), ())
@@ -245,6 +246,8 @@ class Session(asyncio.Protocol):
         if self.is_hud:
             self._own_topic = account.may.write[0].encode()
             self._own_topic_field = packets.prefixed(self._own_topic)
+        else:
+            broker.rest.wake_for(self._transport)
         if self.is_hud and (raw := self._transport.get_extra_info("socket")):
             raw.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _HUD_SOCKET_BYTES)
             self._transport.set_write_buffer_limits(_HUD_SOCKET_BYTES // 2, 0)
