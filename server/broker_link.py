@@ -45,6 +45,7 @@ class BrokerLink:
         filters = permissions(self._topics, Role.SERVER, keys.server).read
         self.link = BatchingLink(self._endpoint(keys.server), filters, self._receive)
         self._claim = Claim(server=secrets.token_hex(8), since=_NOT_YET)
+        self._own_claim = encode(self._claim)
         self._echo_s = -_ECHO_S
         self._rival = False
 
@@ -60,12 +61,13 @@ class BrokerLink:
             await asyncio.sleep(_LISTEN_S)
         self._refuse_rival()
         self._claim.since = time.time()
+        self._own_claim = encode(self._claim)
         task = asyncio.create_task(self.link.run())
         unheard = 0
         try:
             while True:
                 await self._await_broker(self.link)
-                self.link.publish(self._topics.claim, encode(self._claim))
+                self.link.publish(self._topics.claim, self._own_claim)
                 await next_beat(_CLAIM_EVERY_S)
                 self._refuse_rival()
                 unheard = 0 if self.live else unheard + 1
@@ -115,13 +117,11 @@ class BrokerLink:
     def _receive(self, topic: str, payload: bytes) -> None:
         if topic != self._topics.claim:
             self._on_message(topic, payload)
-            return
-        with contextlib.suppress(Malformed):
-            claim = _decode_claim(payload)
-            if claim.server == self._claim.server:
-                self._echo_s = time.monotonic()
-            elif claim.since < self._claim.since:
-                self._rival = True
+        elif payload == self._own_claim:
+            self._echo_s = time.monotonic()
+        else:
+            with contextlib.suppress(Malformed):
+                self._rival |= _decode_claim(payload).since < self._claim.since
 
     def _refuse_rival(self) -> None:
         if self._rival:
