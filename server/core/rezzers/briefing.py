@@ -1,11 +1,14 @@
-"""What the server tells rezzers: the roll call, the sleepers, orders, and the scan."""
+"""What the server tells rezzers: the roll call, the sleepers, orders, and the scan.
+
+Orders and scans are laid out by hand, since building their models on every step would check every login again.
+"""
 
 import numpy as np
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.wire.arrays import BODY, IDS, ORDER, SCANNED, Bools, Flag, Ints, Records, indexes_of, pack
 from rezhorde.protocol.wire.codec import Outgoing, encode, json_fields, pack_fields
-from rezhorde.protocol.wire.messages import Orders, RollCall, Sleepers
+from rezhorde.protocol.wire.messages import RollCall, Sleepers
 from rezhorde.protocol.wire.topics import Topics
 from rezhorde.server.core.monsters.director import Director
 from rezhorde.server.core.rezzers.leases import Leases
@@ -56,7 +59,6 @@ class Briefing:
         ]
 
     def _scan(self, awake: Bools) -> bytes:
-        """Lays out `messages.Scan` by hand, which spares checking every login on every step."""
         world = self._world
         now = world.history.at_tick(world.tick)
         fields = {
@@ -84,14 +86,15 @@ class Briefing:
         for rezzer in self._leases.healthy:
             rows = b"".join(orders.compress(owners == rezzer.number).tobytes() for orders, owners in tables)
             if rows or rezzer.remove:
-                message = Orders(
-                    epoch=world.epoch,
-                    tick=world.tick,
-                    lease=rezzer.lease,
-                    monsters=rows[: limits.ORDER_ROWS * ORDER.itemsize],
-                    remove=np.array(rezzer.remove, IDS).tobytes(),
-                )
-                out.append((self._topics.orders(rezzer.login), encode(message)))
+                fields = {
+                    "epoch": world.epoch,
+                    "tick": world.tick,
+                    "t": "orders",
+                    "lease": rezzer.lease,
+                    "monsters": rows[: limits.ORDER_ROWS * ORDER.itemsize],
+                    "remove": np.array(rezzer.remove, IDS).tobytes(),
+                }
+                out.append((self._topics.orders(rezzer.login), pack_fields(fields)))
         return out
 
     def _to_rez(self) -> tuple[Records, Ints]:
