@@ -166,7 +166,7 @@ class RezzerCore:
         rows, known = horde.find(ids)
         unplaced = (orders["flags"] & Flag.UNPLACED) != 0
         doomed = unpack(message.remove, IDS).astype(np.int64)
-        if known.any():
+        if np.count_nonzero(known):
             obstructed = known & unplaced & (horde.revision[rows] != orders["revision"])
             doomed, known = np.concatenate([doomed, ids[obstructed]]), known & ~obstructed
             horde.take_status(rows[known], orders.compress(known))

@@ -27,6 +27,7 @@ class Movement:
     def __init__(self, floor: Floor, cells: Cells | None, kinds: Kinds, separate_crowds: bool) -> None:
         self._floor = floor
         self._cells = cells
+        self._divided = bool(cells and cells.area.any())
         self._kinds = kinds
         self._separate_crowds = separate_crowds
         self.paths = Paths(cells) if cells else None
@@ -43,8 +44,7 @@ class Movement:
         may_meet_wall = solid & ~floor.shunned.clear(at, goals)
         # Only hunters give way: one going home must be able to reach it, whoever stands there.
         gives_way = horde.target[rows] != 0
-        if self.paths and may_meet_wall.any():
-            blocked = indexes_of(may_meet_wall)
+        if self.paths and len(blocked := indexes_of(may_meet_wall)):
             progress = self.paths.advance(at[blocked], goals[blocked], stride_m[blocked])
             routed = blocked[progress.rows]
             step[routed] = progress.end - at[routed]
@@ -57,15 +57,15 @@ class Movement:
             step *= np.minimum(1, stride_m * _TOP_STRIDE / (np.abs(step) + _TINY))
             may_meet_wall |= solid & (push != 0)
         moved = floor.clamp(at + step)
-        if floor.solids and may_meet_wall.any():
-            moved[may_meet_wall] = floor.move(at[may_meet_wall], step[may_meet_wall])
+        if floor.solids and len(sliding := indexes_of(may_meet_wall)):
+            moved[sliding] = floor.move(at[sliding], step[sliding])
         horde.at[rows] = moved
 
     def stranded(self, horde: Horde, rows: Ints, goals: Points) -> Bools:
         """Which monsters can never get to their goals."""
         kind = horde.kind[rows]
         stranded: Bools = self._kinds.speed_mps[kind] == 0
-        if self._cells and self._cells.area.any():
+        if self._cells and self._divided:
             goal_area = self._cells.area_at(goals)
             apart = (goal_area != NOWHERE) & (goal_area != self._cells.area_at(horde.at[rows]))
             stranded |= apart & ~self._kinds.crosses_walls[kind]

@@ -39,7 +39,7 @@ class Targeting:
         target[hunts] = sight.runs[avatar[hunts]]
         goals[hunts] = sight.avatars[avatar[hunts]]
 
-        if thrall.any():
+        if np.count_nonzero(thrall):
             fighters = indexes_of(thrall & ready)
             hostile = (sight.crowd["flags"] & Flag.THRALL) == 0
             foe = _nearest_among(at[fighters], sight.crowd_at, hostile, self._sense_m)
@@ -65,9 +65,10 @@ class Targeting:
         tempted = indexes_of(keeps & (candidate != _NOBODY) & (candidate != previous))
         if len(tempted):
             here, other = at[tempted], sight.avatars[candidate[tempted]]
-            way_is_clear = self._floor.shunned.clear(here, sight.avatars[previous[tempted]])
+            both = np.concatenate([sight.avatars[previous[tempted]], other])
+            way_is_clear, other_is_clear = self._floor.shunned.clear(np.concatenate([here, here]), both).reshape(2, -1)
             worth_turning = np.abs(other - here) < gap_m[tempted] * np.where(way_is_clear, 1, _TURN_BACK_SHARE)
-            keeps[tempted] = ~(worth_turning | self._floor.shunned.clear(here, other))
+            keeps[tempted] = ~(worth_turning | other_is_clear)
         return keeps
 
 

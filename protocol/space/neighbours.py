@@ -7,10 +7,10 @@ Sorting the points into strips one radius high takes a third of a KD-tree's time
 import numpy as np
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.wire.arrays import Floats, Ints, Points
+from rezhorde.protocol.wire.arrays import Floats, Ints, Points, indexes_of
 
 SLACK_M = 1e-9
-_BRUTE_FORCE_PAIRS = 8192
+_BRUTE_FORCE_PAIRS = 16_384
 # Strips lie end to end on one axis, so far apart that no search reaches from one into the next.
 _STRIP_LENGTH_M = 8 * limits.MAP_SIDE_M
 _NEIGHBOUR_STRIPS = np.array([-1, 0, 1]) * _STRIP_LENGTH_M
@@ -22,8 +22,9 @@ def pairs(at: Points, among: Points, radius_m: float) -> tuple[Ints, Ints, Float
     """Every pair in range: indexes into `at` (ascending) and into `among`, and the distances."""
     if len(at) * len(among) <= _BRUTE_FORCE_PAIRS:
         gaps = np.abs(at[:, None] - among)
-        first, second = (gaps <= radius_m + SLACK_M).nonzero()
-        return first, second, gaps[first, second]
+        near = indexes_of(gaps <= radius_m + SLACK_M)
+        first, second = np.divmod(near, max(1, len(among)))
+        return first, second, gaps.take(near)
     reach_m = min(radius_m, 2 * limits.MAP_SIDE_M) + _MARGIN_M
     height_m = max(reach_m, 1.0)
     keys = np.floor(among.imag / height_m) * _STRIP_LENGTH_M + among.real
@@ -45,6 +46,10 @@ def pairs(at: Points, among: Points, radius_m: float) -> tuple[Ints, Ints, Float
 
 def nearest(at: Points, among: Points, radius_m: float) -> tuple[Ints, Floats]:
     """For each of `at`, the nearest of `among` and its distance: infinite where none is in range."""
+    if 0 < len(at) * len(among) <= _BRUTE_FORCE_PAIRS:
+        all_gaps = np.abs(among[:, None] - at)
+        gap_m = np.minimum.reduce(all_gaps)
+        return all_gaps.argmin(axis=0), np.where(gap_m <= radius_m + SLACK_M, gap_m, np.inf)
     index, least = np.zeros(len(at), np.int64), np.full(len(at), np.inf)
     # Sorting is cheaper than searching, so the fewer points do the searching.
     if len(among) < len(at):

@@ -9,7 +9,7 @@ from rezhorde.protocol.space.cells import NOWHERE, Cells, clamp
 from rezhorde.protocol.wire.arrays import Bools, Floats, Ints, Points
 
 # A way is straightened over this many gates.
-_GATES_AHEAD = 6
+_GATES_AHEAD = 4
 _NARROW_GATE_M = 1.0
 # The work of one step. Bodies whose search must wait head straight for their goals meanwhile.
 _CELLS_PER_STEP = 5000

@@ -45,7 +45,10 @@ def test_no_walk_ends_in_a_wall_and_one_body_moves_as_in_a_crowd(seed):
 def test_the_strip_search_finds_what_brute_force_finds(seed, side, radius):
     draw = np.random.default_rng(seed)
     # Whole metres put many pairs exactly on the limit.
-    at, among = (draw.integers(0, side + 1, count) + 1j * draw.integers(0, side + 1, count) for count in (60, 300))
+    at, among = (
+        draw.integers(0, side + 1, count) + 1j * draw.integers(0, side + 1, count)
+        for count in (60, 300 if seed % 2 else 30)
+    )
     gaps = np.abs(at[:, None] - among)
     first, second, _ = pairs(at, among, radius)
     assert sorted(zip(first, second, strict=True)) == list(zip(*np.nonzero(gaps <= radius), strict=True))
