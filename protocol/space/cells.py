@@ -16,6 +16,7 @@ NOWHERE = -1
 # Open floor is cut into tiles too, or the ways across it would be crude.
 _SMALLEST_TILE_M = 4.0
 _MOST_TILES = 2000
+_BLOCK_M = 16.0
 _NUDGES = TOUCH_M * np.array([1, -1, 1j, -1j, 1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j])
 
 
@@ -30,6 +31,8 @@ class Cells:
         """For each cell, its neighbours, each with the middle of the gate to it."""
         self.area = _areas(self.exits)
         """Cells have one number here if a body can walk from one to the other."""
+        self.hub = self._hubs()
+        """For each cell, the middle one of those that it is joined to inside its block of the map."""
 
     def __len__(self) -> int:
         return len(self.low)
@@ -58,6 +61,17 @@ class Cells:
             exits[first].append((second, middle))
             exits[second].append((first, middle))
         return exits
+
+    def _hubs(self) -> Ints:
+        middles = (self.low + self.high) / 2
+        corners = (middles.real // _BLOCK_M + 1j * (middles.imag // _BLOCK_M)) * _BLOCK_M
+        block = corners.tolist()
+        inside = [[way for way in ways if block[way[0]] == block[cell]] for cell, ways in enumerate(self.exits)]
+        group = _areas(inside)
+        most_central_first = np.abs(middles - corners - _BLOCK_M * (0.5 + 0.5j)).argsort(kind="stable")
+        _, firsts = np.unique(group[most_central_first], return_index=True)
+        hubs: Ints = most_central_first[firsts][group]
+        return hubs
 
     def _exactly_at(self, places: Points) -> Ints:
         column = self._xs[1:-1].searchsorted(places.real)

@@ -1,4 +1,8 @@
-"""Ways round walls. One search from a goal's cell serves every body that heads for that cell."""
+"""Ways round walls. One search from a goal's cell serves every body that heads for that cell.
+
+Goals move, and each new cell needs a new search. So that one covers only its surroundings, and bodies farther off
+head for the cell's hub, which it shares with a whole block.
+"""
 
 from heapq import heappop, heappush
 from typing import NamedTuple
@@ -11,8 +15,10 @@ from rezhorde.protocol.wire.arrays import Bools, Floats, Ints, Points
 # A way is straightened over this many gates.
 _GATES_AHEAD = 4
 _NARROW_GATE_M = 1.0
-# The work of one step. Bodies whose search must wait head straight for their goals meanwhile.
-_CELLS_PER_STEP = 5000
+# The work of one step, for goals and again for hubs. Bodies whose search must wait head straight on meanwhile.
+_CELLS_PER_STEP = 2500
+# A search goes on for so many cells at least, so that bodies near a goal head for it and not for its hub.
+_LEAST_CELLS = 50
 _IDLE_SEARCHES_KEPT = 32
 _ENTRIES_KEPT = 12_000_000
 _TINY = 1e-12
@@ -47,13 +53,12 @@ class Paths:
         cells = self._cells
         here, there = cells.at(np.concatenate([at, goals])).reshape(2, -1)
         (rows,) = ((np.minimum(here, there) != NOWHERE) & (cells.area[here] == cells.area[there])).nonzero()
-        here, there = here[rows], there[rows]
-        known = self._known(here, there)
-        self._used_step[self._slot_of_goal[there[known]]] = self._step
-        if np.count_nonzero(known) < len(rows):
-            self._search_for(here, there, lacking=there[~known].tolist())
-            known = self._known(here, there)
-            rows, here, there = rows[known], here[known], there[known]
+        here, goal_cell = here[rows], there[rows]
+        hub = cells.hub[goal_cell]
+        self._reach(hub, goal_cell)
+        there = np.where(self._known(here, goal_cell), goal_cell, hub)
+        if not (known := self._reach(here, there)).all():
+            rows, here, there, goal_cell = rows[known], here[known], there[known], goal_cell[known]
         slots = self._slot_of_goal[there]
         chain = np.empty((_GATES_AHEAD + 1, len(rows)), np.int64)
         chain[0] = here
@@ -61,10 +66,20 @@ class Paths:
             chain[number + 1] = self._next_cell[slots, chain[number]]
         low, high = cells.gates(chain[:-1], chain[1:])
         last_low, last_high = cells.low[chain[-1]], cells.high[chain[-1]]
-        end = clamp(np.where(chain[-1] == there, goals[rows], (last_low + last_high) / 2), last_low, last_high)
+        end = clamp(np.where(chain[-1] == goal_cell, goals[rows], (last_low + last_high) / 2), last_low, last_high)
         start = at[rows]
         way = _pull_taut(low - start, high - start, end - start)
         return Progress(rows, start + _walk(way, stride_m[rows]), np.abs(high[0] - low[0]) < _NARROW_GATE_M)
+
+    def _reach(self, here: Ints, there: Ints) -> Bools:
+        """Search as far as this step allows, and say which ways are known."""
+        known = self._known(here, there)
+        slots = self._slot_of_goal[there]
+        self._used_step[slots[slots != NOWHERE]] = self._step
+        if np.count_nonzero(known) == len(known):
+            return known
+        self._search_for(here, there, lacking=there[~known].tolist())
+        return self._known(here, there)
 
     def _known(self, here: Ints, there: Ints) -> Bools:
         slots = self._slot_of_goal[there]
@@ -72,8 +87,8 @@ class Paths:
         return known
 
     def _search_for(self, here: Ints, there: Ints, lacking: list[int]) -> None:
-        wanted = set(there.tolist())
-        for goal in [goal for goal in self._edges if goal not in wanted][:-_IDLE_SEARCHES_KEPT]:
+        idle = [goal for goal in self._edges if self._is_idle(goal)]
+        for goal in idle[:-_IDLE_SEARCHES_KEPT]:
             del self._edges[goal]
         # The queue starts somewhere else on each step, so that no goal waits for ever.
         queue = list(dict.fromkeys(lacking))
@@ -85,6 +100,10 @@ class Paths:
             budget = self._search(goal, here[there == goal].tolist(), budget)
             if not budget:
                 return
+
+    def _is_idle(self, goal: int) -> bool:
+        slot = self._slot_of_goal.item(goal)
+        return bool(slot == NOWHERE or self._used_step[slot] < self._step - 1)
 
     def _begin(self, goal: int) -> None:
         self.searches += 1
@@ -104,7 +123,8 @@ class Paths:
         next_cell = self._next_cell[self._slot_of_goal[goal]].data
         edge, exits = self._edges[goal], self._cells.exits
         unreached = {start for start in starts if next_cell[start] == NOWHERE}
-        while edge and unreached and budget:
+        spare = budget - _LEAST_CELLS
+        while edge and budget and (unreached or budget > spare):
             way_m, cell, toward, gate = heappop(edge)
             if next_cell[cell] != NOWHERE:
                 continue

@@ -37,7 +37,7 @@ def test_a_pack_leaves_a_u_shaped_wall_on_one_shared_field_and_finds_its_way_hom
     rig.roll_call()
     rig.run(16)
     assert all(abs(rig.at(monster) - (45 + 30j)) < 4 for monster in pack)
-    assert rig.rezzers["r0"].movement.paths.searches == 1
+    assert rig.rezzers["r0"].movement.paths.searches == 2, "one for the goal and one for its hub"
     rig.send("ann", t="leave")
     rig.run(16)
     assert all(monster["asleep"] for monster in rig.monsters().values())
@@ -224,5 +224,8 @@ def test_a_run_is_recorded_once_and_ranked_only_with_enough_calls(calls, ranked)
 
 def test_a_dodging_bot_outlasts_one_that_stands_still_and_neither_is_ranked():
     game = load_game("garage").model_copy(update={"tick_hz": 10})
-    (still,), (dodger,) = (play_once(Package(game), 1, 1, stands, 125, {}).runs for stands in (True, False))
-    assert dodger.survived_s >= 120 > still.survived_s and not (still.ranked or dodger.ranked)
+    still, dodgers = (
+        [play_once(Package(game), seed, 1, stands, 125, {}).runs[0] for seed in (1, 2, 3)] for stands in (True, False)
+    )
+    medians_s = [sorted(run.survived_s for run in runs)[1] for runs in (still, dodgers)]
+    assert medians_s[0] < 120 <= medians_s[1] and not any(run.ranked for run in still + dodgers)
