@@ -105,7 +105,8 @@ def test_deleting_files_in_play_revokes_nobody_even_after_a_restart(launch, dele
         eventually(lambda: list(stack.data.glob("grants/*.json")) and (stack.data / "rezhorde.db").exists())
         assert ann.enter().call()["monsters"] and not ann.drops
         restart(stack, server)
-        assert ann.enter().call()["monsters"]
+        # The snapshot may or may not be from after her first call.
+        assert ann.enter().call()["reason"] in (None, "too_soon")
 
 
 def test_three_hundred_get_in_from_one_address_beside_someone_who_keeps_failing(launch):
