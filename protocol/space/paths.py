@@ -1,7 +1,7 @@
 """Ways round walls. One search from a goal's cell serves every body that heads for that cell.
 
-Goals move, and each new cell needs a new search. So that one covers only its surroundings, and bodies farther off
-head for the cell's hub, which it shares with a whole block.
+Goals move, and each new cell needs a new search. That search therefore covers only the cell's surroundings.
+Bodies farther off head for the cell's hub, which it shares with a whole block.
 """
 
 from heapq import heappop, heappush

@@ -49,7 +49,7 @@ class GrantsFolder:
         return {login: account for accounts in self._accounts.values() for login, account in accounts.items()}
 
     def _read(self, name: str) -> bool:
-        # This runs ten times a second, where pathlib would cost as much as a small game's messages.
+        # This runs on every poll, where pathlib would cost as much as a small game's messages.
         path = os.path.join(self._folder, name)
         try:
             stat = os.stat(path)

@@ -16,6 +16,7 @@ from rezhorde.protocol.wire.arrays import (
     Flag,
     Ints,
     Records,
+    indexes_of,
     pack,
 )
 from rezhorde.protocol.wire.codec import Outgoing, json_fields, pack_fields
@@ -95,7 +96,7 @@ def scene(parts: Parts, waiting: Sequence[Player] = ()) -> dict[str, Records]:
     """All that stands, lies or flies in the arena, as the rows of a view."""
     world = parts.world
     return {
-        "monsters": _monster_rows(world, world.monsters.present().nonzero()[0]),
+        "monsters": _monster_rows(world, indexes_of(world.monsters.present())),
         "avatars": _avatars(world, waiting),
         "pickups": parts.pickups.rows(),
         "projectiles": parts.projectiles.rows(),
