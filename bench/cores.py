@@ -11,7 +11,8 @@ import numpy as np
 from rezhorde.authoring.game_file import load_game
 from rezhorde.hosting.process import keep_freed_memory
 from rezhorde.load.plan import Plan
-from rezhorde.protocol.game.models import Bots, Game, Map, Wall
+from rezhorde.protocol.game.maps import Map, Wall
+from rezhorde.protocol.game.models import Bots, Game
 from rezhorde.protocol.space.walls import Floor
 from rezhorde.protocol.wire.codec import Decoder, encode
 from rezhorde.protocol.wire.messages import Frame, ToRezzer

@@ -8,7 +8,9 @@ import numpy as np
 
 from rezhorde.authoring.game_file import load_game
 from rezhorde.hosting.process import keep_freed_memory
-from rezhorde.protocol.game.models import Bots, Game, Map, MapProp, PropKind, Rules
+from rezhorde.protocol.game.maps import Map, MapProp
+from rezhorde.protocol.game.models import Bots, Game, Rules
+from rezhorde.protocol.game.props import PropKind
 from rezhorde.protocol.space.props import Props
 from rezhorde.protocol.wire.codec import Decoder, encode
 from rezhorde.protocol.wire.messages import Frame, ToRezzer

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from rezhorde.protocol.game.models import CHASE, Game
+from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.game.monsters import CHASE
 from rezhorde.protocol.game.programs import explain, run_file
 from rezhorde.protocol.wire.arrays import Bools, Floats, Ints, Points
 from rezhorde.rezzer.horde import Horde, UnpackedScan

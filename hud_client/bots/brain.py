@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rezhorde.protocol.game.items import STARTING_GUN
 from rezhorde.protocol.game.kinds import Kinds
-from rezhorde.protocol.game.models import STARTING_GUN, Game
+from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.space.props import Props
 from rezhorde.protocol.space.walls import Boxes, Floor
 from rezhorde.protocol.wire.arrays import (

@@ -1,6 +1,7 @@
 """A HUD's presses of use and of actions. They are counted, and every input repeats the counts."""
 
-from rezhorde.protocol.game.models import Game, kind_key
+from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.game.sections import kind_key
 from rezhorde.protocol.text import suggest
 
 

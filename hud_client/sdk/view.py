@@ -4,7 +4,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from rezhorde.hud_client.sdk.wishes import is_ready
-from rezhorde.protocol.game.models import Game, Gun
+from rezhorde.protocol.game.items import Gun
+from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.space.props import Props
 from rezhorde.protocol.wire import arrays, messages
 from rezhorde.protocol.wire.arrays import AvatarFlag, EventType, Flag, Records, unpack

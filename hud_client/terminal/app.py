@@ -20,7 +20,7 @@ from rezhorde.hud_client.terminal import chart, panels
 from rezhorde.hud_client.terminal.aim import AutoAim
 from rezhorde.hud_client.terminal.keys import CHOICES, Keys
 from rezhorde.protocol.errors import RezhordeError
-from rezhorde.protocol.game.models import USE_KEY
+from rezhorde.protocol.game.props import USE_KEY
 
 _FRAME_S = 1 / 15
 _FLASH_S = 0.2

@@ -5,7 +5,10 @@ from itertools import groupby
 from rich.text import Text
 
 from rezhorde.hud_client.sdk.view import Event, View
-from rezhorde.protocol.game.models import Game, Pickup, PropLook, Rect
+from rezhorde.protocol.game.items import Pickup
+from rezhorde.protocol.game.maps import Rect
+from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.game.props import PropLook
 from rezhorde.protocol.space.props import is_broken
 from rezhorde.protocol.wire.messages import PropState
 

@@ -2,7 +2,8 @@
 
 import string
 
-from rezhorde.protocol.game.models import USE_KEY, Game
+from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.game.props import USE_KEY
 
 CHOICES = ("1", "2", "3", "4")
 _STRAIGHT = {"w": -1j, "a": -1, "s": 1j, "d": 1, "up": -1j, "left": -1, "down": 1j, "right": 1, "x": 0}

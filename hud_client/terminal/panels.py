@@ -9,7 +9,8 @@ from rich.text import Text
 from rezhorde.hud_client.sdk.view import Event, View
 from rezhorde.hud_client.terminal.chart import mark
 from rezhorde.hud_client.terminal.keys import Keys
-from rezhorde.protocol.game.models import USE_KEY, Game
+from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.game.props import USE_KEY
 
 _LOW_HEALTH_SHARE = 0.3
 _STARS = frozenset("★☆⭐✦✪✭🌟")

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from rezhorde.protocol.game.models import CHASE, Game
+from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.game.monsters import CHASE
 
 TOP_PACE = 3.0
 # A body that a prop's corner stops stands this far from it, and must be able to strike it.

@@ -6,7 +6,8 @@ from typing import Literal
 import numpy as np
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.game.models import Game, MapProp
+from rezhorde.protocol.game.maps import MapProp
+from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.space.cells import clamp
 from rezhorde.protocol.space.neighbours import SLACK_M
 from rezhorde.protocol.space.walls import Edges, Floor

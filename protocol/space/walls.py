@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rezhorde.protocol.game.models import Map, Rect
+from rezhorde.protocol.game.maps import Map, Rect
 from rezhorde.protocol.wire.arrays import Bools, Floats, Ints, Points, indexes_of
 
 BODY_RADIUS_M = 0.45

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.game.models import Blocks
+from rezhorde.protocol.game.props import Blocks
 
 
 def _whole(value: object) -> object:

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic.json_schema import models_json_schema
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.game import models
+from rezhorde.protocol.game import props as prop_kinds
 from rezhorde.protocol.space import props, walls
 from rezhorde.protocol.wire import api, arrays, compact, compact_input, messages
 
@@ -24,7 +24,7 @@ _CONSTANTS = {
         "WISH_REPEAT_S",
         "USE_REACH_M",
     ),
-    models: ("USE_KEY",),
+    prop_kinds: ("USE_KEY",),
     walls: ("TOUCH_M",),
     props: ("SKIN_M",),
     arrays: ("NO_KIND", "GUN_KIND"),

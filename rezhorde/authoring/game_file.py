@@ -13,7 +13,8 @@ from rezhorde.authoring.explanations import Location, explain
 from rezhorde.authoring.schema import Node
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import RezhordeError
-from rezhorde.protocol.game.models import Game, kind_key, overlay
+from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.game.sections import kind_key, overlay
 from rezhorde.protocol.text import closest, suggest
 
 _BUILT_IN = Path(__file__).with_name("games")

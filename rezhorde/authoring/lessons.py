@@ -5,7 +5,8 @@ from pathlib import Path
 
 from rezhorde.authoring.game_file import BUILT_IN_GAMES, built_in_path, lessons_beside, load_game
 from rezhorde.hud_client.bots.lessons import Lessons
-from rezhorde.protocol.game.models import Game, PropKind
+from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.game.props import PropKind
 
 
 def load_lessons(source: str | Path, given: Path | None = None) -> Lessons | None:

@@ -9,7 +9,8 @@ import numpy as np
 from rezhorde.authoring.mistakes import some_of
 from rezhorde.authoring.prop_check import idle_without_a_script, placement_faults, shared_names
 from rezhorde.authoring.reach import Reach, lasting_props, monsters_reach, players_reach
-from rezhorde.protocol.game.models import Game, Rect, Spot
+from rezhorde.protocol.game.maps import Rect, Spot
+from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.space.cells import Cells
 from rezhorde.protocol.space.neighbours import nearest
 from rezhorde.protocol.space.props import Props, Trait

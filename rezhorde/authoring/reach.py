@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from rezhorde.protocol.game.models import Game, Spot
+from rezhorde.protocol.game.maps import Spot
+from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.space.cells import NOWHERE, Cells, clamp
 from rezhorde.protocol.space.props import Props, Trait
 from rezhorde.protocol.space.walls import Floor

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from rezhorde.authoring.mistakes import Mistakes
-from rezhorde.protocol.game.models import Game, kind_key
+from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.game.sections import kind_key
 from rezhorde.protocol.text import suggest
 from rezhorde.server.core.scripting.game import GameHandle
 from rezhorde.server.core.scripting.script import Script

@@ -7,7 +7,10 @@ from pydantic import BaseModel
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import RezhordeError
-from rezhorde.protocol.game.models import Game, Guard, Gun, Kind, Look, Map, PlayerStats, Rules
+from rezhorde.protocol.game.items import Gun
+from rezhorde.protocol.game.maps import Map
+from rezhorde.protocol.game.models import Game, PlayerStats, Rules
+from rezhorde.protocol.game.monsters import Guard, Kind, Look
 from rezhorde.protocol.wire.api import LoadSettings
 
 Mode = Literal["spawn", "play", "saturate"]

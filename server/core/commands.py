@@ -10,7 +10,7 @@ from typing import Annotated, Concatenate, ParamSpec, TypeVar
 import numpy as np
 from pydantic import Field
 
-from rezhorde.protocol.game.models import kind_key
+from rezhorde.protocol.game.sections import kind_key
 from rezhorde.protocol.space.walls import Floor
 from rezhorde.protocol.wire.api import Text
 from rezhorde.protocol.wire.arrays import Flag

@@ -7,7 +7,7 @@ import math
 from dataclasses import replace
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.game.models import STARTING_GUN
+from rezhorde.protocol.game.items import STARTING_GUN
 from rezhorde.server.core.state.board import Board
 from rezhorde.server.core.state.memory import Memory
 from rezhorde.server.core.state.player import Player, Run

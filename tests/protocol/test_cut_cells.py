@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pytest
 
-from rezhorde.protocol.game.models import Map
+from rezhorde.protocol.game.maps import Map
 from rezhorde.protocol.space.cells import NOWHERE, Cells
 from rezhorde.protocol.space.cut_cells import CutCells
 from rezhorde.protocol.space.walls import Floor

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rezhorde.authoring.game_file import load_game
-from rezhorde.protocol.game.models import Game, Map
+from rezhorde.protocol.game.maps import Map
+from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.space.neighbours import nearest, pairs
 from rezhorde.protocol.space.props import Props
 from rezhorde.protocol.space.stride import Stride

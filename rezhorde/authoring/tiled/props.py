@@ -13,7 +13,8 @@ from rezhorde.authoring.tiled.remarks import Remarks
 from rezhorde.authoring.tiled.roles import class_role
 from rezhorde.authoring.tiled.scope import Scope
 from rezhorde.authoring.tiled.shapes import Box
-from rezhorde.protocol.game.models import MapProp, kind_key
+from rezhorde.protocol.game.maps import MapProp
+from rezhorde.protocol.game.sections import kind_key
 
 _SET_BY_THE_KIND = ("size_m", "health", "hurt_by", "hunted")
 

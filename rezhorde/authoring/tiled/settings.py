@@ -9,7 +9,7 @@ from rezhorde.authoring.explanations import explain
 from rezhorde.authoring.tiled.files import Node, TiledError
 from rezhorde.authoring.tiled.remarks import Remarks
 from rezhorde.authoring.tiled.tiles import Tile
-from rezhorde.protocol.game.models import Trap
+from rezhorde.protocol.game.maps import Trap
 
 
 def metres_per_tile(given: Node) -> float:

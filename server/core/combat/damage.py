@@ -4,7 +4,8 @@ from collections import deque
 
 import numpy as np
 
-from rezhorde.protocol.game.models import Blast, Slow
+from rezhorde.protocol.game.items import Blast
+from rezhorde.protocol.game.monsters import Slow
 from rezhorde.protocol.space.neighbours import SLACK_M
 from rezhorde.protocol.space.props import SKIN_M, Trait
 from rezhorde.protocol.wire.arrays import NO_KIND, Flag, Ints, indexes_of

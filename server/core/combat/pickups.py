@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.game.models import Pickup, kind_key
+from rezhorde.protocol.game.items import Pickup
+from rezhorde.protocol.game.sections import kind_key
 from rezhorde.protocol.wire.arrays import PICKUP, Records, indexes_of
 from rezhorde.server.core.combat.damage import DUST, Damage
 from rezhorde.server.core.combat.trigger import equip

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.game import models
+from rezhorde.protocol.game import items
 from rezhorde.protocol.space.neighbours import pairs
 from rezhorde.protocol.space.props import Trait
 from rezhorde.protocol.space.walls import BODY_RADIUS_M
@@ -79,7 +79,7 @@ class Projectiles:
 
     def _launch(
         self,
-        sort: models.Projectile | None,
+        sort: items.Projectile | None,
         source: Source,
         heading: complex,
         flight_m: float,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.game.models import Pickup
+from rezhorde.protocol.game.items import Pickup
 from rezhorde.protocol.wire.arrays import Bools, Flag, Ints, Points, indexes_of
 from rezhorde.server.core.monsters.leases import Leases
 from rezhorde.server.core.monsters.ramp import Ramp

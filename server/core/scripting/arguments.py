@@ -4,7 +4,7 @@ from collections.abc import Collection
 from numbers import Real
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.game.models import kind_key
+from rezhorde.protocol.game.sections import kind_key
 from rezhorde.protocol.text import clean_text, cut_text, suggest
 
 MOST = 1e9

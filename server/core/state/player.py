@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.game.models import STARTING_GUN
+from rezhorde.protocol.game.items import STARTING_GUN
 from rezhorde.protocol.wire.arrays import AvatarFlag
 from rezhorde.protocol.wire.messages import Choice, Counter, RunState, Summary
 from rezhorde.server.allowance import Allowance

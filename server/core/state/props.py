@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.game.models import Game, MapProp
+from rezhorde.protocol.game.maps import MapProp
+from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.space.cells import NOWHERE
 from rezhorde.protocol.space.props import SKIN_M, Props, Side, Trait, is_broken, new_prop
 from rezhorde.protocol.space.stride import Stride
