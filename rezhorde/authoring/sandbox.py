@@ -18,7 +18,9 @@ from rezhorde.server.core.identity import Identity
 from rezhorde.server.core.room_core import RoomCore
 from rezhorde.server.core.scripting.arguments import number
 from rezhorde.server.core.scripting.game import GameHandle
-from rezhorde.server.core.scripting.handles import MonsterHandle, PlayerHandle, PropHandle
+from rezhorde.server.core.scripting.monster_handle import MonsterHandle
+from rezhorde.server.core.scripting.player_handle import PlayerHandle
+from rezhorde.server.core.scripting.prop_handle import PropHandle
 from rezhorde.server.core.scripting.script import Script
 
 log = logging.getLogger("rezhorde.script")

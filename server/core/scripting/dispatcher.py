@@ -14,8 +14,9 @@ from rezhorde.server.core.keeping import Keeping
 from rezhorde.server.core.scripting.arguments import known, number
 from rezhorde.server.core.scripting.event import ScriptEvent
 from rezhorde.server.core.scripting.game import GameHandle
-from rezhorde.server.core.scripting.handles import Handles, PropHandle
+from rezhorde.server.core.scripting.handles import Handles
 from rezhorde.server.core.scripting.mistakes import Mistakes, first_line
+from rezhorde.server.core.scripting.prop_handle import PropHandle
 from rezhorde.server.core.scripting.script import Handler, Script
 from rezhorde.server.core.state.board import Board
 from rezhorde.server.core.state.hooks import Hooks, Victim

@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any
 
-from rezhorde.server.core.scripting.handles import MonsterHandle, PlayerHandle, PropHandle
+from rezhorde.server.core.scripting.monster_handle import MonsterHandle
+from rezhorde.server.core.scripting.player_handle import PlayerHandle
+from rezhorde.server.core.scripting.prop_handle import PropHandle
 
 
 @dataclass(slots=True)

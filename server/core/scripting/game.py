@@ -13,17 +13,14 @@ from rezhorde.protocol.wire.arrays import indexes_of
 from rezhorde.server.core import events
 from rezhorde.server.core.script_actions import Target
 from rezhorde.server.core.scripting.arguments import MOST, known, number, place, registered, shown_text
-from rezhorde.server.core.scripting.handles import (
-    Handles,
-    MonsterHandle,
-    PickupHandle,
-    PlayerHandle,
-    PropHandle,
-    Thing,
-    place_of,
-)
+from rezhorde.server.core.scripting.handles import Handles
 from rezhorde.server.core.scripting.mistakes import Mistakes
+from rezhorde.server.core.scripting.monster_handle import MonsterHandle
+from rezhorde.server.core.scripting.pickup_handle import PickupHandle
+from rezhorde.server.core.scripting.player_handle import PlayerHandle
+from rezhorde.server.core.scripting.prop_handle import PropHandle
 from rezhorde.server.core.scripting.script import Script
+from rezhorde.server.core.scripting.thing import Thing, place_of
 from rezhorde.server.core.state.board import Board
 from rezhorde.server.core.state.memory import Timer, Verdict, packed, unpacked
 from rezhorde.server.core.state.player import Player
