@@ -15,7 +15,7 @@ from rezhorde.protocol.game.maps import Map, Wall
 from rezhorde.protocol.game.models import Bots, Game
 from rezhorde.protocol.space.walls import Floor
 from rezhorde.protocol.wire.codec import Decoder, encode
-from rezhorde.protocol.wire.messages import Frame, ToRezzer
+from rezhorde.protocol.wire.internal import Frame, ToRezzer
 from rezhorde.rezzer.core import RezzerCore
 from rezhorde.server.core import commands
 from rezhorde.server.core.identity import Identity

@@ -13,7 +13,7 @@ from rezhorde.protocol.game.models import Bots, Game, Rules
 from rezhorde.protocol.game.props import PropKind
 from rezhorde.protocol.space.props import Props
 from rezhorde.protocol.wire.codec import Decoder, encode
-from rezhorde.protocol.wire.messages import Frame, ToRezzer
+from rezhorde.protocol.wire.internal import Frame, ToRezzer
 from rezhorde.rezzer.core import RezzerCore
 from rezhorde.server.core import commands
 from rezhorde.server.core.identity import Identity

@@ -30,7 +30,8 @@ from rezhorde.protocol.wire.arrays import (
     places,
     unpack,
 )
-from rezhorde.protocol.wire.messages import Frame, Orders, RollCall, Scan, Sleepers, ToRezzer
+from rezhorde.protocol.wire.internal import Frame, Orders, Scan, Sleepers, ToRezzer
+from rezhorde.protocol.wire.messages import RollCall
 from rezhorde.rezzer.behaviours import Behaviour, Steering
 from rezhorde.rezzer.horde import Horde, Prey, UnpackedScan
 from rezhorde.rezzer.movement import Movement

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rezhorde.protocol.wire.codec import Decoder, encode
-from rezhorde.protocol.wire.messages import Scan, ToRezzer
+from rezhorde.protocol.wire.internal import Scan, ToRezzer
 from rezhorde.rezzer.core import RezzerCore
 
 _decode = Decoder[ToRezzer](ToRezzer)

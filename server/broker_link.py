@@ -13,7 +13,7 @@ from rezhorde.protocol.errors import Malformed, Refused, RezhordeError
 from rezhorde.protocol.mqtt.batching_link import BatchingLink
 from rezhorde.protocol.mqtt.link import Endpoint
 from rezhorde.protocol.wire.codec import Decoder, encode
-from rezhorde.protocol.wire.messages import Claim
+from rezhorde.protocol.wire.internal import Claim
 from rezhorde.protocol.wire.topics import Role, Topics, permissions
 from rezhorde.server.accounts.keyring import Keyring
 from rezhorde.server.settings import Settings

@@ -8,7 +8,8 @@ from pydantic import AfterValidator, Field, model_validator
 from rezhorde.protocol import limits
 from rezhorde.protocol.game.models import Bots, Game
 from rezhorde.protocol.text import clean_name
-from rezhorde.protocol.wire.messages import Message, RollCall
+from rezhorde.protocol.wire.fields import Message
+from rezhorde.protocol.wire.messages import RollCall
 
 Encoding = Literal["msgpack", "json", "compact"]
 Text = Annotated[str, Field(max_length=256)]

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Malformed
+from rezhorde.protocol.wire.fields import LARGEST_COUNT, LARGEST_REAL, LATEST_S
 from rezhorde.protocol.wire.marks import COMPACT_MARK
-from rezhorde.protocol.wire.messages import LARGEST_COUNT, LARGEST_REAL, LATEST_S
 
 FIELDS = {
     "seq": "Q",

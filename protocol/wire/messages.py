@@ -1,32 +1,13 @@
-"""Every MQTT message, declared once. Unknown fields are ignored, so that any of them can grow."""
+"""Every MQTT message that a HUD sends or gets, declared once."""
 
 from enum import StrEnum
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import Field
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.game.props import Blocks
-
-
-def _whole(value: object) -> object:
-    """Many engines have one type of number, and write 121 as 121.0."""
-    return int(value) if type(value) is float and value.is_integer() else value
-
-
-LARGEST_COUNT = 1 << 53
-LARGEST_REAL = 1e6
-LATEST_S = 1e12
-Count = Annotated[int, Field(ge=0, le=LARGEST_COUNT), BeforeValidator(_whole)]
-# Some write true and false as 1 and 0.
-Switch = Annotated[bool, Field(strict=False)]
-Real = Annotated[float, Field(ge=-LARGEST_REAL, le=LARGEST_REAL)]
-
-
-class Message(BaseModel):
-    model_config = ConfigDict(
-        strict=True, allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True, cache_strings=False
-    )
+from rezhorde.protocol.wire.fields import LATEST_S, Count, Message, Real, Switch
 
 
 class Enter(Message):
@@ -55,7 +36,7 @@ class Input(Message):
     t: Literal["input"] = "input"
     seq: Count
     """Echoed in views as `me.seq`."""
-    move: Annotated[list[Real], Field(min_length=2, max_length=2)] = [0.0, 0.0]
+    move: Annotated[list[Real], Field(min_length=2, max_length=2)] = Field(default=[0.0, 0.0])
     """The direction `[x, y]`; longer than 1 counts as 1."""
     aim: Real = 0.0
     """Radians from +x toward +y."""
@@ -122,7 +103,7 @@ class RollCall(Message):
     t: Literal["roll_call"] = "roll_call"
     players: list[str]
     """Their logins."""
-    props: list[int] = []
+    props: list[int] = Field(default=[])
     """The ids of the props that are hunted."""
     epoch: int
     """As in views."""
@@ -296,7 +277,7 @@ class Muster(Message):
     """The ids of those who have."""
     starts_in_s: float
     """It starts then at the latest, with those who are ready."""
-    away: list[int] = []
+    away: list[int] = Field(default=[])
     """The ids of those who have gone silent, and are waited for. `team` may no longer list them."""
 
 
@@ -426,71 +407,5 @@ class Rezzed(Message):
     ids: bytes
 
 
-class Stamped(Message):
-    epoch: int
-    tick: Count
-
-
-class Scan(Stamped):
-    """The server's beat: rezzers take one step for each scan."""
-
-    t: Literal["scan"] = "scan"
-    time_s: float
-    leases: dict[str, int]
-    """Each rezzer's lease. A new number means that it owns nothing from the old one."""
-    players: list[str]
-    avatars: bytes
-    """SCANNED rows in run order, one for each of `players`."""
-    crowd: bytes
-    """BODY rows of the monsters that are not asleep, in id order."""
-    health: bytes = b""
-    """In a game with custom behaviours: a byte for each row of `crowd`, with 255 for full health."""
-
-
-class Sleepers(Stamped):
-    """Where the sleeping monsters lie, so that nothing is rezzed on top of one."""
-
-    t: Literal["manifest"] = "manifest"
-    sleepers: bytes
-    """BODY rows of the monsters that scans leave out."""
-
-
-class Orders(Stamped):
-    """Everything that one rezzer's frames do not yet show done."""
-
-    t: Literal["orders"] = "orders"
-    lease: int
-    monsters: bytes
-    """ORDER rows: monsters to rez, adopt or bring up to a revision."""
-    remove: bytes
-    prop_news: PropNews | None = None
-    shifts: bytes = b""
-    """A SHIFT row for each of `monsters`, if the server has pushed or moved any of them."""
-
-
-class Frame(Stamped):
-    """A rezzer's step and heartbeat. `tick` is that of the scan it answers."""
-
-    t: Literal["frame"] = "frame"
-    lease: int
-    draining: bool = False
-    cpu_s: float = 0.0
-    memory_bytes: Count = 0
-    monsters: Annotated[bytes, Field(max_length=limits.PACKET_BYTES)]
-    """FRAME rows in id order, of the monsters that thought in this step."""
-    props_seen: Count = 0
-    blows: Annotated[bytes, Field(max_length=limits.PACKET_BYTES)] = b""
-    """BLOW rows: the monsters that strike a prop in this step, each with the prop's slot."""
-
-
-class Claim(Message):
-    """A server's hold on its arena. Its echo also proves that the broker is delivering."""
-
-    t: Literal["claim"] = "claim"
-    server: str
-    since: float
-
-
 FromHud = Enter | Leave | Call | Input | Watch | Choose
 ToHud = Answer | View | RollCall | ShutOut | Dropped | Slowed | Rezzed
-ToRezzer = Scan | Sleepers | Orders | RollCall

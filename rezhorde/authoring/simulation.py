@@ -13,7 +13,8 @@ from rezhorde.hud_client.sdk.session import INPUT_EVERY_S, Session
 from rezhorde.hud_client.sdk.wishes import Wish
 from rezhorde.protocol.game.models import PROPS, Game
 from rezhorde.protocol.wire.codec import Decoder, encode
-from rezhorde.protocol.wire.messages import Answer, Frame, ToHud, View
+from rezhorde.protocol.wire.internal import Frame
+from rezhorde.protocol.wire.messages import Answer, ToHud, View
 from rezhorde.protocol.wire.topics import Topics
 from rezhorde.rezzer.behaviours import Behaviour
 from rezhorde.rezzer.core import RezzerCore

@@ -14,7 +14,7 @@ from rezhorde.protocol.game.sections import kind_key
 from rezhorde.protocol.space.walls import Floor
 from rezhorde.protocol.wire.api import Text
 from rezhorde.protocol.wire.arrays import Flag
-from rezhorde.protocol.wire.messages import Count, Real
+from rezhorde.protocol.wire.fields import Count, Real
 from rezhorde.server.core import resuming, snapshot
 from rezhorde.server.core.denials import Conflict, Invalid, NotFound, Unavailable
 from rezhorde.server.core.events import RESTART, RunRecord, Source, Wound

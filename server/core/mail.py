@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from rezhorde.protocol.wire.messages import Orders, RollCall, Scan, Sleepers
+from rezhorde.protocol.wire.internal import Orders, Scan, Sleepers
+from rezhorde.protocol.wire.messages import RollCall
 
 ForPlayer = tuple[str, bytes]
 """A login, and a payload in the encoding that its HUD asked for. It is a bare tuple because every view is one."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from rezhorde.protocol.game.models import Game
-from rezhorde.protocol.wire.messages import Frame
+from rezhorde.protocol.wire.internal import Frame
 from rezhorde.server.core import handling, snapshot
 from rezhorde.server.core.combat.traps import spring_traps
 from rezhorde.server.core.commands import Command, P, R

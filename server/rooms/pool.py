@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.wire.messages import Frame
+from rezhorde.protocol.wire.internal import Frame
 from rezhorde.server.core import commands
 from rezhorde.server.core.denials import NotFound, Unavailable
 from rezhorde.server.rooms.routing import MAIN, RoomLike

@@ -11,7 +11,8 @@ from itertools import islice
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.wire.codec import encode_as
-from rezhorde.protocol.wire.messages import Frame, Slowed
+from rezhorde.protocol.wire.internal import Frame
+from rezhorde.protocol.wire.messages import Slowed
 from rezhorde.server.accounts.logins import Logins
 from rezhorde.server.broker_link import BrokerLink
 from rezhorde.server.core import commands, events

@@ -9,8 +9,9 @@ from typing import Protocol
 from rezhorde.protocol.errors import Malformed
 from rezhorde.protocol.wire.api import HudTopics
 from rezhorde.protocol.wire.codec import Decoder, encode, encode_as
+from rezhorde.protocol.wire.internal import Frame, Scan
 from rezhorde.protocol.wire.marks import is_json
-from rezhorde.protocol.wire.messages import Frame, RollCall, Scan, ShutOut
+from rezhorde.protocol.wire.messages import RollCall, ShutOut
 from rezhorde.protocol.wire.topics import Topics
 from rezhorde.server.core.commands import Command, P, R, admit_player
 from rezhorde.server.core.denials import Unavailable

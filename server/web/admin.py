@@ -15,7 +15,7 @@ from pydantic import create_model
 
 from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.mqtt.grants import BROKER_PID_FILE
-from rezhorde.protocol.wire.messages import Message
+from rezhorde.protocol.wire.fields import Message
 from rezhorde.server.core import commands
 from rezhorde.server.web.load_tests import LOAD_TEST
 from rezhorde.server.web.requests import SERVICE, read_body, requested_room

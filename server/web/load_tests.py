@@ -17,7 +17,8 @@ from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.wire.api import LoadLease, LoadSettings
 from rezhorde.protocol.wire.arrays import IDS
 from rezhorde.protocol.wire.codec import encode
-from rezhorde.protocol.wire.messages import Message, Rezzed
+from rezhorde.protocol.wire.fields import Message
+from rezhorde.protocol.wire.messages import Rezzed
 from rezhorde.server.accounts.logins import Logins
 from rezhorde.server.core import commands, events
 from rezhorde.server.package import Package

@@ -10,7 +10,7 @@ from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.links import code_fragment
 from rezhorde.protocol.wire.api import Name, RoomGame, Text
-from rezhorde.protocol.wire.messages import Message
+from rezhorde.protocol.wire.fields import Message
 from rezhorde.server.package import Package
 from rezhorde.server.rooms.room import Room
 from rezhorde.server.web.addresses import client_address, shared_url

@@ -15,8 +15,9 @@ from rezhorde.protocol.mqtt.grants import Grant, Grants, hash_password
 from rezhorde.protocol.wire.arrays import BODY, FRAME, ORDER, VIEW_LAYOUTS, as_dicts, unpack
 from rezhorde.protocol.wire.codec import Decoder, unpack_servers_map
 from rezhorde.protocol.wire.compact_input import CompactInput, unpack_input
+from rezhorde.protocol.wire.internal import Frame, ToRezzer
 from rezhorde.protocol.wire.marks import COMPACT_MARK
-from rezhorde.protocol.wire.messages import Frame, FromHud, ToHud, ToRezzer
+from rezhorde.protocol.wire.messages import FromHud, ToHud
 from rezhorde.protocol.wire.topics import Role, Topics
 from rezhorde.server.core import commands
 from rezhorde.server.core.identity import Identity

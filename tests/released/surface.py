@@ -10,7 +10,7 @@ import numpy as np
 
 import rezhorde
 from rezhorde.cli.main import cli
-from rezhorde.protocol.wire import arrays, messages
+from rezhorde.protocol.wire import arrays, internal, messages
 from rezhorde.protocol.wire.topics import Role, Topics, permissions
 from tests.released.members import arguments
 from tests.released.releases import NEEDS
@@ -68,7 +68,7 @@ def _constants(owner):
 
 def _messages():
     described = {}
-    for model in filter(_is_model, vars(messages).values()):
+    for model in filter(_is_model, (vars(messages) | vars(internal)).values()):
         if "t" in model.model_fields:
             described |= _message(model.model_fields["t"].default.title().replace("_", ""), model)
     return described

@@ -3,7 +3,7 @@
 import pytest
 
 from rezhorde.authoring.simulation import Cluster
-from rezhorde.protocol.wire.messages import Orders
+from rezhorde.protocol.wire.internal import Orders
 from rezhorde.server.core import commands
 from tests.soak.checks import Auditor
 from tests.support.rig import game_with

@@ -10,7 +10,7 @@ from rezhorde.authoring.game_file import load_game
 from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.wire.arrays import EVENT, FRAME, EventType, unpack
 from rezhorde.protocol.wire.codec import Decoder, encode
-from rezhorde.protocol.wire.messages import ToRezzer
+from rezhorde.protocol.wire.internal import ToRezzer
 from rezhorde.protocol.wire.topics import Topics
 from rezhorde.rezzer.core import RezzerCore
 from rezhorde.server.core import commands

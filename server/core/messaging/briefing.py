@@ -18,7 +18,8 @@ from rezhorde.protocol.wire.arrays import (
     pack,
     unpack,
 )
-from rezhorde.protocol.wire.messages import Orders, RollCall, Scan, Sleepers
+from rezhorde.protocol.wire.internal import Orders, Scan, Sleepers
+from rezhorde.protocol.wire.messages import RollCall
 from rezhorde.server.core.mail import Announcement, ForEveryone, ForRezzer, ForRezzers
 from rezhorde.server.core.monsters.director import Director
 from rezhorde.server.core.monsters.leases import Leases

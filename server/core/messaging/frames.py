@@ -8,7 +8,7 @@ from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Malformed
 from rezhorde.protocol.space.neighbours import pairs
 from rezhorde.protocol.wire.arrays import BLOW, FRAME, Bools, Flag, Ints, Points, Records, indexes_of, places, unpack
-from rezhorde.protocol.wire.messages import Frame
+from rezhorde.protocol.wire.internal import Frame
 from rezhorde.server.core.combat.strikes import Strikes
 from rezhorde.server.core.events import MonstersRezzed
 from rezhorde.server.core.monsters.director import Director, Order

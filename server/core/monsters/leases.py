@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.wire.messages import Frame
+from rezhorde.protocol.wire.internal import Frame
 from rezhorde.server.core.state.saving import Saved
 from rezhorde.server.core.state.world import World
 
