@@ -27,7 +27,7 @@ def file_schema() -> Node:
     for name, table in [("Game", schema), *schema["$defs"].items()]:
         if "properties" in table:
             table["additionalProperties"] = False
-        if name not in ("Spot", "Rect", "Wall", "Trap", "Floor", "MapProp"):
+        if name not in ("Spot", "Rect", "Wall", "Trap", "Flooring", "MapProp"):
             table.pop("required", None)
     schema["properties"] |= _FILE_KEYS
     schema["$defs"]["Map"]["properties"] |= _TILED_KEYS
