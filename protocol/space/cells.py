@@ -91,17 +91,19 @@ class Cells:
         return self.at(goals)
 
     def area_of_goals(self, goals: Points) -> Ints:
-        area: Ints = np.append(self.area, NOWHERE)[self.of_goals(goals)]
-        return area
+        return self._area_of(self.of_goals(goals))
 
     def area_at(self, places: Points) -> Ints:
-        area: Ints = np.append(self.area, NOWHERE)[self.at(places)]
-        return area
+        return self._area_of(self.at(places))
 
     def gates(self, one: Ints, other: Ints) -> tuple[Points, Points]:
         """The two ends of the edge that each pair of neighbours shares. Of a cell with itself, its corners."""
         low, high = self.low.take(one), self.high.take(one)
         return clamp(self.low.take(other), low, high), clamp(self.high.take(other), low, high)
+
+    def _area_of(self, cells: Ints) -> Ints:
+        area: Ints = np.append(self.area, NOWHERE)[cells]
+        return area
 
     def _exits(self, one: Ints, other: Ints) -> list[list[Exit]]:
         exits: list[list[Exit]] = [[] for _ in range(len(self))]
