@@ -6,13 +6,14 @@ import numpy as np
 
 from rezhorde.hud_client.sdk.view import View
 from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.space.props import edges_of_prop
 from rezhorde.protocol.space.walls import Floor
 
 
 class AutoAim:
     def __init__(self, game: Game) -> None:
         self._game = game
-        self._opaque: list[tuple[float, ...]] = []
+        self._opaque: list[tuple[float, float, float, float]] = []
         self._floor = Floor(game.map)
 
     def angle(self, view: View) -> float | None:
@@ -24,11 +25,7 @@ class AutoAim:
         return cmath.phase(at[np.abs(at - me).argmin()] - me) if len(at) else None
 
     def _follow_props(self, view: View) -> None:
-        opaque: list[tuple[float, ...]] = [
-            (prop.x - prop.w / 2, prop.y - prop.h / 2, prop.x + prop.w / 2, prop.y + prop.h / 2)
-            for prop in view.props
-            if prop.solid and prop.blocks == "all"
-        ]
+        opaque = [edges_of_prop(prop) for prop in view.props if prop.solid and prop.blocks == "all"]
         if opaque != self._opaque:
             self._opaque = opaque
             self._floor = Floor(self._game.map, opaque=np.array(opaque, np.float64).reshape(-1, 4))

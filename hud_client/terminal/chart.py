@@ -9,7 +9,7 @@ from rezhorde.protocol.game.items import Pickup
 from rezhorde.protocol.game.maps import Rect
 from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.game.props import PropLook
-from rezhorde.protocol.space.props import is_broken
+from rezhorde.protocol.space.props import edges_of_prop, is_broken
 from rezhorde.protocol.wire.messages import PropState
 
 _COLUMNS_PER_M = 2
@@ -82,7 +82,8 @@ def draw(game: Game, view: View, flashes: list[Event], columns: int, rows: int) 
     _draw_floor(canvas, game, view.time_s)
     # The small go on top, so that a zone hides nothing within it.
     for prop in sorted(view.props, key=lambda prop: -prop.w * prop.h):
-        canvas.fill(prop.x - prop.w / 2, prop.y - prop.h / 2, prop.w, prop.h, _prop_cell(game, prop))
+        left, top, _, _ = edges_of_prop(prop)
+        canvas.fill(left, top, prop.w, prop.h, _prop_cell(game, prop))
     for event in flashes:
         if event.type in ("shot", "guard"):
             canvas.line(event, ("·", "yellow") if event.type == "shot" else ("~", "medium_purple1"))

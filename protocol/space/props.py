@@ -60,6 +60,11 @@ def new_prop(game: Game, slot: int, prop_id: int, drawn: MapProp) -> PropState:
     )
 
 
+def edges_of_prop(prop: PropState) -> tuple[float, float, float, float]:
+    """Left, top, right and bottom. A prop's `x` and `y` are its centre."""
+    return prop.x - prop.w / 2, prop.y - prop.h / 2, prop.x + prop.w / 2, prop.y + prop.h / 2
+
+
 def is_broken(prop: PropState) -> bool:
     return prop.max_hp > 0 and prop.hp <= 0
 
@@ -147,7 +152,7 @@ class Props:
             self.traits[slot] = 0
         else:
             self.slots[slot] = prop
-            self.edges[slot] = (prop.x - prop.w / 2, prop.y - prop.h / 2, prop.x + prop.w / 2, prop.y + prop.h / 2)
+            self.edges[slot] = edges_of_prop(prop)
             self.traits[slot] = self._traits_of(prop)
         if self._obstacle(slot) != before:
             self._floors.clear()
