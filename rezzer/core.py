@@ -8,22 +8,18 @@ from rezhorde.protocol import limits
 from rezhorde.protocol.game.kinds import Kinds
 from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.game.table import find
-from rezhorde.protocol.space.cells import NOWHERE
-from rezhorde.protocol.space.props import Props, Trait
+from rezhorde.protocol.space.props import Props
 from rezhorde.protocol.space.terrain import Terrain
 from rezhorde.protocol.wire.arrays import (
-    BLOW,
     BODY,
     FRAME,
     IDS,
     ORDER,
-    PROP_TARGET,
     SCANNED,
     SHIFT,
     Bools,
     Flag,
     Ints,
-    Points,
     Records,
     indexes_of,
     pack,
@@ -36,7 +32,7 @@ from rezhorde.rezzer.behaviours import Behaviour, Steering
 from rezhorde.rezzer.horde import Horde, Prey, UnpackedScan
 from rezhorde.rezzer.movement import Movement
 from rezhorde.rezzer.placement import Placement
-from rezhorde.rezzer.siege import hunt_props, props_in_reach
+from rezhorde.rezzer.siege import besiege, with_hunted_props
 from rezhorde.rezzer.targeting import Targeting
 
 _AT_HOME_M = 1e-3
@@ -143,19 +139,12 @@ class RezzerCore:
         players = Prey(avatars["id"].astype(np.int64), places(avatars), rolled)
         return UnpackedScan(
             now_s=message.time_s,
-            prey=self._with_hunted_props(players) if self._rolled_props else players,
+            prey=with_hunted_props(players, self._props, self._rolled_props) if self._rolled_props else players,
             avatars=players.at,
             rolled=rolled,
             crowd=unpack(message.crowd, BODY),
             health=message.health,
         )
-
-    def _with_hunted_props(self, players: Prey) -> Prey:
-        props = self._props
-        rolled = [slot for slot in props.having(Trait.HUNTED).tolist() if props.slots[slot].id in self._rolled_props]
-        slots = np.array(rolled, np.int64)
-        hunted = Prey(PROP_TARGET + slots, props.centres(slots), np.ones(len(slots), np.bool_))
-        return Prey(*(np.concatenate(both) for both in zip(players, hunted, strict=True)))
 
     def _thinkers(self, tick: int, ordered: Ints) -> Ints:
         """The rows that think on this step: the awake, those under orders, and sleepers whose nap step has come."""
@@ -194,7 +183,7 @@ class RezzerCore:
         striking = able & hunting & self._kinds.strikes[kind] & in_reach
         blows = b""
         if self._props.slots:
-            striking, blows = self._besiege(rows, goals, able, striking)
+            striking, blows = besiege(self._terrain, self._kinds, horde, rows, goals, able, striking)
         stranded = hunting & self.movement.stranded(horde, rows, goals)
         flags: Ints = (
             horde.asleep[rows] * Flag.ASLEEP
@@ -204,19 +193,6 @@ class RezzerCore:
             | horde.off_pad[rows] * Flag.OFF_PAD
         )
         return flags, blows
-
-    def _besiege(self, rows: Ints, goals: Points, able: Bools, striking: Bools) -> tuple[Bools, bytes]:
-        """Who strikes a body after all, and the blows on props. A player in reach and in sight comes first."""
-        horde, kinds = self.horde, self._kinds
-        struck = props_in_reach(self._props, kinds, horde, rows, kinds.prop_reach_m[horde.kind[rows]])
-        striking = striking & ~hunt_props(horde, rows)
-        torn = indexes_of(striking & (struck != NOWHERE))
-        striking[torn] = self._terrain.floor.in_sight(horde.at[rows[torn]], goals[torn])
-        strikers = indexes_of(able & ~striking & (struck != NOWHERE))[: limits.BLOW_ROWS]
-        blows = np.zeros(len(strikers), BLOW)
-        blows["id"] = horde.id[rows[strikers]]
-        blows["slot"] = struck[strikers]
-        return striking, blows.tobytes()
 
     def _obey(self, scan: UnpackedScan) -> Ints:
         """Carry out the newest orders. Returns the ids they name, whose state the frame must show."""

@@ -2,11 +2,35 @@
 
 import numpy as np
 
+from rezhorde.protocol import limits
 from rezhorde.protocol.game.kinds import Kinds
 from rezhorde.protocol.space.cells import NOWHERE
 from rezhorde.protocol.space.props import Props, Trait
-from rezhorde.protocol.wire.arrays import PROP_TARGET, Bools, Floats, Ints, indexes_of
-from rezhorde.rezzer.horde import Horde
+from rezhorde.protocol.space.terrain import Terrain
+from rezhorde.protocol.wire.arrays import BLOW, PROP_TARGET, Bools, Floats, Ints, Points, indexes_of
+from rezhorde.rezzer.horde import Horde, Prey
+
+
+def with_hunted_props(players: Prey, props: Props, rolled_ids: frozenset[int]) -> Prey:
+    rolled = [slot for slot in props.having(Trait.HUNTED).tolist() if props.slots[slot].id in rolled_ids]
+    slots = np.array(rolled, np.int64)
+    hunted = Prey(PROP_TARGET + slots, props.centres(slots), np.ones(len(slots), np.bool_))
+    return Prey(*(np.concatenate(both) for both in zip(players, hunted, strict=True)))
+
+
+def besiege(
+    terrain: Terrain, kinds: Kinds, horde: Horde, rows: Ints, goals: Points, able: Bools, striking: Bools
+) -> tuple[Bools, bytes]:
+    """Who strikes a body after all, and the blows on props. A player in reach and in sight comes first."""
+    struck = props_in_reach(terrain.props, kinds, horde, rows, kinds.prop_reach_m[horde.kind[rows]])
+    striking = striking & ~_hunt_props(horde, rows)
+    torn = indexes_of(striking & (struck != NOWHERE))
+    striking[torn] = terrain.floor.in_sight(horde.at[rows[torn]], goals[torn])
+    strikers = indexes_of(able & ~striking & (struck != NOWHERE))[: limits.BLOW_ROWS]
+    blows = np.zeros(len(strikers), BLOW)
+    blows["id"] = horde.id[rows[strikers]]
+    blows["slot"] = struck[strikers]
+    return striking, blows.tobytes()
 
 
 def break_props(kinds: Kinds, horde: Horde, rows: Ints) -> Bools:
@@ -15,7 +39,7 @@ def break_props(kinds: Kinds, horde: Horde, rows: Ints) -> Bools:
     return breaks
 
 
-def hunt_props(horde: Horde, rows: Ints) -> Bools:
+def _hunt_props(horde: Horde, rows: Ints) -> Bools:
     hunts: Bools = (horde.target[rows] >= PROP_TARGET) & ~horde.thrall[rows]
     return hunts
 
@@ -24,7 +48,7 @@ def props_in_reach(props: Props, kinds: Kinds, horde: Horde, rows: Ints, reach_m
     """The slot of the prop that each can strike from this near, or NOWHERE. Its target comes before a barrier."""
     struck = np.full(len(rows), NOWHERE)
     breaks = break_props(kinds, horde, rows)
-    hunted = np.where(hunt_props(horde, rows), horde.target[rows] - PROP_TARGET, NOWHERE)
+    hunted = np.where(_hunt_props(horde, rows), horde.target[rows] - PROP_TARGET, NOWHERE)
     for slots in (horde.barrier[rows], hunted):
         near = indexes_of(breaks & (slots != NOWHERE) & ((props.traits[slots] & Trait.MONSTERS_HURT) != 0))
         if len(near):
