@@ -221,10 +221,7 @@ class RezzerCore:
         if not known.all():
             self._rez(orders.compress(~known), unplaced[~known], scan)
         if len(shifts):
-            # An adopted monster's place has all its shifts in it already.
-            rows, held = horde.find(ids)
-            horde.pushed[rows[held]] = places(shifts)[held]
-            horde.moved_revision[rows[held]] = shifts["moved_revision"][held]
+            horde.note_shifts(ids, shifts)
         return ids
 
     def _rez(self, orders: Records, unplaced: Bools, scan: UnpackedScan) -> None:

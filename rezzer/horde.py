@@ -45,6 +45,12 @@ class Horde(ColumnTable):
         self.at[rows[moved]] = self.closest[rows[moved]] = places(orders[moved])
         self.home[rows[moved]] = places(orders[moved], "home_x", "home_y")
 
+    def note_shifts(self, ids: Ints, shifts: Records) -> None:
+        """Count them as followed. That holds for an adopted monster too, whose place has them all in it."""
+        rows, held = self.find(ids)
+        self.pushed[rows[held]] = places(shifts)[held]
+        self.moved_revision[rows[held]] = shifts["moved_revision"][held]
+
     def take_status(self, rows: Ints, orders: Records) -> None:
         """Copy what the server decides about a monster."""
         self.revision[rows] = orders["revision"]
