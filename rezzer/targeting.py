@@ -96,9 +96,8 @@ class Targeting:
         if len(tempted):
             here, other = at[tempted], scan.prey.at[candidate[tempted]]
             both = np.concatenate([scan.prey.at[previous[tempted]], other])
-            way_is_clear, other_is_clear = self._terrain.floor.shunned.clear(
-                np.concatenate([here, here]), both
-            ).reshape(2, -1)
+            clear = self._terrain.floor.shunned.clear(np.concatenate([here, here]), both)
+            way_is_clear, other_is_clear = clear.reshape(2, -1)
             worth_turning = np.abs(other - here) < gap_m[tempted] * np.where(way_is_clear, 1, _TURN_BACK_SHARE)
             keeps[tempted] = ~(worth_turning | other_is_clear)
         return keeps

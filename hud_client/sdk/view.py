@@ -97,9 +97,10 @@ class View:
         """The seconds left for each action that is not ready."""
         self.props: list[messages.PropState] = list(props or ())
         """All on the map, in sight or not, oldest first."""
-        able = self.active and not self.me.flags & AvatarFlag.DOWN
-        self.usable = props.usable_from(complex(self.me.x, self.me.y)) if able and props and self.props else None
+        self.usable: messages.PropState | None = None
         """The prop that `use` would use from here."""
+        if props and props.slots and self.active and not self.me.flags & AvatarFlag.DOWN:
+            self.usable = props.usable_from(complex(self.me.x, self.me.y))
 
     @property
     def active(self) -> bool:

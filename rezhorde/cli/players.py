@@ -58,8 +58,5 @@ def bots(
 
     start_logging(log_level)
     given = Lessons(lessons) if lessons else None
-    run_until_stopped(
-        lambda stop: run_bots(
-            options.server_url(url), token, count, stop, room, lambda game: given or built_in_lessons(game)
-        )
-    )
+    lessons_for = (lambda _: given) if given else built_in_lessons
+    run_until_stopped(lambda stop: run_bots(options.server_url(url), token, count, stop, room, lessons_for))

@@ -96,7 +96,9 @@ def enter(game, event):
 def grow_the_horde(game):
     """Each player adds their share once a round, whenever they come. A monster leaves the horde by dying."""
     state = game.state
-    for player in [] if state["resting"] else game.players:
+    if state["resting"]:
+        return
+    for player in game.players:
         if player.id not in state["counted"] and len(state["counted"]) < max(TEAM, len(game.players)):
             state["counted"].append(player.id)
             state["horde"] += Counter(ROUNDS[state["round"] - 1]).elements()
@@ -219,7 +221,9 @@ def mend(game):
 
 
 def fire_turrets(game):
-    for turret in props_of(game, "turret") if is_powered(game) else []:
+    if not is_powered(game):
+        return
+    for turret in props_of(game, "turret"):
         if near := game.near(turret.x, turret.y, TURRET_M, in_sight=True):
             owner = next((player for player in game.players if player.id == turret.data["owner"]), None)
             game.fire("turret", turret.x, turret.y, bearing(turret, near[0]), by=owner)
