@@ -150,6 +150,8 @@ class View:
 
 
 def events_of(rows: Records, game: Game) -> list[Event]:
+    if not len(rows):
+        return []
     kinds = dict(enumerate(game.kinds))
     others = {EventType.PICKUP: dict(enumerate(game.pickups)), EventType.SHOT: dict(enumerate(game.weapons))}
     others[EventType.PROP_HIT] = others[EventType.PROP_BREAK] = dict(enumerate(game.props))
