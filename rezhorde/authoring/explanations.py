@@ -19,7 +19,7 @@ Location = tuple[int | str, ...]
 _Keys = dict[Location, list[str]]
 
 _TABLES = ("rules", "player", "gun", "ramp", "map", "words", "bots")
-_NAMED_TABLES = ("kinds", "weapons", "pickups", "props", "actions")
+NAMED_TABLES = ("kinds", "weapons", "pickups", "props", "actions")
 # The tables within each entry, whose keys are easily written in the entry itself.
 _INNER_TABLES = dict.fromkeys(("kinds", "pickups", "props"), ("look",)) | {"weapons": ("blast", "projectile")}
 _SIZE = f"should be a number of metres, over 0 and at most {limits.MAP_SIDE_M:,.0f}, or two of them as in [2, 1]"
@@ -100,7 +100,7 @@ def _wrong_value(detail: "ErrorDetails") -> tuple[str, str]:
 
 
 def _table_advice(location: Location) -> str:
-    if len(location) == 2 and location[0] in _NAMED_TABLES:
+    if len(location) == 2 and location[0] in NAMED_TABLES:
         return f"; each of the {location[0]} has its own, as in [{location[0]}.NAME]"
     keys = keys_at(location)
     return f" with the keys {', '.join(keys)}" if location[0] != "map" or len(location) > 1 else ", as in [map]"
@@ -137,7 +137,7 @@ def _home_of(table: Location, keys: list[str]) -> str:
             return f"; it belongs under [{_written(table)}.{inner}]"
     if len(table) > 1:
         return ""
-    for homes in ([(name,) for name in _TABLES], [(name, "NAME") for name in _NAMED_TABLES]):
+    for homes in ([(name,) for name in _TABLES], [(name, "NAME") for name in NAMED_TABLES]):
         if fitting := [home for home in homes if set(keys) <= set(keys_at(home))]:
             return f"; it belongs under [{_written(fitting[0])}]" if len(fitting) == 1 else ""
     return ""

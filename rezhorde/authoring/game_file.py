@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from rezhorde.authoring.explanations import Location, explain
+from rezhorde.authoring.explanations import NAMED_TABLES, Location, explain
 from rezhorde.authoring.schema import Node
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import RezhordeError
@@ -156,7 +156,7 @@ def _require_modest(path: Path, value: object, depth: int) -> None:
 
 def _read(path: Path, sources: Sources, children: tuple[Path, ...]) -> Node:
     fields = sources.tables[path] = _parse(path, _text(path, sources))
-    for table in ("kinds", "weapons", "pickups", "props", "actions"):
+    for table in NAMED_TABLES:
         if isinstance(fields.get(table), dict):
             fields[table] = _respell(path, table, fields[table])
     base = _parent(path, fields.pop("extends"), sources, children) if "extends" in fields else {}
