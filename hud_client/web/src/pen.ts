@@ -36,6 +36,10 @@ export function line(pen: Pen, color: string, width: number, ...points: number[]
   pen.stroke();
 }
 
+export function outline(pen: Pen, { x, y, w, h }: Rect, color: string, width: number): void {
+  line(pen, color, width, x, y, x + w, y, x + w, y + h, x, y + h, x, y);
+}
+
 export function shape(pen: Pen, fill: string, ...points: number[]): void {
   trace(pen, points);
   pen.fillStyle = fill;

@@ -1,7 +1,7 @@
 /** Props on the console's map, and in words. */
 import type { Pen } from "../dom";
 import { boundsOf, type Game, isBroken, type Point, type PropState } from "../lib";
-import { box, line } from "../pen";
+import { box, line, outline } from "../pen";
 
 const LEAST_SIDE_PX = 14;
 
@@ -14,7 +14,7 @@ export function drawProps(pen: Pen, game: Game, props: PropState[], px: number):
     if (prop.solid) box(pen, x, y, w, h, color);
     else if (prop.blocks === "none" && !isBroken(prop)) box(pen, x, y, w, h, `${color}33`);
     if (isOpen(prop)) pen.setLineDash([6 * px, 6 * px]);
-    line(pen, color, 2 * px, x, y, x + w, y, x + w, y + h, x, y + h, x, y);
+    outline(pen, { x, y, w, h }, color, 2 * px);
     pen.setLineDash([]);
     if (isBroken(prop)) {
       line(pen, "#ff6b6b", 3 * px, x, y, x + w, y + h);

@@ -1,7 +1,7 @@
 /** Props in the scene, with the marks that show their state. */
 import type { Pen } from "../dom";
 import { boundsOf, type Game, isBroken, overlaps, type PropLook, type PropState, type Rect } from "../lib";
-import { box, glow, lengthwise, line, scatter, shape } from "../pen";
+import { box, glow, lengthwise, line, outline, scatter, shape } from "../pen";
 import { healthBar, MY_COLOR } from "./figures";
 import { FURNITURE } from "./furniture";
 import { motionAtRest } from "./motions";
@@ -72,8 +72,7 @@ export function drawPropHealth(pen: Pen, game: Game, prop: PropState): void {
 }
 
 export function outlineProp(pen: Pen, prop: PropState, nowS: number): void {
-  const { x, y, w, h } = grown(boundsOf(prop), 0.14 + 0.03 * Math.sin(nowS * 6));
-  line(pen, `${MY_COLOR}cc`, 0.07, x, y, x + w, y, x + w, y + h, x, y + h, x, y);
+  outline(pen, grown(boundsOf(prop), 0.14 + 0.03 * Math.sin(nowS * 6)), `${MY_COLOR}cc`, 0.07);
 }
 
 /** One more for each quarter of its health that is gone. */

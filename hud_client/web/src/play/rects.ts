@@ -11,6 +11,10 @@ export function grown(rect: Rect, by: number): Rect {
   return { x: rect.x - by, y: rect.y - by, w: rect.w + 2 * by, h: rect.h + 2 * by };
 }
 
+export function squareRound({ x, y }: Point, halfSide: number): Rect {
+  return grown({ x, y, w: 0, h: 0 }, halfSide);
+}
+
 /** Of two that overlap. */
 export function common(a: Rect, b: Rect): Rect {
   const [x, y] = [Math.max(a.x, b.x), Math.max(a.y, b.y)];

@@ -30,7 +30,7 @@ import { Light } from "./light";
 import { Monsters } from "./monsters";
 import { Pace } from "./pace";
 import { drawProp, drawPropHealth, isLandmark, outlineProp, propsIn } from "./props";
-import { grown } from "./rects";
+import { squareRound } from "./rects";
 import { drawSigns } from "./signs";
 
 // Every screen shows the same area of floor, whatever its shape.
@@ -122,8 +122,8 @@ export class Scene {
   }
 
   /** Where a player's figure is, in the page's pixels. */
-  figureOnScreen({ x, y }: Point, centre: Point): Rect {
-    return this.onScreen(grown({ x, y, w: 0, h: 0 }, FIGURE_M), centre);
+  figureOnScreen(player: Point, centre: Point): Rect {
+    return this.onScreen(squareRound(player, FIGURE_M), centre);
   }
 
   onScreen(area: Rect, centre: Point): Rect {

@@ -5,7 +5,7 @@ import { assistedAim, type Controls } from "./controls";
 import { Effects } from "./effects";
 import { giveWayTo } from "./news";
 import { hidePrompt, showPrompt } from "./prompt";
-import { common, grown } from "./rects";
+import { common, squareRound } from "./rects";
 import { Scene } from "./scene";
 import type { Sound } from "./sound";
 import { nameIn } from "./words";
@@ -68,7 +68,7 @@ export class Stage {
   }
 
   private prompt(usable: PropState, me: Point): void {
-    const near = common(boundsOf(usable), grown({ ...nearestPoint(usable, me), w: 0, h: 0 }, PROMPTED_M));
+    const near = common(boundsOf(usable), squareRound(nearestPoint(usable, me), PROMPTED_M));
     // Monsters gather beyond what bars only them.
     const barricade = usable.blocks === "monsters";
     showPrompt(usable.use ?? "", this.scene.onScreen(near, me), this.scene.figureOnScreen(me, me), barricade);
