@@ -208,8 +208,9 @@ function clickMap(game: Game, state: State, at: Point): void {
   const gapM = nearest ? distance(nearest, at) : Infinity;
   // A monster that was clicked comes before the prop that it stands on.
   const showsProp = byId<HTMLInputElement>("tool-inspect").checked && gapM > game.map.width_m / 100;
-  inspectedProp = (showsProp && propAt(state.props, at, game.map.width_m / 200)?.id) || null;
-  inspected = nearest && !inspectedProp && gapM < game.map.width_m / 25 ? nearest.id : null;
+  const prop = showsProp ? propAt(state.props, at, game.map.width_m / 200) : undefined;
+  inspectedProp = prop?.id ?? null;
+  inspected = nearest && !prop && gapM < game.map.width_m / 25 ? nearest.id : null;
   setText("outcome", inspected || inspectedProp ? "" : "No monster is there");
   show(game, state);
   if (!inspected || !byId<HTMLInputElement>("tool-hit").checked) return;

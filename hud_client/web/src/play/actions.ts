@@ -48,7 +48,8 @@ export class ActionBar {
     if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || isTyped(event)) return;
     const key = keyOf(event);
     if (key === "space" && isOnControl(event)) return;
-    if (this.view?.board?.choice?.options[Number(key) - 1] !== undefined) return;
+    const answersChoice = this.view?.board?.choice?.options[Number(key) - 1] !== undefined;
+    if (answersChoice) return;
     const action = actionOn(this.game, event);
     if (action) this.presser.act(action, false);
     if (key === USE_KEY) this.presser.use();

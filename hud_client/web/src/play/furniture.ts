@@ -10,7 +10,14 @@ const PALE = "#d5dae3";
 const SHADE = "#00000059";
 const SHINE = "#ffffff38";
 const CRATE_M = 1.4;
-const PLANKS = 5;
+// How far across the window each plank's two ends are. The first three lie side by side, and the last two cross them.
+const PLANKS = [
+  [0.5, 0.5],
+  [0.17, 0.17],
+  [0.83, 0.83],
+  [0.12, 0.88],
+  [0.88, 0.12],
+];
 const BOARDED_M = 3;
 
 export interface Pose {
@@ -59,8 +66,9 @@ export const FURNITURE: Record<PropLook["shape"], Drawing> = {
     const post = Math.min(0.2, w / 8);
     box(pen, x, y, w, h, "#0b0d1299");
     for (const left of [x, x + w - post]) slab(pen, { x: left, y, w: post, h }, STEEL, 0.03);
+    const planks = Math.ceil(health * PLANKS.length);
     for (const bay of divided(area, BOARDED_M, h))
-      for (let plank = 0; plank < Math.ceil(health * PLANKS); plank++) drawPlank(pen, bay, plank, color, seed + bay.x);
+      for (let plank = 0; plank < planks; plank++) drawPlank(pen, bay, plank, color, seed + bay.x);
   },
   barrel(pen, area, { color }) {
     for (const place of divided(area, area.h, area.h)) {
@@ -149,33 +157,15 @@ function drawLeaf(pen: Pen, leaf: Rect, color: string): void {
     box(pen, rib + 0.09, y + h * 0.16, 0.04, h * 0.68, SHINE);
   }
   box(pen, x + w - band, y, band, h, DARK);
-  for (const stripe of divided({ x: x + w - band, y, w: band * 0.9, h }, band, 0.3)) {
-    const [right, half] = [stripe.x + stripe.w, stripe.h / 2];
-    shape(
-      pen,
-      "#e0b53a",
-      stripe.x,
-      stripe.y,
-      right,
-      stripe.y + half,
-      right,
-      stripe.y + stripe.h,
-      stripe.x,
-      stripe.y + half,
-    );
-  }
+  for (const stripe of divided({ x: x + w - band, y, w: band * 0.9, h }, band, 0.3)) drawStripe(pen, stripe);
 }
 
-/** The first three lie side by side, and the last two cross them. */
+function drawStripe(pen: Pen, { x, y, w, h }: Rect): void {
+  shape(pen, "#e0b53a", x, y, x + w, y + h / 2, x + w, y + h, x, y + h / 2);
+}
+
 function drawPlank(pen: Pen, { x, y, w, h }: Rect, plank: number, color: string, seed: number): void {
-  const [from = 0, to = 0] =
-    [
-      [0.5, 0.5],
-      [0.17, 0.17],
-      [0.83, 0.83],
-      [0.12, 0.88],
-      [0.88, 0.12],
-    ][plank] ?? [];
+  const [from = 0, to = 0] = PLANKS[plank] ?? [];
   const askew = (scatter(seed, plank) - 0.5) * 0.16;
   const ends = [x + 0.03, y + h * (from + askew), x + w - 0.03, y + h * (to - askew)] as const;
   const width = Math.min(h * 0.24, 0.5);
