@@ -60,6 +60,33 @@ USE_REACH_M = 2.0
 # A monster breaks through a prop unless it finds a way round that is at most this much longer.
 DETOUR_M = 20.0
 
+OPTIONS = 8
+OPTION_CHOICES = 16
+
+# How deep the lists and dicts of a message, of shown state, of a profile and of a ticket's data may be nested.
+DATA_DEPTH = 16
+MESSAGE_TYPE_CHARS = 40
+# The messages of one `send` together, as msgpack. The rest of its payload is for its other fields.
+SENT_BYTES = 900
+SENT_PER_S = 50.0
+SENT_BURST = 200.0
+SENT_WAITING = 1024
+# For each login. A reloaded page begins a new stream, while a message of the old one may still be on its way.
+STREAMS_KEPT = 4
+TOLD_BYTES = 4096
+TOLD_WAITING = 1024
+TOLD_WAITING_BYTES = 256 << 10
+TOLD_VIEW_BYTES = 8192
+SHOWN_BYTES = 16 << 10
+SHOWN_TO_ONE_BYTES = 4096
+POST_REPEAT_S = 0.5
+# A HUD that has had views for this long, and has never said `got`, knows no post.
+POST_UNANSWERED_S = 30
+PROFILE_BYTES = 16 << 10
+PROFILES_CACHED = 1024
+TICKET_DATA_BYTES = 2048
+REFUSAL_SHOWN_S = 4.0
+
 SCRIPT_STATE_BYTES = 256 << 10
 SCRIPT_CHAIN_DEPTH = 32
 SCRIPT_CHAIN_EVENTS = 5000
@@ -112,6 +139,8 @@ ENTER_BURST = 5
 WISH_REPEAT_S = 0.5
 CALL_REPEAT_S = 1.0
 CALL_TRIES = 4
+SEND_REPEAT_S = 0.25
+GOT_EVERY_S = 0.2
 
 INPUT_HOLD_S = 0.5
 TAP_HOLD_S = 0.3
@@ -173,6 +202,7 @@ LONGEST_REST_S = 8.0
 MUSTER_S = 30.0
 # Time enough to send an invitation from another app.
 MUSTER_AWAY_S = 30.0
+MATCH_HELD_S = 10.0
 TICKETS = 10_000
 TICKET_S = 300.0
 REPLAY_MB = 500
@@ -218,7 +248,8 @@ HUD_QUEUE_BYTES = 256 << 10
 # Monster ids are 32 bits on the wire and never reused within an epoch.
 LAST_ID = (1 << 32) - 1
 
-assert HUD_PAYLOAD_BYTES < CONNECT_BYTES < PACKET_BYTES < LINK_QUEUE_BYTES
+assert GOT_EVERY_S < POST_REPEAT_S
+assert SENT_BYTES < HUD_PAYLOAD_BYTES < CONNECT_BYTES < PACKET_BYTES < LINK_QUEUE_BYTES
 assert HUD_MESSAGE_BURST < HUD_PACKETS_PER_S
 assert PLAYERS + REZZERS + RELAYED_STRANGERS < CONNECTIONS
 assert PLAYERS < STORED_PLAYER_LOGINS and REZZERS < STORED_REZZER_LOGINS

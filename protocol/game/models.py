@@ -8,6 +8,7 @@ from rezhorde.protocol import limits
 from rezhorde.protocol.game.items import STARTING_GUN, Gun, Pickups
 from rezhorde.protocol.game.maps import Map
 from rezhorde.protocol.game.monsters import CHASE, Kind, Ramp
+from rezhorde.protocol.game.options import Option
 from rezhorde.protocol.game.props import Actions, PropKind
 from rezhorde.protocol.game.sections import Health, Interval, Label, Seconds, Section, Sentence, Share, Speed, kind_key
 from rezhorde.protocol.text import suggest
@@ -80,6 +81,8 @@ class Rules(Section):
     """Whether runs count for the high scores."""
     start_together: bool = False
     """In a private room, the first runs begin when all who are there have asked to enter."""
+    max_players: Annotated[int, Field(ge=1, le=limits.PLAYERS)] | None = None
+    """The seats in a room, in a run or not; by default 16, and 2,000 in the main room."""
     rank_by: Literal["survival", "points"] = "survival"
     """What orders the high scores. Only a script awards points."""
     ranked_call_share: Share = 0.7
@@ -122,6 +125,8 @@ class Game(Section):
     """The kinds of prop, for the map and for scripts to place."""
     actions: Actions = Field(default={})
     """The game's own buttons. A script gives them meaning."""
+    options: dict[Label, Option] = Field(default={}, max_length=limits.OPTIONS)
+    """What whoever opens a room may choose. A script reads them."""
     map: Map
 
     @model_validator(mode="after")

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.game.models import Bots, Game
+from rezhorde.protocol.game.options import Chosen, Option
 from rezhorde.protocol.text import clean_name
 from rezhorde.protocol.wire.fields import Message
 from rezhorde.protocol.wire.messages import RollCall
@@ -88,6 +89,43 @@ class GameInfo(Game):
     kind_names: list[str]
     body_radius_m: float
     needs_code: bool
+    needs_ticket: bool = False
+    room_options: Chosen = Field(default={})
+    """What was chosen for this room, of the game's `options`."""
+
+
+class Offer(Message):
+    """A game that a room may play."""
+
+    game: str
+    title: str
+    options: dict[str, Option]
+
+
+class ListedRoom(Message):
+    room: str
+    game: str
+    options: Chosen
+    players: int
+    """Who is there, in a run or not."""
+    seats: int
+    """How many it holds."""
+    free: int
+    """The seats that are neither taken, nor held for a match."""
+
+
+class RoomList(Message):
+    """The reply of GET /api/rooms."""
+
+    games: list[Offer]
+    rooms: list[ListedRoom]
+
+
+class FoundRoom(Message):
+    """A room that was opened or matched."""
+
+    room: str
+    url: str
 
 
 class RezzerJoin(Resumable):
@@ -141,7 +179,8 @@ class LoadSettings(BotsJoin):
 
     def game_to_run(self) -> Game:
         """The game with these settings folded in. Its runs are not ranked."""
-        rules = self.game.rules.model_copy(update={"ranked": False, "monster_lifetime_s": self.lifetime_s or 0.0})
+        changes = {"ranked": False, "monster_lifetime_s": self.lifetime_s or 0.0, "max_players": None}
+        rules = self.game.rules.model_copy(update=changes)
         bots = Bots(invulnerable=self.invulnerable, views=self.views)
         return self.game.model_copy(update={"rules": rules, "bots": bots})
 

@@ -8,6 +8,7 @@ from pydantic import Field
 from rezhorde.protocol import limits
 from rezhorde.protocol.game.props import Blocks
 from rezhorde.protocol.wire.fields import LATEST_S, Count, Message, Real, Switch
+from rezhorde.protocol.wire.post import Bye, Got, Post, Send
 
 
 class Enter(Message):
@@ -325,6 +326,15 @@ class PropNews(Message):
     """The slots that now hold nothing."""
 
 
+class Refusal(Message):
+    """Why the game's script keeps the player out of a run. The board's banner says it too."""
+
+    id: int
+    """Each refusal has its own. Stop repeating `enter` at one that you had not seen when you began."""
+    text: str
+    """Show it as text."""
+
+
 class View(Message):
     """What one player sees. Each view is whole: a lost one costs nothing."""
 
@@ -371,6 +381,10 @@ class View(Message):
     """Until an input's `props_seen` shows that the HUD has it."""
     cooldowns: dict[str, float] | None = None
     """The seconds left for each action that is not ready."""
+    post: Post | None = None
+    """When there is news in it, and at least once a second."""
+    refusal: Refusal | None = None
+    """For a few seconds after an `enter` that was refused."""
 
 
 class ShutOut(Message):
@@ -378,7 +392,7 @@ class ShutOut(Message):
 
     t: Literal["shut_out"] = "shut_out"
     reason: str = "unknown"
-    """`kicked`, `flooding`, `room_closed`, `full` after a long silence, or `unknown` for a login that is not known."""
+    """`kicked`, `flooding`, `room_closed`, `full` after a silence, `replaced` by a newer join, or `unknown`."""
 
 
 class Dropped(Message):
@@ -407,5 +421,5 @@ class Rezzed(Message):
     ids: bytes
 
 
-FromHud = Enter | Leave | Call | Input | Watch | Choose
+FromHud = Enter | Leave | Call | Input | Watch | Choose | Send | Got | Bye
 ToHud = Answer | View | RollCall | ShutOut | Dropped | Slowed | Rezzed

@@ -12,7 +12,7 @@ from pydantic.json_schema import models_json_schema
 from rezhorde.protocol import limits
 from rezhorde.protocol.game import props as prop_kinds
 from rezhorde.protocol.space import props, walls
-from rezhorde.protocol.wire import api, arrays, compact, compact_input, messages
+from rezhorde.protocol.wire import api, arrays, compact, compact_input, messages, post
 
 _CONSTANTS = {
     limits: (
@@ -23,6 +23,12 @@ _CONSTANTS = {
         "TAP_HOLD_S",
         "WISH_REPEAT_S",
         "USE_REACH_M",
+        "DATA_DEPTH",
+        "MESSAGE_TYPE_CHARS",
+        "SENT_BYTES",
+        "SENT_WAITING",
+        "SEND_REPEAT_S",
+        "GOT_EVERY_S",
     ),
     prop_kinds: ("USE_KEY",),
     walls: ("TOUCH_M",),
@@ -44,9 +50,23 @@ _RECEIVED = (
     messages.Dropped,
     messages.Slowed,
     api.GameInfo,
+    api.RoomList,
+    api.FoundRoom,
     api.PlayerCredentials,
 )
-_SENT = (messages.Enter, messages.Leave, messages.Call, messages.Input, messages.Watch, messages.Choose)
+_SENT = (
+    messages.Enter,
+    messages.Leave,
+    messages.Call,
+    messages.Input,
+    messages.Watch,
+    messages.Choose,
+    post.Send,
+    post.Got,
+    post.Bye,
+)
+# The server leaves out those of their fields that have the default.
+_SPARSE = ("View", "Post", "Told")
 # The names under which the library has been released, where those differ.
 _PUBLIC_NAMES = {"PlayerCredentials": "Ticket"}
 _PLAIN_TYPES = {"integer": "number", "number": "number", "string": "string", "boolean": "boolean", "null": "null"}
@@ -103,9 +123,9 @@ def _declaration(name: str, definition: Schema) -> str:
         return f"export type {name} = {_type(definition)};"
     lines = []
     for key, field in definition["properties"].items():
-        # A HUD may leave out what has a default. The server leaves out only a view's parts that are absent.
+        # A HUD may leave out what has a default.
         has_default = key != "t" and key not in definition.get("required", ())
-        optional = has_default and key not in _ROW_TYPES and name in ("View", *(model.__name__ for model in _SENT))
+        optional = has_default and key not in _ROW_TYPES and name in (*_SPARSE, *(model.__name__ for model in _SENT))
         written = f"{_ROW_TYPES[key]}[]" if name == "View" and key in _ROW_TYPES else _type(field)
         if "description" in field:
             lines.append(f"  /** {' '.join(field['description'].split())} */\n")
@@ -113,20 +133,25 @@ def _declaration(name: str, definition: Schema) -> str:
     return f"export interface {name} {{\n{''.join(lines)}}}"
 
 
-def _type(field: Schema) -> str:
-    if field.get("$ref", "").endswith("/JsonValue"):
+def _type(field: Schema | bool) -> str:
+    if isinstance(field, bool) or _is_any(field):
         return "unknown"
     if "$ref" in field:
         return str(field["$ref"]).rsplit("/", 1)[1]
     if "anyOf" in field:
-        return " | ".join(map(_type, field["anyOf"]))
+        return " | ".join(dict.fromkeys(map(_type, field["anyOf"])))
     if "const" in field or "enum" in field:
         return " | ".join(map(json.dumps, field.get("enum") or [field["const"]]))
     if field["type"] == "array":
-        return f"{_type(field['items'])}[]"
+        item = _type(field["items"])
+        return f"({item})[]" if "|" in item else f"{item}[]"
     if field["type"] == "object":
         return f"Record<string, {_type(field['additionalProperties'])}>"
     return _PLAIN_TYPES[field["type"]]
+
+
+def _is_any(field: Schema) -> bool:
+    return field.get("$ref", "").endswith("/JsonValue") or not field.keys() & {"$ref", "anyOf", "type"}
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import msgpack
 
 from rezhorde.authoring.schema import file_schema
 from rezhorde.protocol import limits
-from rezhorde.protocol.wire import messages
+from rezhorde.protocol.wire import messages, post
 from rezhorde.protocol.wire.arrays import VIEW_LAYOUTS
 from rezhorde.protocol.wire.codec import json_fields
 from tests.support.live import ROOT
@@ -34,19 +34,22 @@ def type_of(field):
         return field["$ref"].rsplit("/", 1)[1].replace("RunState", "string")
     if "enum" in field:
         return ", ".join(f"`{choice}`" for choice in field["enum"])
+    if "type" not in field:
+        return "any"
     if field.get("type") == "array":
         return f"list of {type_of(field['items'])}"
     return "bytes" if field.get("format") in ("binary", "base64url") else field["type"].replace("object", "table")
 
 
 def fields(name):
-    schema = getattr(messages, name).model_json_schema()
+    model = getattr(messages, name, None) or getattr(post, name)
+    schema = model.model_json_schema()
     optional = set(schema["properties"]) - set(schema.get("required", ()))
     rows = [
         (
             f"`{key}`",
             type_of(field) + ", optional" * (key in optional),
-            getattr(messages, name).model_fields[key].description,
+            model.model_fields[key].description,
         )
         for key, field in schema["properties"].items()
         if key != "t"

@@ -7,6 +7,12 @@ export const SHOT_GRACE_PER_M = 0.015;
 export const TAP_HOLD_S = 0.3;
 export const WISH_REPEAT_S = 0.5;
 export const USE_REACH_M = 2.0;
+export const DATA_DEPTH = 16;
+export const MESSAGE_TYPE_CHARS = 40;
+export const SENT_BYTES = 900;
+export const SENT_WAITING = 1024;
+export const SEND_REPEAT_S = 0.25;
+export const GOT_EVERY_S = 0.2;
 
 export const USE_KEY = "e";
 
@@ -143,6 +149,10 @@ export interface BrokerAddress {
   tls: boolean;
 }
 
+export interface Bye {
+  t: "bye";
+}
+
 export interface Call {
   t: "call";
   /** Echoed in the answer. Repeating it inside the rate window repeats the answer. */
@@ -198,6 +208,11 @@ export interface Flooring {
   title: string | null;
 }
 
+export interface FoundRoom {
+  room: string;
+  url: string;
+}
+
 export interface GameInfo {
   /** Each name has its own high-score table. */
   name: string;
@@ -220,12 +235,25 @@ export interface GameInfo {
   props: Record<string, PropKind>;
   /** The game's own buttons. A script gives them meaning. */
   actions: Record<string, Action>;
+  /** What whoever opens a room may choose. A script reads them. */
+  options: Record<string, Option>;
   map: Map;
   protocol: number;
   epoch: number;
   kind_names: string[];
   body_radius_m: number;
   needs_code: boolean;
+  needs_ticket: boolean;
+  /** What was chosen for this room, of the game's `options`. */
+  room_options: Record<string, string | boolean | number>;
+}
+
+export interface Got {
+  t: "got";
+  /** The post's `series`. */
+  series: number;
+  /** The one that the HUD holds. */
+  revision: number;
 }
 
 export interface Guard {
@@ -333,6 +361,18 @@ export interface Kit {
 
 export interface Leave {
   t: "leave";
+}
+
+export interface ListedRoom {
+  room: string;
+  game: string;
+  options: Record<string, string | boolean | number>;
+  /** Who is there, in a run or not. */
+  players: number;
+  /** How many it holds. */
+  seats: number;
+  /** The seats that are neither taken, nor held for a match. */
+  free: number;
 }
 
 export interface Look {
@@ -443,6 +483,21 @@ export interface Muster {
   away: number[];
 }
 
+export interface Offer {
+  game: string;
+  title: string;
+  options: Record<string, Option>;
+}
+
+export interface Option {
+  /** The name that players see; by default, its key. */
+  title: string | null;
+  /** Texts, numbers, or true and false. */
+  choices: (string | boolean | number)[];
+  /** One of them; by default, the first. */
+  default: string | boolean | number;
+}
+
 export interface Outcome {
   /** The script's words for it. */
   text: string | null;
@@ -500,6 +555,27 @@ export interface Ticket {
 export interface PlayerStats {
   health: number;
   speed_mps: number;
+}
+
+export interface Post {
+  /** When it changes, the revision that you hold is 0 again. */
+  series: number;
+  /** The revision that it follows. */
+  since: number;
+  /** The one that it leads to. */
+  revision: number;
+  /** Whether `shown` and `shown_to_me` replace what you hold. Otherwise each of their keys does. */
+  whole?: boolean;
+  /** Of `game.shown`. */
+  shown?: Record<string, unknown>;
+  /** Of this player's `shown`. */
+  shown_to_me?: Record<string, unknown>;
+  /** In order. */
+  messages?: Told[];
+  /** How many messages of this series were dropped, because too many were waiting for the HUD. */
+  missed?: number;
+  /** Without one for your stream, the server has heard only what it has kept. */
+  receipt?: Receipt | null;
 }
 
 export interface Projectile {
@@ -585,11 +661,32 @@ export interface Ramp {
   speed_per_min: number;
 }
 
+export interface Receipt {
+  /** As in `send`. */
+  stream: number;
+  /** The number of the last that it has read. A crash can lower it. */
+  heard: number;
+  /** The number of the last that no crash can undo. */
+  kept: number;
+}
+
 export interface Rect {
   x: number;
   y: number;
   w: number;
   h: number;
+}
+
+export interface Refusal {
+  /** Each refusal has its own. Stop repeating `enter` at one that you had not seen when you began. */
+  id: number;
+  /** Show it as text. */
+  text: string;
+}
+
+export interface RoomList {
+  games: Offer[];
+  rooms: ListedRoom[];
 }
 
 export interface Rules {
@@ -639,6 +736,8 @@ export interface Rules {
   ranked: boolean;
   /** In a private room, the first runs begin when all who are there have asked to enter. */
   start_together: boolean;
+  /** The seats in a room, in a run or not; by default 16, and 2,000 in the main room. */
+  max_players: number | null;
   /** What orders the high scores. Only a script awards points. */
   rank_by: "survival" | "points";
   /** A run is ranked only if its HUD made this share of the calls due. */
@@ -660,9 +759,28 @@ export interface Score {
   points: number;
 }
 
+export interface Send {
+  t: "send";
+  /** A random number that names this HUD's messages. Choose a new one whenever their numbers start again from 1. */
+  stream: number;
+  /** The number of the first of `messages`. */
+  first: number;
+  /** In order, as many as fit a payload. */
+  messages: Sent[];
+  /** The highest `kept` of any receipt so far. */
+  kept?: number;
+}
+
+export interface Sent {
+  /** The game's own name for it, of 1 to 40 characters. */
+  type: string;
+  /** Any plain data. */
+  data: unknown;
+}
+
 export interface ShutOut {
   t: "shut_out";
-  /** `kicked`, `flooding`, `room_closed`, `full` after a long silence, or `unknown` for a login that is not known. */
+  /** `kicked`, `flooding`, `room_closed`, `full` after a silence, `replaced` by a newer join, or `unknown`. */
   reason: string;
 }
 
@@ -705,6 +823,17 @@ export interface Summary {
   kept: boolean;
   /** Once the script has ended the game that the run was part of. */
   outcome: Outcome | null;
+}
+
+export interface Told {
+  /** Act on it if this is above the revision that you held. */
+  id: number;
+  /** The game's own name for it. */
+  type: string;
+  /** Any plain data. Other players may have written it, so show it as text. */
+  data?: unknown;
+  /** If given, this is no message: it says why one of this type from the HUD did not reach the script. */
+  refusal?: string | null;
 }
 
 export interface Trap {
@@ -760,6 +889,10 @@ export interface View {
   prop_news?: PropNews | null;
   /** The seconds left for each action that is not ready. */
   cooldowns?: Record<string, number> | null;
+  /** When there is news in it, and at least once a second. */
+  post?: Post | null;
+  /** For a few seconds after an `enter` that was refused. */
+  refusal?: Refusal | null;
 }
 
 export interface Wall {
@@ -791,4 +924,4 @@ export interface Words {
   help: string[];
 }
 
-export type FromHud = Enter | Leave | Call | Input | Watch | Choose;
+export type FromHud = Enter | Leave | Call | Input | Watch | Choose | Send | Got | Bye;
