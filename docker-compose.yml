@@ -24,7 +24,7 @@ services:
               --ws-port, "8081", --data, /data, --grants, /grants, --rezzer-token-file, /join/rezzer.token]
     environment: [REZHORDE_GAME, REZHORDE_CAP, REZHORDE_JOIN_CODE, REZHORDE_PUBLIC_URL, REZHORDE_TRUSTED_PROXY,
                   REZHORDE_ALLOW_ORIGIN, REZHORDE_JOINS, REZHORDE_ROOMS, REZHORDE_OFFER, REZHORDE_REPLAY_MB,
-                  REZHORDE_ADMIN_TOKEN, TZ]
+                  REZHORDE_TICKETS_ONLY, REZHORDE_ADMIN_TOKEN, TZ]
     ports: ["${BIND:-127.0.0.1}:8080:8080"]
     volumes: ["data:/data", "grants:/grants", "join:/join"]
     depends_on: [broker]

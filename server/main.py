@@ -13,7 +13,18 @@ from rezhorde.server.service import Service
 from rezhorde.server.settings import Settings
 from rezhorde.server.storage.journal import Journal
 from rezhorde.server.storage.sqlite import SqliteStore
-from rezhorde.server.web import admin, guests, joining, load_tests, public, relay, replays, rooms, unknown_fields
+from rezhorde.server.web import (
+    accounts,
+    admin,
+    guests,
+    joining,
+    load_tests,
+    public,
+    relay,
+    replays,
+    rooms,
+    unknown_fields,
+)
 from rezhorde.server.web.listener import Listener
 from rezhorde.server.web.replay_reader import ReplayReader
 from rezhorde.server.web.requests import SERVICE, middleware
@@ -33,7 +44,7 @@ async def serve(settings: Settings, stop: asyncio.Event, saves: Saves | None = N
     app[guests.UNDER_WAY] = Counter()
     app[relay.SOCKETS] = set()
     app[replays.READER] = ReplayReader()
-    for module in (public, joining, admin, load_tests, relay, replays, rooms):
+    for module in (public, joining, accounts, admin, load_tests, relay, replays, rooms):
         app.add_routes(module.routes)
     app.on_shutdown.append(relay.close_all)
     runner = web.AppRunner(

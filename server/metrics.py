@@ -24,6 +24,7 @@ _GAUGES = {
 _LABELLED = (
     ("calls", "Calls answered", "result"),
     ("dropped", "Messages dropped", "reason"),
+    ("messages", "Messages that HUDs sent to scripts", "result"),
     ("monsters", "What became of monsters", "fate"),
 )
 _PLAIN = {

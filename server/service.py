@@ -33,7 +33,8 @@ class Service:
         self.store = store
         self._journal = journal
         self.logins = logins
-        self.admission = Admission(settings.join_code, settings.joins_per_address)
+        self.admission = Admission(settings.join_code, settings.joins_per_address, settings.tickets_only)
+        logins.tickets_only = settings.tickets_only
         self.tickets = Tickets()
         self.scores = Scores(store, journal, self._announce_stored)
         self.recordings = Recordings(settings.data, settings.replay_bytes)

@@ -31,6 +31,7 @@ class Settings:
     admin_token: str = field(repr=False)
     rezzer_token: str = field(repr=False)
     join_code: str | None = field(repr=False)
+    tickets_only: bool
     joins_per_address: int
     public_url: str | None
     lan_url: str | None

@@ -258,6 +258,7 @@ hosting: Decorator = together(
         type=click.IntRange(0, 1_000_000),
         default=HostingSettings.replay_mb,
     ),
+    option("--tickets-only", "Let nobody join, open a room or be matched without a ticket.", is_flag=True),
     option("--public-metrics", "Serve /metrics without the admin token.", is_flag=True),
     log_level,
     gathered("hosting", HostingSettings),

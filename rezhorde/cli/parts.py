@@ -112,6 +112,7 @@ def _server_settings(given: ServerOptions, package: "Package", offers: "tuple[Pa
         admin_token=given.admin_token or data_folder.kept_token(admin_token_file),
         rezzer_token=given.rezzer_token or data_folder.kept_token(rezzer_token_file),
         join_code=hosting.join_code,
+        tickets_only=hosting.tickets_only,
         joins_per_address=hosting.joins,
         public_url=options.public_url(hosting.public_url) if hosting.public_url else None,
         lan_url=next(iter(lan_urls(given.host, given.port)), None),

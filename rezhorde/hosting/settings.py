@@ -28,6 +28,7 @@ class HostingSettings:
     rooms: int = limits.ROOMS
     offer: tuple[str, ...] = ()
     join_code: str | None = field(default=None, repr=False)
+    tickets_only: bool = False
     joins: int = limits.JOINS_PER_ADDRESS
     ws_port: int | None = None
     public_url: str | None = None

@@ -1,4 +1,4 @@
-"""Who may have a new login or room: the join code, and the limits on each address."""
+"""Who may have a new login or room: tickets, the join code, and the limits on each address."""
 
 from collections import OrderedDict
 
@@ -11,7 +11,8 @@ from rezhorde.server.allowance import Allowances
 class Admission:
     """A whole party may share one address, so one guest's mistakes must not use up the others' joins."""
 
-    def __init__(self, join_code: str | None, joins_per_address: int) -> None:
+    def __init__(self, join_code: str | None, joins_per_address: int, tickets_only: bool = False) -> None:
+        self._tickets_only = tickets_only
         self._code = _plain(join_code)
         self._joins = Allowances(joins_per_address / limits.JOIN_REFILL_S, joins_per_address)
         self._mistakes = Allowances(limits.BAD_JOINS_PER_S, limits.BAD_JOIN_BURST)
@@ -21,6 +22,8 @@ class Admission:
 
     def admit(self, address: str, code: str | None, now_s: float) -> None:
         """Each new login and each new guess at the code costs one join. The same wrong code again costs none."""
+        if self._tickets_only:
+            raise Refused(403, "this host needs a ticket: sign in on the game's own site")
         guess = hash((address, _plain(code)))
         if guess not in self._wrong_codes and not self._joins.take(address, now_s):
             raise Refused(429, "too many joins from this address; wait a little, or ask the host for more --joins")

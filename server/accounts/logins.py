@@ -3,6 +3,7 @@
 import asyncio
 import math
 import time
+from collections import deque
 from collections.abc import Awaitable, Callable, Container, Iterable
 from dataclasses import dataclass
 
@@ -61,6 +62,9 @@ class Logins:
         self._bots = {login: _Bot() for login in bots}
         self._banned: dict[str, str] = {}
         """The logins that are shut out for now, each with the reason."""
+        self._superseded: deque[str] = deque(maxlen=limits.PLAYERS)
+        self.tickets_only = False
+        """Whether guests' logins from before are turned away. They stay stored."""
         self.changed = asyncio.Event()
         """Set when the logins that the broker should know are no longer the same."""
         self._lock = FairLock(limits.JOIN_WAIT_S, "joins are held up by the broker or the disk")
@@ -72,9 +76,11 @@ class Logins:
             number = int(login[len(self.keys.tag) + 1 :]) + 1
             return Identity(login, f"bot {number}", bot=True, compact=bot.compact)
         row = self._stored.get(login)
-        if row is None or row.role != Series.PLAYER:
+        if row is None or row.role != Series.PLAYER or self._lacks_ticket(row):
             return None
-        return Identity(login, row.name, json=row.json, compact=bool(row.compact), account=row.account)
+        return Identity(
+            login, row.name, json=row.json, compact=bool(row.compact), account=row.account, ticket=row.ticket
+        )
 
     def room_of(self, login: str) -> str | None:
         known = self._stored.get(login) or self._bots.get(login)
@@ -84,12 +90,18 @@ class Logins:
         self._bots[login] = _Bot(math.inf if until_returned else self._bots[login].lent_until_s, room, compact)
 
     def why_shut_out(self, login: str) -> str:
-        return self._banned.get(login, "unknown")
+        return self._banned.get(login, "replaced" if login in self._superseded else "unknown")
+
+    def others_of_account(self, who: Identity) -> list[str]:
+        rows = self._stored.values() if who.account else ()
+        return [row.login for row in rows if row.account == who.account and row.login != who.login]
 
     def resumed(self, join: Resumable, series: Series) -> str | None:
         """The login that a join shows, if it is still good."""
         row = self._stored.get(join.login or "")
         if row is None or row.role != series or not same_secret(join.password, self.keys.password(row.login)):
+            return None
+        if self._lacks_ticket(row):
             return None
         if row.login in self._banned:
             raise Refused(429, f"this login sent too fast and is cut off for {limits.FLOOD_BAN_S:.0f} s")
@@ -105,6 +117,7 @@ class Logins:
         room: str | None = None,
         account: str | None = None,
         address: str = _THE_HOST,
+        ticket: str | None = None,
     ) -> str:
         async with self._lock.turn(address):
             number = self._issued[series]
@@ -116,7 +129,7 @@ class Logins:
             kept = [row.login for row in self._stored.values() if row.role == series]
             evicted = [old for old in kept if old not in in_use][: max(0, len(kept) + 1 - _KEPT[series])]
             row = StoredLogin(
-                login, series, name, encoding == "json", time.time(), room, account, encoding == "compact"
+                login, series, name, encoding == "json", time.time(), room, account, encoding == "compact", ticket
             )
             await self._save(series, IssuedLogins(series, number + 1), *map(RevokedLogin, evicted), row)
             return login
@@ -161,6 +174,12 @@ class Logins:
             del self._stored[login]
         self.ban(login, "kicked")
 
+    def supersede(self, login: str) -> None:
+        """Its account has a newer one. The broker forgets it at its next reload, which this is not worth."""
+        self._journal.try_to_keep(RevokedLogin(login))
+        del self._stored[login]
+        self._superseded.append(login)
+
     def ban(self, login: str, reason: str) -> None:
         def lift() -> None:
             self._banned.pop(login, None)
@@ -177,6 +196,9 @@ class Logins:
 
     def grants(self, logins: list[str]) -> Grants:
         return Grants(arena=self._arena, grants=self.keys.grants(logins))
+
+    def _lacks_ticket(self, row: StoredLogin) -> bool:
+        return self.tickets_only and row.role == Series.PLAYER and not row.account
 
     async def _save(self, series: Series, *changes: Change) -> None:
         """A rezzer must get in whatever ails the database. Guests wait for it, or they could fill the journal."""

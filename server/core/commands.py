@@ -5,7 +5,7 @@ comes as a request, its arguments are the body's fields, and their bounds are ch
 """
 
 from collections.abc import Callable
-from typing import Annotated, Concatenate, ParamSpec, TypeVar
+from typing import Annotated, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 from pydantic import Field
@@ -15,21 +15,83 @@ from rezhorde.protocol.space.walls import Floor
 from rezhorde.protocol.wire.api import Text
 from rezhorde.protocol.wire.arrays import Flag
 from rezhorde.protocol.wire.fields import Count, Real
+from rezhorde.protocol.wire.plain import from_text
+from rezhorde.protocol.wire.post import Told
 from rezhorde.server.core import resuming, snapshot
 from rezhorde.server.core.denials import Conflict, Invalid, NotFound, Unavailable
 from rezhorde.server.core.events import RESTART, RunRecord, Source, Wound
 from rezhorde.server.core.identity import Identity
+from rezhorde.server.core.messaging.streams import Heard
 from rezhorde.server.core.parts import Parts
 from rezhorde.server.core.scripting.game import GameHandle
+from rezhorde.server.core.state.memory import packed
+from rezhorde.server.core.state.profiles import Profile
 
 P = ParamSpec("P")
 R = TypeVar("R")
 Command = Callable[Concatenate[Parts, P], R]
 
 
+class Unkept(NamedTuple):
+    """What waits for a snapshot to be written."""
+
+    heard: list[Heard]
+    profiles: list[Profile]
+    gone: list[str]
+    """The owners of profiles who have left the room."""
+
+
 def admit_player(parts: Parts, who: Identity, returning: bool = False) -> None:
     """Or rename one. A `returning` HUD has been running all along, so its count of taps did not start from 0."""
     parts.roster.admit(who, returning)
+
+
+def take_in_profile(parts: Parts, profile: Profile) -> None:
+    """Before its owner is admitted, or when an operator has replaced it."""
+    parts.profiles.take_in(profile)
+
+
+def unkept(parts: Parts) -> Unkept:
+    """To be asked at the same moment as a snapshot is taken."""
+    return Unkept(parts.streams.unkept(), parts.profiles.unstored(), parts.profiles.gone())
+
+
+def note_kept(parts: Parts, kept: Unkept) -> None:
+    """That snapshot has been written, and its profiles handed to the store."""
+    parts.streams.note_kept(kept.heard)
+    parts.profiles.note_stored(kept.profiles, kept.gone)
+
+
+def answer_job(parts: Parts, reply: int, result: object = None, error: str | None = None) -> None:
+    """The script gets it at the next tick."""
+    if awaited := parts.memory.awaited.get(reply):
+        try:
+            awaited.result = packed(result, "a job's reply")
+            awaited.error = error
+        except ValueError as fault:
+            awaited.error = str(fault)
+
+
+def give_up_jobs(parts: Parts) -> None:
+    """No job outlives its server."""
+    for awaited in parts.memory.awaited.values():
+        if awaited.result is None and awaited.error is None:
+            awaited.error = "the server restarted before the job had finished"
+
+
+def collect_told(parts: Parts, player: str) -> list[Told]:
+    """For a player who has no HUD."""
+    box = parts.roster.find(player).postbox
+    told = [Told(**from_text(text)) for text in box.waiting.values()]
+    box.drop_up_to(box.revision)
+    return told
+
+
+def empty_room(parts: Parts) -> None:
+    """End every run, and have everyone part."""
+    parts.roster.end_runs("the operator")
+    for player in parts.world.players.values():
+        parts.roster.part(player)
 
 
 def dismiss(parts: Parts, player: Text) -> None:

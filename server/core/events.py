@@ -154,6 +154,14 @@ class MonstersRezzed(NamedTuple):
     monsters: list[int]
 
 
+class Joined(NamedTuple):
+    player: int
+
+
+class Parted(NamedTuple):
+    player: int
+
+
 class RunStarted(NamedTuple):
     player: int
     returning: bool
@@ -213,6 +221,8 @@ class JobSent(NamedTuple):
 
     job: Callable[[Any], object]
     result: Any
+    reply: int | None = None
+    """If the script awaits the job's reply, the id to give it under."""
 
 
 # What players can see happen.
@@ -233,5 +243,5 @@ Visible = (
     | PropBroken
 )
 FromScript = ScriptFailed | ScriptWarned | JobSent
-FromPlayer = ChoiceMade | PropUsed | PropTouched | ActionPressed
+FromPlayer = Joined | Parted | ChoiceMade | PropUsed | PropTouched | ActionPressed
 CoreEvent = Visible | FromScript | FromPlayer | MonstersRezzed | RunStarted | RunRecord | Flooded

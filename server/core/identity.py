@@ -2,6 +2,11 @@
 
 from dataclasses import dataclass
 
+# How the owner of a profile begins.
+ACCOUNT = "account "
+GUEST = "guest "
+BOT = "bot "
+
 
 @dataclass(frozen=True)
 class Identity:
@@ -14,3 +19,12 @@ class Identity:
     """Whether it asked for compact views."""
     account: str | None = None
     """Their id in the host's own back end, if they came with a ticket from it."""
+    ticket: str | None = None
+    """That ticket's data, as JSON."""
+
+    @property
+    def owner(self) -> str:
+        """Whose profile is theirs."""
+        if self.account:
+            return ACCOUNT + self.account
+        return (BOT if self.bot else GUEST) + self.login

@@ -4,8 +4,10 @@ import math
 from typing import Any
 
 from rezhorde.protocol import limits
+from rezhorde.protocol.wire.messages import Refusal
 from rezhorde.server.core.reset import Reset
 from rezhorde.server.core.roster import Roster
+from rezhorde.server.core.state.board import Board
 from rezhorde.server.core.state.player import Player
 from rezhorde.server.core.state.saving import Saved
 from rezhorde.server.core.state.world import World
@@ -20,11 +22,12 @@ class Muster:
     """The people whose HUDs have spoken here. Only they are waited for while away."""
     _due_s: Saved[float]
 
-    def __init__(self, world: World, roster: Roster, reset: Reset, private: bool) -> None:
+    def __init__(self, world: World, roster: Roster, reset: Reset, board: Board) -> None:
         self._world = world
         self._roster = roster
         self._reset = reset
-        self._together = private and world.rules.start_together
+        self._board = board
+        self._together = bool(world.venue.code) and world.rules.start_together
         self._ready = []
         self._company = []
         self._due_s = math.inf
@@ -32,8 +35,13 @@ class Muster:
     def ask(self, player: Player) -> None:
         if not self._together or self._world.runners:
             self._let_in(player)
-        elif player.number not in self._ready:
+        elif player.number not in self._ready and self._is_allowed(player):
             self._ready.append(player.number)
+
+    def note_bye(self, player: Player) -> None:
+        """Nobody waits for them."""
+        self.withdraw(player)
+        self._company = [number for number in self._company if number != player.number]
 
     def withdraw(self, player: Player) -> None:
         self._ready = [number for number in self._ready if number != player.number]
@@ -72,7 +80,7 @@ class Muster:
         return has_spoken and not player.identity.bot and not self._world.reached(player.heard_s + limits.MUSTER_AWAY_S)
 
     def _is_present(self, player: Player) -> bool:
-        return not self._world.reached(player.heard_s + _PRESENT_S)
+        return player.present and not self._world.reached(player.heard_s + _PRESENT_S)
 
     def _away(self) -> list[int]:
         players = self._world.players.values()
@@ -82,7 +90,19 @@ class Muster:
         present = filter(self._is_present, self._world.players.values())
         return all(player.number in self._ready for player in present) and not self._away()
 
+    def _is_allowed(self, player: Player) -> bool:
+        """The banner is for HUDs that know no refusals."""
+        world = self._world
+        text = world.hooks.before_entry(player)
+        if player.refusal:
+            self._board.withdraw_banner(player.refusal[0].text, player)
+            player.refusal = None
+        if text:
+            player.refusal = (Refusal(id=world.new_id("refusal"), text=text), world.now_s + limits.REFUSAL_SHOWN_S)
+            self._board.show_banner(text, limits.REFUSAL_SHOWN_S, player)
+        return not text
+
     def _let_in(self, player: Player) -> None:
-        if not player.active:
+        if not player.active and self._is_allowed(player):
             self._reset.before_entry()
             self._roster.enter(player)

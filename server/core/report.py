@@ -22,6 +22,7 @@ class Report:
         self._world = parts.world
         self.game = parts.world.game
         self.epoch = parts.world.epoch
+        self.venue = parts.world.venue
         self.players: Collection[str] = parts.world.players
 
     @property
@@ -99,6 +100,19 @@ class Report:
 
     def columns_of(self, event: CoreEvent) -> tuple[float, ...] | None:
         return event_columns(event)
+
+    def present(self) -> int:
+        """How many have joined, and not parted."""
+        return sum(player.present for player in self._world.players.values())
+
+    def holds_profile(self, owner: str) -> bool:
+        return self._parts.profiles.holds(owner)
+
+    def profile_owners(self) -> list[str]:
+        return self._parts.profiles.owners()
+
+    def has_player(self, owner: str) -> bool:
+        return any(player.identity.owner == owner for player in self._world.players.values())
 
     def free_seats(self) -> int:
         return self._parts.roster.free_seats()

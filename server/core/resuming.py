@@ -36,6 +36,7 @@ def resume(parts: Parts, ended: tuple[RunRecord, ...]) -> None:
     if roll_call := parts.briefing.roll_call:
         roll_call.epoch = world.epoch
     world.history.restart(world.moment())
+    parts.post.resend_whole()
     _follow_script(parts)
 
 
@@ -43,8 +44,12 @@ def _follow_script(parts: Parts) -> None:
     """The game may have gained a script, or lost it."""
     if parts.world.hooks.scripted:
         parts.dispatcher.take_up_fight()
-    elif parts.memory.playing:
-        parts.keeping.after_script_is_gone()
+    else:
+        parts.post.show_nothing()
+        parts.memory.awaited.clear()
+        if parts.memory.playing:
+            parts.keeping.after_script_is_gone()
+    parts.memory.had_script = parts.world.hooks.scripted
 
 
 def _repeat_ending(parts: Parts, won: bool) -> None:

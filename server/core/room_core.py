@@ -13,6 +13,7 @@ from rezhorde.server.core.parts import Parts
 from rezhorde.server.core.report import Report
 from rezhorde.server.core.scripting.dispatcher import Watchdog
 from rezhorde.server.core.scripting.script import Script
+from rezhorde.server.core.venue import Venue
 
 
 class RoomCore:
@@ -24,18 +25,21 @@ class RoomCore:
         seed: int | None = None,
         script: Script | None = None,
         watchdog: Watchdog = lambda _handler, call: call(),
-        seats: int | None = None,
+        venue: Venue | None = None,
     ) -> None:
-        """`seats` makes it a private room, for so many players."""
-        self._parts = Parts(game, epoch, seed, script, watchdog, seats)
+        self._parts = Parts(game, epoch, seed, script, watchdog, venue or Venue())
         self.report = Report(self._parts)
 
     def from_hud(self, login: str, payload: bytes, into_tick_s: float = 0.0) -> list[ForPlayer]:
         """Handle a player's message, which came `into_tick_s` after the last tick."""
         parts = self._parts
         if parts.world.hooks.scripted:
-            return self._run(parts.inbox.read, login, payload, into_tick_s)
-        return parts.inbox.read(login, payload, into_tick_s)
+            replies = self._run(parts.inbox.read, login, payload, into_tick_s)
+        else:
+            replies = parts.inbox.read(login, payload, into_tick_s)
+        while parts.streams.arrived:
+            self._run(parts.streams.hand_over_next)
+        return replies
 
     def from_rezzer(self, login: str, frame: Frame | None) -> bool:
         """Take a frame, or None for one that could not be decoded. Gives whether it came under a current lease."""
@@ -58,6 +62,8 @@ class RoomCore:
             if world.game.props:
                 self._run(handling.note_touches, world)
             parts.reset.tick()
+        if parts.memory.awaited:
+            self.apply_replies()
         parts.dispatcher.check_state()
         world.close_tick()
         return parts.briefing.mail()
@@ -70,6 +76,12 @@ class RoomCore:
         self.apply_frames()
         self._parts.dispatcher.check_state()
         return snapshot.take(self._parts)
+
+    def remembers(self) -> bool:
+        """Whether it holds anything that outlasts a game: profiles, the post, the room's state or a job's reply."""
+        parts = self._parts
+        self.review_lent()
+        return parts.post.in_use or parts.profiles.in_use or bool(parts.memory.room or parts.memory.awaited)
 
     def take_events(self) -> list[CoreEvent]:
         """What has happened since this was last asked. Whoever drives the core must ask on every tick."""
@@ -87,6 +99,14 @@ class RoomCore:
         world = self._parts.world
         for player, button in handling.take_presses(world):
             self._run(handling.press, world, player, button)
+
+    def apply_replies(self) -> None:
+        for reply in self._parts.memory.take_replies():
+            self._run(self._parts.dispatcher.run_reply, reply)
+
+    def review_lent(self) -> None:
+        """Wait no longer to check what the script has done to shown state and profiles."""
+        self._parts.dispatcher.review_lent()
 
     def _run(self, rule: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
         """Run one rule to its end. Only then does the script hear what happened, and have its say."""

@@ -10,12 +10,13 @@ from rezhorde.protocol import limits
 from rezhorde.protocol.space.neighbours import nearest
 from rezhorde.protocol.wire.messages import RunState, Summary
 from rezhorde.server.core.denials import NotFound, Unavailable
-from rezhorde.server.core.events import RunRecord, RunStarted
+from rezhorde.server.core.events import Joined, Parted, RunRecord, RunStarted
 from rezhorde.server.core.identity import Identity
 from rezhorde.server.core.keeping import Keeping
 from rezhorde.server.core.state.beside import beside
 from rezhorde.server.core.state.outcome import outcome_of
 from rezhorde.server.core.state.player import Player
+from rezhorde.server.core.state.post import Post
 from rezhorde.server.core.state.saving import Saved
 from rezhorde.server.core.state.world import INSTANT_S, World
 
@@ -36,8 +37,9 @@ class Roster:
     _unseen: Saved[dict[str, _Unseen]]
     """The last runs of forgotten players who never saw them end, oldest first."""
 
-    def __init__(self, world: World, keeping: Keeping, seats: int) -> None:
-        self._most_players = seats
+    def __init__(self, world: World, keeping: Keeping, post: Post) -> None:
+        self._most_players = world.venue.seats
+        self._post = post
         self._world = world
         self._keeping = keeping
         self._unseen = {}
@@ -65,7 +67,7 @@ class Roster:
 
     def require_seat(self) -> None:
         if len(self._world.players) >= self._most_players and not self._absent():
-            place = "arena" if self._most_players == limits.PLAYERS else "room"
+            place = "room" if self._world.venue.code else "arena"
             raise Unavailable(f"the {place} is full: it holds {self._most_players} players")
 
     def _absent(self) -> list[Player]:
@@ -75,7 +77,7 @@ class Roster:
             player
             for player in world.players.values()
             if not player.active
-            and world.reached(player.heard_s + limits.SEAT_HELD_S)
+            and (not player.present or world.reached(player.heard_s + limits.SEAT_HELD_S))
             and world.reached(player.granted_s + world.rules.call_interval_s)
         ]
 
@@ -83,6 +85,9 @@ class Roster:
         world = self._world
         if player := world.players.get(identity.login):
             player.identity = identity
+            if not (player.present or returning):
+                player.heard_s = world.now_s
+                self._join(player)
             return
         self.require_seat()
         if len(world.players) >= self._most_players:
@@ -95,6 +100,8 @@ class Roster:
             player.state = unseen.state
             player.summary = unseen.summary
         world.players[identity.login] = world.numbered[player.number] = player
+        self._post.open_box(player)
+        self._join(player)
 
     def hear(self, player: Player) -> None:
         now_s = self._world.now_s
@@ -102,10 +109,19 @@ class Roster:
             player.run.offline_s += now_s - player.heard_s
         player.heard_s = now_s
         player.listening = True
+        if not player.present:
+            self._join(player)
+
+    def part(self, player: Player) -> None:
+        """They are remembered for a while, in case they come back."""
+        player.listening = False
+        if player.present:
+            player.present = False
+            self._world.emit(Parted(player.number))
 
     def dismiss(self, player: Player, cause: str = "the operator") -> None:
         self.end_run(player, cause)
-        del self._world.players[player.identity.login], self._world.numbered[player.number]
+        self._remove(player)
 
     def enter(self, player: Player) -> None:
         world = self._world
@@ -182,7 +198,7 @@ class Roster:
         for player in [player for player in world.players.values() if player.heard_s <= quiet_since_s]:
             if world.reached(player.heard_s + world.rules.silence_s):
                 self.end_run(player, "silence")
-                player.listening = False
+                self.part(player)
             if not player.active and world.reached(player.heard_s + remembered_s):
                 long_silent.append(player)
         for player in self._keeping.to_forget(long_silent):
@@ -196,8 +212,17 @@ class Roster:
         for player in self._world.runners.values():
             self._record(player, None)
 
-    def _forget(self, player: Player) -> None:
+    def _join(self, player: Player) -> None:
+        player.present = True
+        self._world.emit(Joined(player.number))
+
+    def _remove(self, player: Player) -> None:
+        self.part(player)
+        self._post.close_box(player)
         del self._world.players[player.identity.login], self._world.numbered[player.number]
+
+    def _forget(self, player: Player) -> None:
+        self._remove(player)
         if player.summary and player.heard_s < player.ended_s:
             self._unseen[player.identity.login] = _Unseen(
                 self._world.now_s, player.run.number, player.state, player.summary

@@ -1,10 +1,14 @@
-"""What is kept of one room: its snapshot, its recording and its results."""
+"""What is kept of one room: its snapshot, its recording, its results and its players' profiles.
+
+Only what a written snapshot holds is stored as a profile, or told to a HUD as kept. A crash thus undoes a grant and
+its cause together, or neither.
+"""
 
 import asyncio
 import contextlib
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from rezhorde.protocol import limits
 from rezhorde.server.core import commands, events
@@ -13,6 +17,7 @@ from rezhorde.server.core.identity import Identity
 from rezhorde.server.core.room_core import RoomCore
 from rezhorde.server.replays.recorder import Recorder
 from rezhorde.server.replays.recordings import Recordings
+from rezhorde.server.storage.profiles import ProfileStore
 from rezhorde.server.storage.scores import Scores
 from rezhorde.server.storage.snapshots import SnapshotFile
 from rezhorde.server.storage.tables import StoredRun
@@ -21,11 +26,14 @@ log = logging.getLogger("rezhorde.server")
 
 
 class Archive:
-    def __init__(self, file: SnapshotFile, scores: Scores, recordings: Recordings, room: str | None) -> None:
+    def __init__(
+        self, file: SnapshotFile, scores: Scores, recordings: Recordings, profiles: ProfileStore, room: str | None
+    ) -> None:
         self._room = room
         self._file = file
         self._scores = scores
         self._recordings = recordings
+        self._profiles = profiles
         self._recorder: Recorder | None = None
         self._lost: dict[tuple[int, int], str | None] = {}
         """The recording of each run that the last restart lost."""
@@ -37,6 +45,7 @@ class Archive:
         """Turn to the room's new core. A game that is not `lasting` is neither recorded nor ever resumed."""
         self._core = core
         self._source = source
+        self._can_be_saved = True
         self._game_name = core.report.game.name if lasting else ""
         # Only a reload brings a core whose runs have begun.
         if self._recorder and core.report.active:
@@ -64,13 +73,15 @@ class Archive:
         ended = [event for event in core.take_events() if isinstance(event, events.RunRecord) and event.cause]
         if self._recorder:
             self._recorder.carry_on(snapshot.header.recordings)
-        for record in snapshot.ended:
+        for record in (*snapshot.header.results, *snapshot.ended):
             self._store_run(record)
         for record in ended:
             if record not in snapshot.ended:
                 self.note(record)
+        core.apply(commands.give_up_jobs)
         if snapshot.is_stale:
-            self._file.set_aside(f"it is over {limits.SNAPSHOT_AGE_S:.0f} s old")
+            if core.report.active or not core.remembers():
+                self._file.set_aside(f"it is over {limits.SNAPSHOT_AGE_S:.0f} s old")
             core.apply(commands.abandon)
             return True
         report = core.report
@@ -83,13 +94,14 @@ class Archive:
         self._lost = {(run.epoch, run.run): run.recording for run in checkpoints}
         self._core.apply(commands.end_lost_runs, [_record_of(run) for run in checkpoints])
 
-    def note(self, event: events.CoreEvent) -> None:
+    def note(self, event: events.CoreEvent, committed: bool = False) -> None:
+        """`committed` says that the snapshot already shows it."""
         if self._recorder:
             self._recorder.note(event)
         if not isinstance(event, events.RunRecord):
             return
         # The snapshot first: a run that is stored as ended must never be resumed.
-        if event.cause:
+        if event.cause and not committed:
             self._file.note_end(event)
         self._store_run(event)
         if event.cause and not event.who.bot and event.survived_s >= limits.SHORTEST_RUN_S:
@@ -104,24 +116,28 @@ class Archive:
 
     async def keep_snapshots(self, take: Callable[[], bytes]) -> None:
         due_s = time.monotonic() + limits.SNAPSHOT_EVERY_S
-        while await self.save(take):
+        while True:
+            await self.save(take)
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self.snapshot_wanted.wait(), max(0.0, due_s - time.monotonic()))
             due_s = time.monotonic() + limits.SNAPSHOT_EVERY_S
 
-    async def save(self, take: Callable[[], bytes]) -> bool:
-        """Gives False if the core cannot be saved, which is no reason to stop the fight or the other rooms' saving."""
+    async def save(self, take: Callable[[], bytes]) -> None:
         self.snapshot_wanted.clear()
-        try:
-            if self._core.report.is_blank:
-                self.discard_snapshot()
-            else:
-                await self._file.write(take(), self._game_name, self._unfinished(), self._source)
-        except Exception:
-            log.exception("no snapshot can be taken, so a restart would end the fight")
-            self.discard_snapshot()
-            return False
-        return True
+        core, data = self._core, self._take(take)
+        unkept = core.apply(commands.unkept)
+        if data:
+            await self._file.write(data, self._game_name, self._unfinished(), self._source)
+        self._hand_over(core, unkept)
+
+    def commit(self, take: Callable[[], bytes], results: Sequence[events.RunRecord] = ()) -> None:
+        """Save at once, for what cannot wait for the next snapshot: a result, or a profile that is needed elsewhere."""
+        core, data = self._core, self._take(take)
+        unkept = core.apply(commands.unkept)
+        if data:
+            self._file.write_now(data, self._game_name, self._unfinished(), self._source, results)
+        self._hand_over(core, unkept)
+        self._profiles.secure(core.report.game.name, core.report.profile_owners())
 
     async def save_at_stop(self, take: Callable[[], bytes]) -> None:
         """A server that is told to stop has not died of its snapshot, however short its life was."""
@@ -139,6 +155,24 @@ class Archive:
         if self._recorder:
             self._recorder.close()
         self._recorder = None
+
+    def _take(self, take: Callable[[], bytes]) -> bytes | None:
+        """A core that cannot be saved is no reason to stop the fight, or to withhold its profiles."""
+        try:
+            if (self._core.remembers() or not self._core.report.is_blank) and self._can_be_saved:
+                return take()
+        except Exception:
+            log.exception("no snapshot can be taken, so a restart would end the fight")
+            self._can_be_saved = False
+        self.discard_snapshot()
+        return None
+
+    def _hand_over(self, core: RoomCore, kept: commands.Unkept) -> None:
+        game = core.report.game.name
+        for profile in kept.profiles:
+            self._profiles.put(game, profile)
+        self._profiles.secure(game, kept.gone)
+        core.apply(commands.note_kept, kept)
 
     def _unfinished(self) -> dict[str, list[int]]:
         return self._recorder.unfinished() if self._recorder else {}

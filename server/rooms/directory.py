@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import logging
 import re
 import secrets
@@ -10,14 +11,18 @@ from collections import Counter, defaultdict
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
+from rezhorde.protocol.game.options import Chosen
 from rezhorde.protocol.wire.topics import Topics
 from rezhorde.server.accounts.logins import Logins
 from rezhorde.server.broker_link import BrokerLink
 from rezhorde.server.core import commands
 from rezhorde.server.core.events import RESTART
+from rezhorde.server.core.identity import Identity
+from rezhorde.server.core.venue import Venue
 from rezhorde.server.package import BrokenSave, Package
 from rezhorde.server.replays.recordings import Recordings
 from rezhorde.server.rooms.archive import Archive
+from rezhorde.server.rooms.arrivals import Arrivals
 from rezhorde.server.rooms.offers import Offers
 from rezhorde.server.rooms.pool import Pool
 from rezhorde.server.rooms.room import Room, Shared
@@ -27,9 +32,10 @@ from rezhorde.server.rooms.vacancy import Held, Use, giving_way
 from rezhorde.server.settings import Settings
 from rezhorde.server.storage import snapshots, tables
 from rezhorde.server.storage.journal import Journal
+from rezhorde.server.storage.profiles import ProfileStore
 from rezhorde.server.storage.scores import Scores
 from rezhorde.server.storage.store import StorageError, Store
-from rezhorde.server.storage.tables import ClosedRoom, StoredRun
+from rezhorde.server.storage.tables import ClosedRoom, StoredRoom, StoredRun
 
 log = logging.getLogger("rezhorde.server")
 
@@ -71,14 +77,17 @@ class Directory:
         self._recordings = recordings
         self.open: dict[str | None, Room] = {}
         self.pool = Pool(self.open, lambda: self._rezzers_clock_s(broker), settings.seed)
-        self.router = Router(self.open, Topics(settings.arena), logins, broker.link.publish, self.pool.hear)
+        self._profiles = ProfileStore(store, journal)
+        self.arrivals = Arrivals(self.open, logins, self._profiles, lambda who, why: self.router.shut_out(who, why))
+        topics, publish = Topics(settings.arena), broker.link.publish
+        self.router: Router = Router(self.open, topics, logins, publish, self.pool.hear, self.arrivals.readmit)
         self._shared = Shared(broker, self.router, self.pool, logins, settings.seed)
         self.offers = Offers([settings.package, *settings.offers])
         scores.offer(package.game for package in self.offers.games.values())
         self.past_counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         """What closed rooms counted, by game, so that no metric falls."""
         self._divided_s = time.monotonic()
-        self.main = self._add(settings.package, MAIN, seats=None)
+        self.main = self._add(settings.package, Venue(MAIN))
 
     def private(self) -> list[Room]:
         return [room for room in self.open.values() if room is not self.main]
@@ -109,47 +118,42 @@ class Directory:
             raise Refused(503, f"all {most} of this host's rooms are taken; try again later")
         return self.open[code]
 
-    async def create(self, package: Package, opener: str | None = None) -> Room:
-        """A room that comes back after a restart. `opener` is a guest's address."""
-        self.require_vacancy(opener)
-        code = self._unused_code()
+    def create(
+        self, package: Package, opener: str | None = None, options: Chosen | None = None, listed: bool = False
+    ) -> Room:
+        """A room that comes back after a restart. `opener` is a guest's address or account."""
+        old = self.require_vacancy(opener)
+        stored = StoredRoom(self._unused_code(), package.game.name, bool(opener), json.dumps(options or {}), listed)
         try:
-            await self._store.write(tables.add_room, code, package.game.name, opener is not None)
+            self._journal.keep_if_roomy(stored)
         except StorageError as error:
             raise Refused(503, f"the room cannot be stored: {error}") from error
-        # Only now, or a room could give way to one that cannot be stored.
-        try:
-            if old := self.require_vacancy(opener):
-                self.close(old)
-                log.info("%s has given way to a new one", old.name)
-        except (Refused, StorageError):
-            self._journal.try_to_keep(ClosedRoom(code))
-            raise
-        room = self._add(package, code, limits.ROOM_PLAYERS)
+        if old:
+            self.discard(old)
+            log.info("%s has given way to a new one", old.name)
+        room = self._add(package, _venue_of(stored))
         room.use = Use(opener, time.monotonic())
         log.info("%s, of %s, has opened", room.name, package.game.name)
         return room
 
     def create_unstored(self, package: Package, seats: int) -> Room:
-        return self._add(package, self._unused_code(), seats)
+        return self._add(package, Venue(self._unused_code(), seats=seats))
 
     async def reopen(self) -> None:
         """Bring back the stored rooms whose games are still on offer, and end the runs that have not come back."""
-        for code, game in (await self._store.read(tables.rooms)).items():
-            if ClosedRoom(code).subject in self._journal.waiting:
-                continue
-            if game in self.offers.games and len(self.private()) < self._settings.rooms:
-                self._add(self.offers.games[game], code, limits.ROOM_PLAYERS)
-            else:
-                log.warning("a room of %s is closed, since that game is not offered or --rooms is too low", game)
-                self._journal.queue(ClosedRoom(code))
-        for code in await self._store.read(tables.guests_rooms) & self.open.keys():
-            # Addresses are not stored, so each such room counts as another guest's.
-            self.open[code].use = Use(opener=code, opened_s=time.monotonic(), heard_s=time.monotonic())
+        await self._profiles.load()
+        latest = {room.subject: room for room in await self._store.read(tables.rooms)} | self._journal.waiting
+        for stored in latest.values():
+            if isinstance(stored, StoredRoom):
+                self._reopen(stored)
         with contextlib.suppress(OSError):
             snapshots.discard_rooms(self._settings.data, but=self.open)
         going_on = {run for room in self.open.values() for run in room.core.report.runs()}
-        self._end_lost_runs([run for run in await self._scores.open_runs() if (run.epoch, run.run) not in going_on])
+        lost = [run for run in await self._scores.open_runs() if (run.epoch, run.run) not in going_on]
+        for room in self.open.values():
+            runners = [Identity(run.login, run.name, account=run.account) for run in lost if run.room == room.code]
+            await self.arrivals.catch_up(room, room.core.report.profile_owners() + [who.owner for who in runners])
+        self._end_lost_runs(lost)
         for room in self.open.values():
             self._dismiss_those_gone(room)
 
@@ -187,7 +191,7 @@ class Directory:
                 log.error("%s has failed", room.name, exc_info=room.failure)
             if room.failure or unused_s > limits.ROOM_IDLE_S:
                 self.discard(room)
-            elif not (room.asleep or room.core.report.active) and unused_s > rules.silence_s + rules.reset_s:
+            elif not room.asleep and _is_deserted(room) and unused_s > rules.silence_s + rules.reset_s:
                 room.sleep()
 
     def _divide_thread(self) -> None:
@@ -206,10 +210,21 @@ class Directory:
         code = "".join(secrets.choice(_LETTERS) for _ in range(_CODE_LENGTH))
         return self._unused_code() if code in self.open else code
 
-    def _add(self, package: Package, code: str | None, seats: int | None) -> Room:
+    def _reopen(self, stored: StoredRoom) -> None:
+        if stored.game not in self.offers.games or len(self.private()) >= self._settings.rooms:
+            log.warning("a room of %s is closed, since that game is not offered or --rooms is too low", stored.game)
+            self._journal.queue(ClosedRoom(stored.code))
+            return
+        room = self._add(self.offers.games[stored.game], _venue_of(stored))
+        if stored.by_guest:
+            # Addresses are not stored, so each such room counts as another guest's.
+            room.use = Use(opener=stored.code, opened_s=time.monotonic(), heard_s=time.monotonic())
+
+    def _add(self, package: Package, venue: Venue) -> Room:
         """It goes on from its snapshot, if it has one."""
-        archive = Archive(snapshots.SnapshotFile(self._settings.data, code), self._scores, self._recordings, code)
-        room = self.open[code] = Room(self._shared, archive, package, code, seats)
+        file = snapshots.SnapshotFile(self._settings.data, venue.code)
+        archive = Archive(file, self._scores, self._recordings, self._profiles, venue.code)
+        room = self.open[venue.code] = Room(self._shared, archive, package, venue)
         self.pool.expect_back(room)
         return room
 
@@ -244,7 +259,17 @@ class Directory:
             elif logins.room_of(login) != room.code:
                 room.apply(commands.move_out, login)
             else:
-                room.apply(commands.admit_player, who)
+                room.apply(commands.admit_player, who, returning=True)
+
+
+def _venue_of(stored: StoredRoom) -> Venue:
+    return Venue(stored.code, json.loads(stored.options), bool(stored.listed))
+
+
+def _is_deserted(room: Room) -> bool:
+    """The script must hear everyone part before its room sleeps, unless a pause keeps that from happening."""
+    report = room.core.report
+    return not report.active and (report.paused or not report.present())
 
 
 def counts_of(room: Room) -> Counter[str]:

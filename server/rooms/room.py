@@ -19,6 +19,7 @@ from rezhorde.server.core import commands, events
 from rezhorde.server.core.commands import Command, P, R
 from rezhorde.server.core.mail import ForPlayer
 from rezhorde.server.core.room_core import RoomCore
+from rezhorde.server.core.venue import Venue
 from rezhorde.server.metrics import TickTimes
 from rezhorde.server.package import Package
 from rezhorde.server.rooms.archive import Archive
@@ -28,6 +29,7 @@ from rezhorde.server.rooms.pool import Pool
 from rezhorde.server.rooms.routing import Router
 from rezhorde.server.rooms.script_jobs import ScriptJobs
 from rezhorde.server.rooms.script_monitor import ScriptMonitor
+from rezhorde.server.rooms.seats import Holds
 from rezhorde.server.rooms.shares import LONG_WORK_S, Share
 from rezhorde.server.rooms.vacancy import Use
 from rezhorde.server.storage.tables import StoredRun
@@ -54,18 +56,19 @@ class Shared:
 
 
 class Room:
-    def __init__(self, shared: Shared, archive: Archive, package: Package, code: str | None, seats: int | None) -> None:
+    def __init__(self, shared: Shared, archive: Archive, package: Package, venue: Venue) -> None:
         self._shared = shared
         self._archive = archive
-        self.code = code
-        self._seats = seats
+        self._venue = venue
+        self.code = code = venue.code
         self.name = f"the room {code}" if code else "the main room"
         self.scripts = ScriptMonitor(self.name)
-        self._jobs = ScriptJobs(self.scripts)
+        self._jobs = ScriptJobs(self.scripts, self._answer_job)
         self.times = TickTimes()
         self.tenant: Callable[[events.CoreEvent], None] | None = None
         """Whoever has leased the room. They are told its events, and their game is not kept."""
         self.use = Use()
+        self.holds = Holds()
         self.share = Share()
         self.intake = Intake()
         self.failure: BaseException | None = None
@@ -101,7 +104,14 @@ class Room:
         while self._tasks:
             self._tasks.pop().cancel()
         self._shared.pool.release(self)
-        self._archive.discard_snapshot()
+        if self.core.remembers():
+            self.commit()
+        else:
+            self._archive.discard_snapshot()
+
+    def commit(self) -> None:
+        """Write a snapshot and store the profiles now."""
+        self._archive.commit(self._snapshot)
 
     def halt(self) -> None:
         """For good."""
@@ -121,20 +131,24 @@ class Room:
         try:
             for who in self.core.report.listeners():
                 self._shared.router.shut_out(who, "room_closed")
-            self.apply(commands.end_runs, "the operator")
+            self._empty()
         finally:
             self._archive.stop_recording()
             self._archive.discard_snapshot()
 
     def change_game(self, package: Package, tenant: Callable[[events.CoreEvent], None] | None = None) -> None:
         """End every run, and start another game."""
-        self.apply(commands.end_runs, "the operator")
+        self._empty()
+        self._jobs.forget_replies()
         self.tenant = tenant
         self._start(package)
 
     def reload(self, package: Package) -> None:
-        """Carry the fight on under new rules."""
-        self._start(package, self._snapshot())
+        """Carry the fight on under new rules. Profiles belong to a game's name, so they cannot follow a new one."""
+        if package.game.name != self.package.game.name and self.core.report.profile_owners():
+            self.change_game(package)
+        else:
+            self._start(package, self._snapshot())
 
     def apply(self, command: Command[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
         result = self.core.apply(command, *args, **kwargs)
@@ -196,12 +210,21 @@ class Room:
             seed=self._shared.seed,
             script=package.script,
             watchdog=self.scripts.run_handler,
-            seats=self._seats,
+            venue=self._venue,
         )
         if snapshot:
             self.core.apply(commands.restore, snapshot)
             self.core.apply(commands.resume)
         self._archive.follow(self.core, package.source, lasting=self.tenant is None)
+
+    def _empty(self) -> None:
+        self.apply(commands.empty_room)
+        if self.core.remembers():
+            self.commit()
+
+    def _answer_job(self, reply: int, result: object, error: str | None) -> None:
+        self.core.apply(commands.answer_job, reply, result, error)
+        self.wake()
 
     def _snapshot(self) -> bytes:
         """Events are no part of it, and the frames that were waiting may bring more."""
@@ -214,8 +237,14 @@ class Room:
         return self._snapshot()
 
     def _route_events(self) -> None:
-        for event in self.core.take_events():
-            self._archive.note(event)
+        happened = self.core.take_events()
+        # A result is stored at once, and so must all be that led to it.
+        if committed := bool(happened and _results_in(happened)) and self.core.remembers():
+            self.core.apply_frames()
+            happened += self.core.take_events()
+            self._archive.commit(lambda: self.share.spend_on(self.core.snapshot), _results_in(happened))
+        for event in happened:
+            self._archive.note(event, committed)
             if self.tenant:
                 self.tenant(event)
             match event:
@@ -235,3 +264,7 @@ class Room:
             self.halt()
             self._archive.note_crash()
             self.failure = task.exception()
+
+
+def _results_in(happened: list[events.CoreEvent]) -> list[events.RunRecord]:
+    return [event for event in happened if isinstance(event, events.RunRecord) and event.cause and not event.who.bot]

@@ -51,7 +51,10 @@ class Router:
         logins: LoginsLike,
         publish: Callable[[str, bytes], None],
         on_heartbeat: Callable[[str, Frame], None],
+        readmit: Callable[[str | None, Identity], None] | None = None,
     ) -> None:
+        """`readmit` puts a known login back in its room, by that room's code. By default it brings no profile."""
+        self._admit = readmit or (lambda code, who: rooms[code].apply(admit_player, who, returning=True))
         self._rooms = rooms
         self._topics = topics
         self._hud_topics = topics.send("")
@@ -136,7 +139,7 @@ class Router:
         if who is None:
             return self._logins.why_shut_out(login)
         try:
-            room.apply(admit_player, who, returning=True)
+            self._admit(room.code, who)
         except Unavailable:
             return "full"
         return None

@@ -19,14 +19,22 @@ _WATCH_S = 0.02
 
 
 class ScriptJobs:
-    def __init__(self, monitor: ScriptMonitor) -> None:
+    def __init__(self, monitor: ScriptMonitor, answer: Callable[[int, object, str | None], None]) -> None:
+        """`answer` gets each reply that is awaited: its id, and the result or the error."""
+        self._answer = answer
+        self._awaited: dict[int, JobSent] = {}
         self._monitor = monitor
         self.running: set[asyncio.Task[None]] = set()
         self._threads = 0
         self._starting = asyncio.Lock()
         self._next_step_s = 0.0
 
+    def forget_replies(self) -> None:
+        self._awaited.clear()
+
     def start(self, sent: JobSent) -> None:
+        if sent.reply is not None:
+            self._awaited[sent.reply] = sent
         if len(self.running) >= limits.SCRIPT_JOBS:
             self._fail(sent, RezhordeError(f"{limits.SCRIPT_JOBS} jobs are still running, so a result was dropped"))
             return
@@ -42,12 +50,15 @@ class ScriptJobs:
                 outcome = sent.job(sent.result) if is_async else await self._run_in_thread(sent)
                 # A plain function may be a decorator's wrapper round an async one.
                 if inspect.iscoroutine(outcome):
-                    await stepwise(outcome, functools.partial(self._run_step, sent), self._let_others_catch_up)
+                    run_step = functools.partial(self._run_step, sent)
+                    outcome = await stepwise(outcome, run_step, self._let_others_catch_up)
         except SystemExit:
             self._fail(sent, RezhordeError("a job may not end the server"))
         except Exception as error:
             late = RezhordeError(f"{sent.job.__name__} has not finished within {limits.SCRIPT_JOB_S:g} s")
             self._fail(sent, late if patience.expired() else error)
+        else:
+            self._reply(sent, outcome, None)
 
     def _run_step(self, sent: JobSent, step: Callable[[], object]) -> object:
         start_s = time.monotonic()
@@ -81,7 +92,14 @@ class ScriptJobs:
 
     def _fail(self, sent: JobSent, error: Exception) -> None:
         code = sent.job.__code__
-        self._monitor.report_failure(ScriptFailed(*explain(error, code.co_filename, code.co_firstlineno)))
+        failure = ScriptFailed(*explain(error, code.co_filename, code.co_firstlineno))
+        self._monitor.report_failure(failure)
+        self._reply(sent, None, failure.what)
+
+    def _reply(self, sent: JobSent, result: object, error: str | None) -> None:
+        if sent.reply is not None and self._awaited.get(sent.reply) is sent:
+            del self._awaited[sent.reply]
+            self._answer(sent.reply, result, error)
 
 
 async def _threads_compute() -> bool:

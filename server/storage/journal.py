@@ -35,7 +35,8 @@ class Journal:
         self._file = _File(data / FILE_NAME)
         self.waiting: dict[Subject, Change] = {change.subject: change for change in self._file.read()}
         """Whoever reads the database at the start must take these into account."""
-        self._promised = set(self.waiting)
+        self._promised = dict(self.waiting)
+        """Of each subject that waits, the last change that the file has."""
         self.on_written: Callable[[list[Change]], None] = lambda changes: None
         self._wanted = asyncio.Event()
         self._failing = False
@@ -46,7 +47,7 @@ class Journal:
             self._file.append(change)
         except OSError as error:
             raise StorageError(error.strerror or str(error)) from error
-        self._promised.add(change.subject)
+        self._promised[change.subject] = change
         self.queue(change)
 
     def keep_if_roomy(self, change: Change) -> None:
@@ -63,6 +64,9 @@ class Journal:
             self.queue(change)
             return False
         return True
+
+    def has_kept(self, change: Change) -> bool:
+        return self._promised.get(change.subject) is change
 
     def queue(self, change: Change) -> None:
         """For what a kill may lose."""
@@ -97,7 +101,7 @@ class Journal:
         for change in batch:
             if self.waiting.get(change.subject) is change:
                 del self.waiting[change.subject]
-                self._promised.discard(change.subject)
+                self._promised.pop(change.subject, None)
         with contextlib.suppress(OSError):
             self._shorten_file()
         self.on_written(batch)

@@ -9,7 +9,7 @@ import contextlib
 import logging
 import os
 import time
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from pathlib import Path
@@ -46,6 +46,8 @@ class Header(BaseModel, allow_inf_nan=False):
     """How many servers in a row have resumed it, none of which has lasted yet."""
     recordings: dict[str, list[int]]
     """The numbers of the runs in each recording that is open."""
+    results: list[RunRecord] = []
+    """Those that it shows as ended, and that were not yet stored when it was written."""
 
 
 class Snapshot(NamedTuple):
@@ -75,7 +77,7 @@ class SnapshotFile:
         self._resumes = 0
         self._resumed_s = 0.0
         self._ended_meanwhile: list[RunRecord] | None = None
-        """While one is being written: the runs that have ended since it was taken."""
+        """While one is being written, and is not overtaken: the runs that have ended since it was taken."""
         self._failing = False
 
     @property
@@ -106,25 +108,37 @@ class SnapshotFile:
             self._path.replace(self._path.with_suffix(".set-aside"))
 
     def discard(self) -> None:
-        for path in (self._path, self._path.with_suffix(".draft")):
+        for path in (self._path, self._path.with_suffix(".draft"), self._path.with_suffix(".urgent")):
             with contextlib.suppress(OSError):
                 path.unlink()
 
     async def write(self, data: bytes, game: str, recordings: dict[str, list[int]], source: str = "") -> None:
         """One at a time. It is not flushed to the disk: it need only outlast the process."""
-        resumes = self._resumes if self.on_probation else 0
-        header = Header(game=game, source=source, taken_at=time.time(), resumes=resumes, recordings=recordings)
+        header = self._header(game, recordings, source)
         self._ended_meanwhile = []
         try:
-            draft = await asyncio.get_running_loop().run_in_executor(_writer, self._write_draft, header, data)
-            for record in self._ended_meanwhile:
-                _append(draft, record)
-            draft.replace(self._path)
-            self._failing = False
+            loop = asyncio.get_running_loop()
+            draft = await loop.run_in_executor(_writer, self._write_draft, header, data, ".draft")
+            if self._ended_meanwhile is not None:
+                for record in self._ended_meanwhile:
+                    _append(draft, record)
+                draft.replace(self._path)
+                self._failing = False
         except OSError as error:
             self._give_up(error)
         finally:
             self._ended_meanwhile = None
+
+    def write_now(
+        self, data: bytes, game: str, recordings: dict[str, list[int]], source: str, results: Sequence[RunRecord]
+    ) -> None:
+        """It overtakes one that is being written."""
+        self._ended_meanwhile = None
+        try:
+            self._write_draft(self._header(game, recordings, source, results), data, ".urgent").replace(self._path)
+            self._failing = False
+        except OSError as error:
+            self._give_up(error)
 
     def note_end(self, record: RunRecord) -> None:
         """At once, before any view shows the result: a run that was seen to end must not be resumed."""
@@ -137,11 +151,20 @@ class SnapshotFile:
         except OSError as error:
             self._give_up(error)
 
-    def _write_draft(self, header: Header, data: bytes) -> Path:
+    def _header(
+        self, game: str, recordings: dict[str, list[int]], source: str, results: Sequence[RunRecord] = ()
+    ) -> Header:
+        resumes = self._resumes if self.on_probation else 0
+        return Header(
+            game=game, source=source, taken_at=time.time(), resumes=resumes, recordings=recordings, results=[*results]
+        )
+
+    def _write_draft(self, header: Header, data: bytes, suffix: str) -> Path:
         self._path.parent.mkdir(mode=0o700, exist_ok=True)
-        draft = self._path.with_suffix(".draft")
+        draft = self._path.with_suffix(suffix)
         with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-            file.writelines([_FIRST_LINE, framed(msgpack.packb(header.model_dump())), framed(data)])
+            fields = dict(header, results=[run._asdict() for run in header.results])
+            file.writelines([_FIRST_LINE, framed(msgpack.packb(fields, default=asdict)), framed(data)])
         return draft
 
     def _give_up(self, error: OSError) -> None:

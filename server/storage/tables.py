@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from rezhorde.protocol import limits
+from rezhorde.server.core.identity import GUEST
 from rezhorde.server.storage.store import Connection
 
 # The n-th script takes a database from version n to version n + 1. A released script never changes.
@@ -49,6 +50,15 @@ MIGRATIONS = (
         WHERE ranked AND cause IS NOT NULL;
     CREATE INDEX open_runs ON runs (epoch) WHERE cause IS NULL;
     """,
+    """
+    ALTER TABLE rooms ADD COLUMN options TEXT NOT NULL DEFAULT '{}';
+    ALTER TABLE rooms ADD COLUMN listed INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE logins ADD COLUMN ticket TEXT;
+    CREATE TABLE profiles (
+        owner TEXT NOT NULL, game TEXT NOT NULL, revision INTEGER NOT NULL, data TEXT NOT NULL,
+        PRIMARY KEY (owner, game)
+    );
+    """,
 )
 # The columns that order a table, from the most telling. Of equal runs, the earlier is ahead.
 _RANK_BY = {"survival": ("survived_s", "kills"), "points": ("points", "survived_s")}
@@ -66,6 +76,8 @@ class StoredLogin(NamedTuple):
     room: str | None = None
     account: str | None = None
     compact: bool = False
+    ticket: str | None = None
+    """The data of the ticket that opened it, as JSON."""
 
     @property
     def subject(self) -> Subject:
@@ -87,6 +99,31 @@ class IssuedLogins(NamedTuple):
     @property
     def subject(self) -> Subject:
         return "series", self.series
+
+
+class StoredProfile(NamedTuple):
+    owner: str
+    game: str
+    revision: int
+    data: str
+    """As JSON. A deleted one stays as null, so that no older copy can come back."""
+
+    @property
+    def subject(self) -> Subject:
+        return "profile", self.owner, self.game
+
+
+class StoredRoom(NamedTuple):
+    code: str
+    game: str
+    by_guest: bool = False
+    options: str = "{}"
+    """As JSON."""
+    listed: bool = False
+
+    @property
+    def subject(self) -> Subject:
+        return "room", self.code
 
 
 class ClosedRoom(NamedTuple):
@@ -153,7 +190,7 @@ class ScoreTable(NamedTuple):
 
 
 # These names and their fields are part of the journal's format.
-Change = StoredRun | SupersededRun | StoredLogin | RevokedLogin | IssuedLogins | ClosedRoom
+Change = StoredRun | SupersededRun | StoredLogin | RevokedLogin | IssuedLogins | StoredProfile | StoredRoom | ClosedRoom
 
 
 def apply_changes(db: Connection, changes: Iterable[Change]) -> None:
@@ -165,11 +202,16 @@ def apply_changes(db: Connection, changes: Iterable[Change]) -> None:
             case SupersededRun():
                 db.execute("UPDATE runs SET ranked = FALSE WHERE epoch = ? AND run = ?", change)
             case StoredLogin():
-                db.execute("REPLACE INTO logins VALUES (?,?,?,?,?,?,?,?)", change)
+                db.execute("REPLACE INTO logins VALUES (?,?,?,?,?,?,?,?,?)", change)
             case RevokedLogin():
                 db.execute("DELETE FROM logins WHERE login = ?", change)
+                db.execute("DELETE FROM profiles WHERE owner = ?", (GUEST + change.login,))
             case IssuedLogins():
                 db.execute("REPLACE INTO meta VALUES (?, ?)", change)
+            case StoredProfile():
+                _write_profile(db, change)
+            case StoredRoom():
+                db.execute("REPLACE INTO rooms VALUES (?,?,?,?,?)", change)
             case ClosedRoom():
                 db.execute("DELETE FROM rooms WHERE code = ?", change)
 
@@ -183,17 +225,18 @@ def logins(db: Connection) -> list[StoredLogin]:
     return [StoredLogin(login, role, name, bool(json), *rest) for login, role, name, json, *rest in rows]
 
 
-def rooms(db: Connection) -> dict[str, str]:
-    """Each open room's game, by its code, oldest first."""
-    return dict(db.execute("SELECT code, game FROM rooms ORDER BY rowid"))
+def rooms(db: Connection) -> list[StoredRoom]:
+    """Those that are open, oldest first."""
+    return [StoredRoom(*row) for row in db.execute("SELECT * FROM rooms ORDER BY rowid")]
 
 
-def guests_rooms(db: Connection) -> set[str]:
-    return {code for (code,) in db.execute("SELECT code FROM rooms WHERE by_guest")}
+def profile(db: Connection, game: str, owner: str) -> StoredProfile | None:
+    row = db.execute("SELECT * FROM profiles WHERE owner = ? AND game = ?", (owner, game)).fetchone()
+    return StoredProfile(*row) if row else None
 
 
-def add_room(db: Connection, code: str, game: str, by_guest: bool = False) -> None:
-    db.execute("REPLACE INTO rooms VALUES (?, ?, ?)", (code, game, by_guest))
+def games_with_profiles(db: Connection) -> set[str]:
+    return {game for (game,) in db.execute("SELECT DISTINCT game FROM profiles")}
 
 
 def open_runs(db: Connection) -> list[StoredRun]:
@@ -257,3 +300,15 @@ def _write_run(db: Connection, run: StoredRun) -> None:
     db.execute(unfinished, (run.epoch, run.run))
     if run.survived_s >= limits.SHORTEST_RUN_S:
         db.execute("INSERT OR IGNORE INTO runs VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)", run)
+
+
+def _write_profile(db: Connection, profile: StoredProfile) -> None:
+    """A guest's goes with their login."""
+    login = profile.owner.removeprefix(GUEST)
+    if profile.owner.startswith(GUEST) and not db.execute("SELECT 1 FROM logins WHERE login = ?", (login,)).fetchone():
+        return
+    query = """
+        INSERT INTO profiles VALUES (?,?,?,?) ON CONFLICT (owner, game)
+        DO UPDATE SET revision = excluded.revision, data = excluded.data WHERE excluded.revision > profiles.revision
+    """
+    db.execute(query, profile)

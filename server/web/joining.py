@@ -74,26 +74,28 @@ async def _admit(request: web.Request, join: Join, ticket: Ticket | None) -> Pla
     room = _room_for(request, join, ticket, login)
     await make_ready(room)
     service.rooms.require_open(room)
-    if login not in room.core.report.players:
-        room.core.report.require_seat()
+    arrivals = service.rooms.arrivals
     if login is None:
-        name, account = (ticket.name, ticket.account) if ticket else (join.name, None)
+        name, account, data = (ticket.name, ticket.account, ticket.data) if ticket else (join.name, None, None)
+        arrivals.require_seat(room, None, account, address)
         in_use = {player for one in service.rooms.open.values() for player in one.core.report.players}
         probe = service.broker.probe
-        login = await logins.issue(Series.PLAYER, name, join.encoding, in_use, probe, room.code, account, address)
-        service.rooms.require_open(room)
-    else:
-        known = logins.identify(login)
-        if known is None:
-            raise Refused(403, "this login has just been revoked")
-        home = service.rooms.home_of(login)
-        logins.update(login, known.name if known.account else join.name, join.encoding, room.code)
-        _move_out(login, home, room)
-    identity = logins.identify(login)
-    if identity is None:
+        login = await logins.issue(Series.PLAYER, name, join.encoding, in_use, probe, room.code, account, address, data)
+    await arrivals.prepare(room, _identify(service, login))
+    service.rooms.require_open(room)
+    known = _identify(service, login)
+    arrivals.require_seat(room, login, known.account, address)
+    logins.update(login, known.name if known.account else join.name, join.encoding, room.code)
+    who = _identify(service, login)
+    arrivals.admit(room, who, address)
+    return _credentials(request, who, url)
+
+
+def _identify(service: Service, login: str) -> Identity:
+    who = service.logins.identify(login)
+    if who is None:
         raise Refused(403, "this login has just been revoked")
-    room.apply(commands.admit_player, identity)
-    return _credentials(request, identity, url)
+    return who
 
 
 def _room_for(request: web.Request, join: Join, ticket: Ticket | None, login: str | None) -> Room:

@@ -52,7 +52,8 @@ async def game(request: web.Request) -> web.Response:
     report = requested_room(request).core.report
     if report not in _game_replies:
         info = game_info(report.game, report.epoch, needs_code=bool(service.settings.join_code))
-        _game_replies[report] = info.model_dump_json().encode()
+        hosting = {"needs_ticket": bool(service.settings.tickets_only), "room_options": report.venue.options}
+        _game_replies[report] = info.model_copy(update=hosting).model_dump_json().encode()
     response = web.Response(body=_game_replies[report], content_type="application/json", charset="utf-8")
     response[SHARED_BODY] = True
     return response

@@ -1,37 +1,38 @@
-"""The routes that open, list and close private rooms, and that issue tickets."""
+"""The routes that open, list, match and close rooms."""
 
 import time
-from typing import Annotated, Any
+from typing import Any
 
 from aiohttp import web
-from pydantic import Field
 
-from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
+from rezhorde.protocol.game.options import Chosen, choose
 from rezhorde.protocol.links import code_fragment
-from rezhorde.protocol.wire.api import Name, RoomGame, Text
+from rezhorde.protocol.wire.api import FoundRoom, ListedRoom, Offer, RoomGame, RoomList, Text
 from rezhorde.protocol.wire.fields import Message
+from rezhorde.server.core.identity import ACCOUNT
 from rezhorde.server.package import Package
 from rezhorde.server.rooms.room import Room
+from rezhorde.server.rooms.seats import free_for_a_match, fullest_with_a_seat, listed_alike
 from rezhorde.server.web.addresses import client_address, shared_url
-from rezhorde.server.web.requests import SERVICE, find_room, read_body, requested_room, require_token
+from rezhorde.server.web.requests import SERVICE, find_room, read_body, require_token
 
 routes = web.RouteTableDef()
 
 
-class Opening(Message):
+class Seeking(Message):
     game: Text | None = None
+    options: dict[Text, Any] | None = None
     code: Text | None = None
+    ticket: Text | None = None
+
+
+class Opening(Seeking):
+    listed: bool = False
 
 
 class Closing(Message):
     room: Text
-
-
-class Vouching(Message):
-    account: Annotated[str, Field(min_length=1, max_length=256)]
-    name: Name
-    room: Text | None = None
 
 
 def link(request: web.Request, room: str | None) -> str:
@@ -48,28 +49,86 @@ def page_url(request: web.Request, room: str | None) -> str:
 async def offers(request: web.Request) -> web.Response:
     service = request.app[SERVICE]
     games = [package.game for package in service.rooms.offers.games.values() if service.settings.rooms]
-    return web.json_response({"games": [{"game": game.name, "title": game.words.title or game.name} for game in games]})
+    offered = [Offer(game=game.name, title=game.words.title or game.name, options=game.options) for game in games]
+    listed = [_for_strangers(room) for room in service.rooms.private() if room.core.report.venue.listed]
+    listed.sort(key=lambda room: -room.players)
+    return web.json_response(text=RoomList(games=offered, rooms=listed).model_dump_json())
+
+
+def _for_strangers(room: Room) -> ListedRoom:
+    report = room.core.report
+    return ListedRoom(
+        room=str(room.code),
+        game=report.game.name,
+        options=dict(report.venue.options),
+        players=report.present(),
+        seats=report.venue.seats,
+        free=free_for_a_match(room, time.monotonic()),
+    )
 
 
 @routes.post("/api/rooms")
 async def open_for_guest(request: web.Request) -> web.Response:
     service, opening = request.app[SERVICE], await read_body(request, Opening)
-    address = client_address(request, service.settings)
-    service.admission.admit(address, opening.code, time.monotonic())
-    package = service.rooms.offers.package(opening.game)
-    service.rooms.require_vacancy(address)
-    service.admission.admit_room(address, time.monotonic())
-    return await _open(request, package, address)
+    asker = _admit(request, opening)
+    package, options = _wanted(request, opening)
+    service.rooms.require_vacancy(asker)
+    service.admission.admit_room(asker, time.monotonic())
+    return _found(request, service.rooms.create(package, asker, options, opening.listed), opening)
 
 
 @routes.post("/api/admin/rooms")
 async def open_for_host(request: web.Request) -> web.Response:
-    return await _open(request, request.app[SERVICE].rooms.offers.package((await read_body(request, Opening)).game))
+    opening = await read_body(request, Opening)
+    package, options = _wanted(request, opening)
+    return _found(request, request.app[SERVICE].rooms.create(package, None, options, opening.listed), opening)
 
 
-async def _open(request: web.Request, package: Package, opener: str | None = None) -> web.Response:
-    room = await request.app[SERVICE].rooms.create(package, opener)
-    return web.json_response({"room": room.code, "url": link(request, room.code)})
+@routes.post("/api/match")
+async def match(request: web.Request) -> web.Response:
+    """Nothing is awaited between counting the seats and holding one, so no room can be given out too often."""
+    service, seeking = request.app[SERVICE], await read_body(request, Seeking)
+    asker, now_s = _admit(request, seeking), time.monotonic()
+    package, options = _wanted(request, seeking)
+    # An account needs only one seat. An address may stand for many players.
+    for room in service.rooms.private() if seeking.ticket else ():
+        room.holds.claim([asker], now_s)
+    alike = listed_alike(service.rooms.private(), package.game.name, options)
+    found = fullest_with_a_seat(alike, now_s)
+    if found is None:
+        service.rooms.require_vacancy(asker)
+        # A room that is needed because the others are full has been paid for in joins.
+        if not alike:
+            service.admission.admit_room(asker, now_s)
+        found = service.rooms.create(package, asker, options, listed=True)
+    found.holds.add(asker, now_s)
+    # It must neither close nor give way before they come.
+    found.used_s = found.use.opened_s = now_s
+    return _found(request, found, seeking)
+
+
+def _admit(request: web.Request, seeking: Seeking) -> str:
+    """Gives who asks: an account, or else an address."""
+    service = request.app[SERVICE]
+    if seeking.ticket:
+        return ACCOUNT + service.tickets.check(seeking.ticket, time.monotonic()).account
+    address = client_address(request, service.settings)
+    service.admission.admit(address, seeking.code, time.monotonic())
+    return address
+
+
+def _wanted(request: web.Request, seeking: Seeking) -> tuple[Package, Chosen]:
+    package = request.app[SERVICE].rooms.offers.package(seeking.game)
+    try:
+        return package, choose(package.game.options, seeking.options or {})
+    except ValueError as error:
+        raise Refused(400, str(error)) from None
+
+
+def _found(request: web.Request, room: Room, seeking: Seeking) -> web.Response:
+    """One who came with a ticket was never told the join code."""
+    url = page_url(request, room.code) if seeking.ticket else link(request, room.code)
+    return web.json_response(FoundRoom(room=str(room.code), url=url).model_dump())
 
 
 @routes.get("/api/admin/rooms")
@@ -84,6 +143,8 @@ def _listed(room: Room) -> dict[str, Any]:
         "room": room.code,
         "game": report.game.name,
         "players": 0 if room.asleep else len(report.listeners()),
+        "options": report.venue.options,
+        "listed": report.venue.listed,
         "active": report.active,
         "population": report.population,
         "rezzers": report.healthy_rezzers,
@@ -101,15 +162,6 @@ async def close(request: web.Request) -> web.Response:
         raise Refused(400, "room: the main room cannot be closed")
     request.app[SERVICE].rooms.close(room)
     return web.json_response({})
-
-
-@routes.post("/api/admin/tickets")
-async def issue_ticket(request: web.Request) -> web.Response:
-    wanted = await read_body(request, Vouching)
-    room = requested_room(request).code
-    ticket = request.app[SERVICE].tickets.issue(wanted.account, wanted.name, room, time.monotonic())
-    url = f"{page_url(request, room)}#ticket={ticket}"
-    return web.json_response({"ticket": ticket, "url": url, "expires_in_s": limits.TICKET_S})
 
 
 @routes.get(r"/api/rezzer/rooms/{epoch:[0-9]{1,20}}")

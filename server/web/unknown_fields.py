@@ -18,6 +18,7 @@ _QUERY_FIELDS = {
     "/api/game": ("room",),
     "/api/scores": _SCORES_QUERY,
     "/api/admin/scores": _SCORES_QUERY,
+    "/api/admin/profiles": ("game", "account", "player", "room"),
     "/api/admin/replays": ("name", "before"),
 }
 _ADMIN_FIELDS = ("room",)

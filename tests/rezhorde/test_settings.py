@@ -25,6 +25,7 @@ NO_DEFAULTS = HostingSettings(
     rooms=0,
     offer=("field", "my games/two.toml"),
     join_code="open sesame",
+    tickets_only=True,
     joins=3,
     ws_port=8081,
     public_url="https://horde.test",

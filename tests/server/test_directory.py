@@ -17,11 +17,13 @@ from tests.support.servers import GARAGE
 
 async def test_a_room_that_nobody_uses_closes_after_ten_minutes(serve, monkeypatch):
     server = serve()
-    room = await server.rooms.create(GARAGE)
+    room = server.rooms.create(GARAGE)
     clock = SimpleNamespace(now_s=time.monotonic() + limits.ROOM_IDLE_S - 1)
     monkeypatch.setattr(directory, "time", SimpleNamespace(monotonic=lambda: clock.now_s))
     server.rooms.tidy()
-    assert server.rooms.private() == [room] and list(await server.store.read(tables.rooms)) == [room.code]
+    await server.journal.flush()
+    assert server.rooms.private() == [room]
+    assert [stored.code for stored in await server.store.read(tables.rooms)] == [room.code]
     clock.now_s += 2
     server.rooms.tidy()
     await server.journal.flush()
@@ -73,7 +75,7 @@ async def test_a_leased_rooms_game_is_neither_recorded_nor_resumed(serve):
 
 async def test_a_private_rooms_failure_closes_it_and_the_main_rooms_stops_the_server(serve, monkeypatch):
     server = serve()
-    room = await server.rooms.create(GARAGE)
+    room = server.rooms.create(GARAGE)
 
     async def fail(failing):
         monkeypatch.setattr(failing.times, "broker_down_s", None)

@@ -31,9 +31,9 @@ def test_every_kind_of_change_outlasts_a_kill_unless_it_was_only_queued(journal,
 
 
 async def test_the_journal_empties_into_the_database_and_keeps_its_room(store, journal, tmp_path, after_a_kill):
-    await store.write(tables.add_room, "BFGHJK", "garage")
+    await store.write(tables.apply_changes, [tables.StoredRoom("BFGHJK", "garage")])
     journal.keep(ClosedRoom("BFGHJK"))
-    assert await journal.flush() and await store.read(tables.rooms) == {} and after_a_kill() == []
+    assert await journal.flush() and await store.read(tables.rooms) == [] and after_a_kill() == []
     assert (tmp_path / FILE_NAME).stat().st_size == limits.JOURNAL_RESERVE_BYTES
 
 

@@ -29,7 +29,7 @@ def names_in(found):
 async def crowded(serve):
     """Zoë's recording from a private room, behind more of Ann's than one list holds."""
     server = serve()
-    server.room = server.homes["Zoë"] = (await server.rooms.create(GARAGE)).code
+    server.room = server.homes["Zoë"] = server.rooms.create(GARAGE).code
     server.play("Zoë"), server.say("Zoë", "leave")
     await server.recordings.settle()
     for number in range(limits.REPLAYS_LISTED):

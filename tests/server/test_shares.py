@@ -169,7 +169,7 @@ def test_entering_again_and_again_gives_one_run_a_tick():
 
 async def test_a_slowed_rooms_players_are_told_and_no_others(serve, caplog):
     server = serve()
-    room = await server.rooms.create(server.main.package)
+    room = server.rooms.create(server.main.package)
     server.homes["ann"] = room.code
     server.say("ann", "enter"), server.say("bob", "enter")
     room.share.note_rested(1)

@@ -61,20 +61,20 @@ async def test_a_format_2_run_gets_the_room_that_one_of_its_fellow_players_was_i
 
 async def test_a_write_that_fails_raises_the_stores_own_error_and_changes_nothing(store):
     def half_done(db):
-        tables.add_room(db, "BFGHJK", "garage")
-        db.execute("INSERT INTO rooms VALUES ('BFGHJK', 'again', 0)")
+        tables.apply_changes(db, [tables.StoredRoom("BFGHJK", "garage")])
+        db.execute("INSERT INTO rooms (code, game) VALUES ('BFGHJK', 'again')")
 
     with pytest.raises(StorageError, match="UNIQUE"):
         await store.write(half_done)
-    assert await store.read(tables.rooms) == {}
+    assert await store.read(tables.rooms) == []
 
 
 @pytest.mark.parametrize("suffixes", [[""], ["-wal", "-shm"], ["", "-wal", "-shm"]], ids=" ".join)
 async def test_a_deleted_database_can_be_read_before_and_after_it_is_written_again(store, tmp_path, caplog, suffixes):
-    await store.write(tables.add_room, "BFGHJK", "garage")
+    await store.write(tables.apply_changes, [tables.StoredRoom("BFGHJK", "garage")])
     for suffix in suffixes:
         (tmp_path / (FILE_NAME + suffix)).unlink()
     for _ in range(3):
-        assert await store.read(tables.rooms) == {"BFGHJK": "garage"}
+        assert await store.read(tables.rooms) == [tables.StoredRoom("BFGHJK", "garage")]
         await store.maintain()
     assert (tmp_path / FILE_NAME).exists() and caplog.text.count("written again") == 1

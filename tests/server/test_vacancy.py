@@ -1,4 +1,3 @@
-import asyncio
 import math
 
 import pytest
@@ -40,38 +39,41 @@ def test_which_room_gives_way(case):
 
 async def test_a_full_host_closes_a_room_that_nobody_joined_and_keeps_one_that_is_played_in(serve):
     server = serve()
-    played, unjoined, *_ = [await server.rooms.create(GARAGE, "here") for _ in range(8)]
+    played, unjoined, *_ = [server.rooms.create(GARAGE, "here") for _ in range(8)]
     server.homes["ann"] = played.code
     server.say("ann", "enter")
     with pytest.raises(Refused, match="all 8 of this host's rooms are taken"):
-        await server.rooms.create(GARAGE, "there")
+        server.rooms.create(GARAGE, "there")
     for one in (played, unjoined):
         one.use.opened_s -= limits.ROOM_HELD_S
-    await server.rooms.create(GARAGE, "there")
+    server.rooms.create(GARAGE, "there")
     assert len(server.rooms.private()) == 8 and played in server.rooms.private()
     assert unjoined not in server.rooms.private()
 
 
-async def test_no_room_gives_way_to_one_that_cannot_be_stored(serve):
+async def test_no_room_gives_way_to_one_that_cannot_be_stored(serve, monkeypatch):
     server = serve()
-    rooms = [await server.rooms.create(GARAGE, "here") for _ in range(8)]
+    rooms = [server.rooms.create(GARAGE, "here") for _ in range(8)]
     rooms[0].use.opened_s -= limits.ROOM_HELD_S
-    server.store._db.execute("PRAGMA query_only = 1")
+    monkeypatch.setattr(limits, "JOURNAL_BYTES", 0)
     with pytest.raises(Refused, match="cannot be stored"):
-        await server.rooms.create(GARAGE, "there")
+        server.rooms.create(GARAGE, "there")
     assert server.rooms.private() == rooms
 
 
-async def test_two_who_ask_for_the_last_room_at_once_leave_one_stored(serve):
+async def test_a_room_that_is_refused_is_not_stored(serve):
     server = serve()
-    opened = await asyncio.gather(*(server.rooms.create(GARAGE, "here") for _ in range(9)), return_exceptions=True)
+    for _ in range(8):
+        server.rooms.create(GARAGE, "here")
+    with pytest.raises(Refused):
+        server.rooms.create(GARAGE, "here")
     await server.journal.flush()
-    assert isinstance(opened[-1], Refused) and len(await server.store.read(tables.rooms)) == 8
+    assert len(await server.store.read(tables.rooms)) == 8
 
 
 async def test_after_a_restart_a_guests_silent_room_still_gives_way_and_the_operators_does_not(serve, monkeypatch):
     old = serve()
-    codes = [(await old.rooms.create(GARAGE, opener)).code for opener in [None] * 7 + ["here"]]
+    codes = [old.rooms.create(GARAGE, opener).code for opener in [None] * 7 + ["here"]]
     new = serve()
     await new.rooms.reopen()
     monkeypatch.setattr(limits, "ROOM_HELD_S", 0)

@@ -16,6 +16,7 @@ from rezhorde.rezzer.core import RezzerCore
 from rezhorde.server.core import commands
 from rezhorde.server.core.identity import Identity
 from rezhorde.server.core.room_core import RoomCore
+from rezhorde.server.core.venue import Venue
 from rezhorde.server.rooms.routing import MAIN, Router
 
 _decode = Decoder(ToRezzer)
@@ -40,7 +41,7 @@ class Rig:
 
     def __init__(self, base="field", rezzers=1, seed=1, behaviours=None, seats=None, **changes):
         self.game, self.topics, self.behaviours = game_with(base, **changes), Topics("test"), behaviours
-        self.core = RoomCore(self.game, epoch=1, seed=seed, seats=seats)
+        self.core = RoomCore(self.game, epoch=1, seed=seed, venue=Venue(seats=seats or 0))
         logins = SimpleNamespace(identify=lambda login: Identity(login, login), room_of=lambda login: MAIN)
         self.router = Router({MAIN: self}, self.topics, logins, self._publish, on_heartbeat=lambda login, frame: None)
         self.from_rezzer = self.core.from_rezzer

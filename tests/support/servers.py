@@ -23,6 +23,7 @@ class Server:
         self.homes = {}
         """The code of each login's room, for those that are not in the main one."""
         logins = SimpleNamespace(identify=lambda login: Identity(login, login), room_of=self.homes.get)
+        logins.others_of_account = lambda who: []
         settings = SimpleNamespace(data=data, seed=1, package=package, offers=(), rooms=8, arena="test")
         self.store = store
         self.journal = Journal(data, store)

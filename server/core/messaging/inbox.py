@@ -6,8 +6,11 @@ from rezhorde.protocol.wire.codec import Decoder, encode_as, unpack_strangers_ma
 from rezhorde.protocol.wire.compact_input import CompactInput, unpack_input
 from rezhorde.protocol.wire.marks import COMPACT_MARK
 from rezhorde.protocol.wire.messages import Call, Choose, Dropped, Enter, FromHud, Input, Leave, Watch
+from rezhorde.protocol.wire.post import Bye, Got, Send
 from rezhorde.server.core.events import Flooded
 from rezhorde.server.core.mail import ForPlayer
+from rezhorde.server.core.messaging.postman import Postman
+from rezhorde.server.core.messaging.streams import Streams
 from rezhorde.server.core.monsters.calls import Calls
 from rezhorde.server.core.muster import Muster
 from rezhorde.server.core.roster import Roster
@@ -20,12 +23,23 @@ _INPUTS = (CompactInput, Input)
 
 
 class Inbox:
-    def __init__(self, world: World, roster: Roster, calls: Calls, muster: Muster, board: Board) -> None:
+    def __init__(
+        self,
+        world: World,
+        roster: Roster,
+        calls: Calls,
+        muster: Muster,
+        board: Board,
+        streams: Streams,
+        postman: Postman,
+    ) -> None:
         self._world = world
         self._roster = roster
         self._calls = calls
         self._muster = muster
         self._board = board
+        self._streams = streams
+        self._postman = postman
         self._flooders: list[str] = []
         self._rested_s = 0.0
 
@@ -41,7 +55,8 @@ class Inbox:
             return []
         # An oversized payload is charged by its size, or a few huge ones could fill the link and never be a flood.
         cost = 1 + len(payload) // limits.HUD_PAYLOAD_BYTES
-        allowed = player.allowance.take(world.tick * world.tick_s + self._rested_s, cost)
+        now_s = world.tick * world.tick_s + self._rested_s
+        allowed = player.allowance.take(now_s, cost)
         if not allowed and player.allowance.refused >= limits.FLOOD_MESSAGES and login not in self._flooders:
             self._flooders.append(login)
         if len(payload) > limits.HUD_PAYLOAD_BYTES:
@@ -52,9 +67,9 @@ class Inbox:
             message = unpack_input(payload) if payload[:1] == COMPACT_MARK else _decode(payload)
         except Malformed as error:
             return self._drop(player, "malformed", str(error))
-        self._roster.hear(player)
         if not isinstance(message, _INPUTS):
-            return self._obey(player, message)
+            return self._obey(player, message, now_s)
+        self._roster.hear(player)
         player.view_throttle.acknowledge(message.ack, world.tick)
         player.controls.props_seen = message.props_seen
         if message.presses:
@@ -65,8 +80,14 @@ class Inbox:
             player.controls.apply(message, world.now_s, world.tick_s, into_tick_s)
         return []
 
-    def _obey(self, player: Player, message: FromHud) -> list[ForPlayer]:
+    def _obey(self, player: Player, message: FromHud, now_s: float) -> list[ForPlayer]:
+        if not isinstance(message, Bye):
+            self._roster.hear(player)
         match message:
+            case Send():
+                self._streams.read(player, message, now_s)
+            case Got():
+                self._postman.acknowledge(player, message)
             case Call():
                 return [(player.identity.login, self._calls.answer(player, message.seq))]
             case Enter() if not player.active and player.entries.take(self._world.tick):
@@ -78,6 +99,9 @@ class Inbox:
                 player.watching = message.player
             case Choose():
                 self._board.answer(player, message)
+            case Bye() if not player.active and player.entries.take(self._world.tick):
+                self._muster.note_bye(player)
+                self._roster.part(player)
         return []
 
     def cut_off_flooders(self) -> None:

@@ -17,6 +17,7 @@ from rezhorde.server.core.combat.projectiles import Projectiles
 from rezhorde.server.core.events import RESTART
 from rezhorde.server.core.handling import cooldowns
 from rezhorde.server.core.mail import ForPlayer
+from rezhorde.server.core.messaging.postman import Postman
 from rezhorde.server.core.messaging.visibility import rows_in_view
 from rezhorde.server.core.monsters.director import Director
 from rezhorde.server.core.muster import Muster
@@ -30,7 +31,14 @@ _STATE_NUMBERS = {state: number for number, state in enumerate(compact.STATES)}
 
 class Views:
     def __init__(
-        self, world: World, director: Director, pickups: Pickups, projectiles: Projectiles, muster: Muster, board: Board
+        self,
+        world: World,
+        director: Director,
+        pickups: Pickups,
+        projectiles: Projectiles,
+        muster: Muster,
+        board: Board,
+        postman: Postman,
     ) -> None:
         self._world = world
         self._director = director
@@ -38,6 +46,7 @@ class Views:
         self._projectiles = projectiles
         self._muster = muster
         self._board = board
+        self._postman = postman
 
     def build(self, due_at: float) -> Iterator[ForPlayer]:
         """Lays out `messages.View` by hand: building the model for each player would double the cost."""
@@ -104,6 +113,10 @@ class Views:
             fields["cooldowns"] = waiting
         if (seen := player.controls.props_seen) is not None and seen < world.props.revision:
             fields["prop_news"] = prop_news(seen)
+        if world.tick >= player.delivery.due_tick:
+            fields["post"] = self._postman.post_for(player)
+        if player.refusal and not world.reached(player.refusal[1]):
+            fields["refusal"] = player.refusal[0].model_dump()
         if player.summary:
             fields["summary"] = player.summary.model_dump()
         if player.watching is not None:

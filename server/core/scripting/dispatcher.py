@@ -1,17 +1,23 @@
 """Calls a script's handlers, and keeps its mistakes from stopping the game.
 
-`call`, `damage`, `death` and `end` are called at once, since the rule waits for their answer. The others are queued,
-and told in order as soon as the rule that caused them has finished. A handler may cause more events, up to a limit.
+`call`, `damage`, `death`, `end`, `entering` and `message` are called at once, since the rule waits for their answer.
+So is `join`, which must come before all else of that player's. The others are queued, and told in order as soon as
+the rule that caused them has finished. A handler may cause more events, up to a limit.
 """
 
 from collections import deque
 from collections.abc import Callable
 
+from pydantic import BaseModel, ValidationError
+from pydantic_core import to_json
+
 from rezhorde.protocol import limits
 from rezhorde.protocol.game.programs import explain
+from rezhorde.protocol.text import suggest
+from rezhorde.protocol.wire.codec import first_mistake
 from rezhorde.server.core import events
 from rezhorde.server.core.keeping import Keeping
-from rezhorde.server.core.scripting.arguments import known, number
+from rezhorde.server.core.scripting.arguments import known, number, shown_text
 from rezhorde.server.core.scripting.event import ScriptEvent
 from rezhorde.server.core.scripting.game import GameHandle
 from rezhorde.server.core.scripting.handles import Handles
@@ -20,7 +26,7 @@ from rezhorde.server.core.scripting.prop_handle import PropHandle
 from rezhorde.server.core.scripting.script import Handler, Script
 from rezhorde.server.core.state.board import Board
 from rezhorde.server.core.state.hooks import Hooks, Victim
-from rezhorde.server.core.state.memory import Timer, subtypes_in, unpacked
+from rezhorde.server.core.state.memory import Awaited, Timer, subtypes_in, unpacked
 from rezhorde.server.core.state.player import Player
 
 # Makes one call of a handler. The core has no clock, so whoever drives it can time handlers here.
@@ -82,6 +88,10 @@ class Dispatcher(Hooks):
                 self._begin_run(who, returning)
             case events.RunRecord() if event.cause and event.won is None:
                 self._enqueue("leave", ScriptEvent(player(event.player), cause=event.cause))
+            case events.Joined(who):
+                self._call_now("join", ScriptEvent(player(who)))
+            case events.Parted(who):
+                self._enqueue("part", ScriptEvent(player(who)))
 
     def before_damage(self, victim: Victim, amount: float, source: events.Source) -> float:
         """Each handler gets what the one before has left."""
@@ -101,6 +111,30 @@ class Dispatcher(Hooks):
         dying, killer = self._handles.player(player.number), self._handles.monster(source.monster)
         self._call_now("death", ScriptEvent(dying, killer, cause=source.cause))
 
+    def before_entry(self, player: Player) -> str | None:
+        event = ScriptEvent(self._handles.player(player.number))
+        self._call_now("entering", event)
+        return shown_text(event.refusal) if event.refusal else None
+
+    def on_message(self, player: Player, type: str, data: object) -> str | None:
+        """No handler hears of it unless it fits every model of its type."""
+        script, sender = self._script, self._handles.player(player.number)
+        calls = [(handler, data) for handler in script.handlers.get("message", ())]
+        for handler, model in script.messages.get(type, ()):
+            try:
+                shaped = self._shaped(handler, model, data) if model else data
+            except ValidationError as error:
+                return first_mistake(error, "its data")
+            except (Exception, SystemExit) as error:
+                self._report(handler, error)
+                shaped = None
+            if model and shaped is None:
+                return "the game's script failed to check it"
+            calls.append((handler, shaped))
+        for handler, shaped in calls:
+            self._run(handler, ScriptEvent(sender, type=type, data=shaped), depth=1)
+        return None if calls else f"this game takes no message of that type{suggest(type, script.messages)}"
+
     def on_call(self, player: Player, kinds: list[int]) -> list[int]:
         names = self._world.kinds.names
         event = ScriptEvent(self._handles.player(player.number), kinds=[names[kind] for kind in kinds])
@@ -114,13 +148,17 @@ class Dispatcher(Hooks):
         return kinds
 
     def run_timer(self, timer: Timer) -> None:
-        if handler := self._script.timers.get(timer.name):
-            self._run(handler, ScriptEvent(data=unpacked(timer.data)), depth=1)
-        else:
-            self._mistakes.warn(_NOBODY, f"the timer {timer.name!r} is due, but a reload has taken its function away")
+        self._call_timer(timer.name, ScriptEvent(data=unpacked(timer.data)))
+
+    def run_reply(self, reply: Awaited) -> None:
+        result = None if reply.result is None else unpacked(reply.result)
+        self._call_timer(reply.timer, ScriptEvent(data=unpacked(reply.data), result=result, error=reply.error))
 
     def take_up_fight(self) -> None:
-        """A script that a reload has added starts now, and everyone who is in a run enters."""
+        """A script that a reload has added starts now. Everyone who is there joins, and those in a run enter."""
+        for player in self._world.players.values() if not self._memory.had_script else ():
+            if player.present:
+                self.note(events.Joined(player.number))
         if not self._memory.playing:
             for player in self._world.runners.values():
                 self._begin_run(player.number, returning=False)
@@ -134,10 +172,10 @@ class Dispatcher(Hooks):
 
     def check_state(self) -> None:
         """Once a tick, since it costs as much as the state is large."""
+        self.review_lent()
         if not self._suspects:
             return
-        memory = self._memory
-        suspects = [where for where in self._suspects if where != _NOBODY] or [_NOBODY]
+        memory, suspects = self._memory, self._named_suspects()
         self._suspects = {}
         self._handles.forget_the_gone()
         try:
@@ -149,6 +187,29 @@ class Dispatcher(Hooks):
             self._state_is_plain = False
             for what in subtypes_in(memory):
                 self._blame(self._mistakes.warn, suspects, what)
+
+    def review_lent(self) -> None:
+        for fault in self._handles.post.review() + self._handles.profiles.review():
+            self._blame(self._mistakes.fail, self._named_suspects(), f"{fault}; this tick's changes to it were undone")
+
+    def _named_suspects(self) -> list[str]:
+        return [where for where in self._suspects if where != _NOBODY] or [_NOBODY]
+
+    def _shaped(self, handler: Handler, model: type[BaseModel], data: object) -> object:
+        """A model's validators are the maker's code too. It is read as JSON, so that a list can fill a strict tuple."""
+        shaped: list[BaseModel] = []
+        self._watchdog(handler, lambda: shaped.append(model.model_validate_json(to_json(data))))
+        return shaped[0] if shaped else None
+
+    def _call_timer(self, name: str, event: ScriptEvent) -> None:
+        if handler := self._script.timers.get(name):
+            self._run(handler, event, depth=1)
+        else:
+            self._mistakes.warn(_NOBODY, f"the timer {name!r} is due, but a reload has taken its function away")
+
+    def _report(self, handler: Handler, error: BaseException) -> None:
+        file, _, line = first_line(handler).rpartition(":")
+        self._mistakes.fail(*explain(error, file, int(line)))
 
     def _blame(self, tell: Callable[[str, str], None], suspects: list[str], what: str) -> None:
         first, *others = suspects
@@ -217,8 +278,7 @@ class Dispatcher(Hooks):
         try:
             self._watchdog(handler, lambda: handler(self.game, event))
         except (Exception, SystemExit) as error:
-            file, _, line = where.rpartition(":")
-            self._mistakes.fail(*explain(error, file, int(line)))
+            self._report(handler, error)
         finally:
             self._depth = outer_depth
         for name in event.changed_since(facts):

@@ -24,10 +24,14 @@ class ScriptEvent:
     index: int | None = None
     returning: bool = False
     won: bool = False
-    data: dict[str, Any] = field(default_factory=dict)
+    data: Any = field(default_factory=dict)
     prop: PropHandle | None = None
     action: str | None = None
     target: MonsterHandle | PlayerHandle | PropHandle | None = None
+    type: str | None = None
+    refusal: str | None = None
+    result: Any = None
+    error: str | None = None
 
     def facts(self) -> tuple[object, ...]:
         """The fields that a handler cannot change the game by."""

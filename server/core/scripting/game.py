@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from pydantic import BaseModel
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.space.neighbours import SLACK_M
 from rezhorde.protocol.text import suggest
 from rezhorde.protocol.wire.arrays import indexes_of
+from rezhorde.protocol.wire.plain import as_text
+from rezhorde.protocol.wire.post import require_type
 from rezhorde.server.core import events
 from rezhorde.server.core.script_actions import Target
 from rezhorde.server.core.scripting.arguments import MOST, known, number, place, registered, shown_text
@@ -19,10 +22,11 @@ from rezhorde.server.core.scripting.monster_handle import MonsterHandle
 from rezhorde.server.core.scripting.pickup_handle import PickupHandle
 from rezhorde.server.core.scripting.player_handle import PlayerHandle
 from rezhorde.server.core.scripting.prop_handle import PropHandle
+from rezhorde.server.core.scripting.room_handle import RoomHandle
 from rezhorde.server.core.scripting.script import Script
 from rezhorde.server.core.scripting.thing import Thing, place_of
 from rezhorde.server.core.state.board import Board
-from rezhorde.server.core.state.memory import Timer, Verdict, packed, unpacked
+from rezhorde.server.core.state.memory import Awaited, Timer, Verdict, packed, unpacked
 from rezhorde.server.core.state.player import Player
 
 _A_TARGET = "a monster, a player or a prop"
@@ -47,6 +51,15 @@ class GameHandle:
     @property
     def state(self) -> dict[Any, Any]:
         return self._memory.state
+
+    @property
+    def room(self) -> RoomHandle:
+        return RoomHandle(self._handles)
+
+    @property
+    def shown(self) -> dict[str, Any]:
+        """What every HUD holds a copy of."""
+        return self._handles.post.lend(None)
 
     @property
     def random(self) -> random.Random:
@@ -218,6 +231,16 @@ class GameHandle:
         elif not self._board.ask(asked, question, answers):
             self._mistakes.refuse(f"a player can have {limits.SCRIPT_CHOICES} choices open, so this one was not asked")
 
+    def tell(self, type: str, data: Any = None, *, to: PlayerHandle | None = None) -> None:
+        """A message for one player, or for everyone in the room."""
+        data = data.model_dump(mode="json") if isinstance(data, BaseModel) else data
+        as_text(data, "a message's data", limits.TOLD_BYTES)
+        players = self._world.players.values() if to is None else [_player(to, "to")]
+        missed = sum(player.postbox.missed for player in players)
+        self._handles.post.tell(players, type=require_type(type), data=data)
+        if sum(player.postbox.missed for player in players) > missed:
+            self._mistakes.warn_caller("too many messages are waiting for a player's HUD, so its oldest are dropped")
+
     def after(self, seconds: float, timer: str, **data: Any) -> int:
         """Gives an id for `cancel`."""
         return self._set_timer(timer, number("seconds", seconds, 0, _LONGEST_S), False, data)
@@ -229,10 +252,18 @@ class GameHandle:
         """One timer by its id, or all of a name."""
         self._memory.cancel(timer if type(timer) is int else registered("timer", timer, self._script.timers))
 
-    def send(self, job: str, result: Any) -> None:
-        """Pass a copy of some plain data to one of the script's jobs."""
+    def send(self, job: str, result: Any, *, then: str | None = None, **data: Any) -> None:
+        """Pass a copy of some plain data to one of the script's jobs. The timer `then` gets its reply, and `data`."""
         jobs = self._script.jobs
-        self._world.emit(events.JobSent(jobs[registered("job", job, jobs)], unpacked(packed(result, "a result"))))
+        sent = events.JobSent(jobs[registered("job", job, jobs)], unpacked(packed(result, "a result")))
+        if then is not None:
+            awaited = Awaited(registered("timer", then, self._script.timers), packed(data, "a timer's data"))
+            reply = self._world.new_id("job")
+            self._memory.awaited[reply] = awaited
+            sent = sent._replace(reply=reply)
+        elif data:
+            raise ValueError(f"`{next(iter(data))}=` is for the timer that gets the reply; name it with `then=`")
+        self._world.emit(sent)
 
     def _set_timer(self, name: str, seconds: float, repeats: bool, data: dict[str, Any]) -> int:
         timer = Timer(

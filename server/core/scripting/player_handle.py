@@ -5,6 +5,7 @@ from operator import attrgetter
 from typing import Any
 
 from rezhorde.protocol import limits
+from rezhorde.protocol.wire.plain import from_text
 from rezhorde.server.core.scripting.arguments import number
 from rezhorde.server.core.scripting.thing import Context, Thing
 from rezhorde.server.core.state.player import Player
@@ -35,7 +36,7 @@ def _reading(path: str, changed_by: str | None = None) -> Any:
 
 
 class PlayerHandle(Thing):
-    __slots__ = ("_handles", "_player")
+    __slots__ = ("_handles", "_player", "_tick")
 
     id: int = _reading("number")
     name: str = _reading("identity.name")
@@ -58,6 +59,7 @@ class PlayerHandle(Thing):
     def __init__(self, handles: Context, player: Player) -> None:
         self._handles = handles
         self._player = player
+        self._tick = handles.world.tick
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, PlayerHandle) and other.id == self.id
@@ -87,3 +89,21 @@ class PlayerHandle(Thing):
     def data(self) -> dict[Any, Any]:
         """The script's own notes on this run."""
         return self._handles.memory.players.setdefault(self.id, {})
+
+    @property
+    def shown(self) -> dict[str, Any]:
+        """What their HUD alone holds a copy of."""
+        return self._handles.post.lend(self._player)
+
+    @property
+    def profile(self) -> dict[str, Any]:
+        world = self._handles.world
+        if self.id not in world.numbered and world.tick != self._tick:
+            raise ValueError(f"{self.name!r} has left the room, and taken their profile along")
+        return self._handles.profiles.lend(self._player.identity.owner)
+
+    @property
+    def ticket(self) -> Any:
+        """The data of the ticket that they came with. None for a guest."""
+        who = self._player.identity
+        return from_text(who.ticket or "{}") if who.account else None

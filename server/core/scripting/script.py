@@ -4,8 +4,11 @@ import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from pydantic import BaseModel
+
 from rezhorde.protocol.errors import RezhordeError
 from rezhorde.protocol.text import suggest
+from rezhorde.protocol.wire.post import require_type
 
 EVENTS = (
     "start",
@@ -24,6 +27,10 @@ EVENTS = (
     "break",
     "action",
     "damage",
+    "message",
+    "join",
+    "part",
+    "entering",
 )
 Handler = Callable[[Any, Any], object]
 Job = Callable[[Any], object]
@@ -34,6 +41,7 @@ J = TypeVar("J", bound=Job)
 class Script:
     def __init__(self) -> None:
         self.handlers: dict[str, list[Handler]] = {}
+        self.messages: dict[str, list[tuple[Handler, type[BaseModel] | None]]] = {}
         self.timers: dict[str, Handler] = {}
         self.jobs: dict[str, Job] = {}
 
@@ -46,6 +54,21 @@ class Script:
 
         def register(handler: H) -> H:
             self.handlers.setdefault(event, []).append(_checked(handler))
+            return handler
+
+        return register
+
+    def message(self, type: str, model: type[BaseModel] | None = None) -> Callable[[H], H]:
+        """Call the decorated `handler(game, event)` for each message of this type whose data fits the model."""
+        try:
+            require_type(type)
+        except ValueError as error:
+            raise RezhordeError(f'{error}; write it as in @script.message("buy", Order)') from None
+        if model is not None and not (inspect.isclass(model) and issubclass(model, BaseModel)):
+            raise RezhordeError(f"a message's shape should be a pydantic model, not {model!r}")
+
+        def register(handler: H) -> H:
+            self.messages.setdefault(type, []).append((_checked(handler), model))
             return handler
 
         return register

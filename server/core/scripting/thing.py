@@ -4,16 +4,20 @@ from typing import Any
 
 from rezhorde.server.core.script_actions import ScriptActions
 from rezhorde.server.core.state.memory import Memory
+from rezhorde.server.core.state.post import Post
+from rezhorde.server.core.state.profiles import Profiles
 from rezhorde.server.core.state.world import World
 
 
 class Context:
     """What handles read and act through."""
 
-    def __init__(self, world: World, actions: ScriptActions, memory: Memory) -> None:
+    def __init__(self, world: World, actions: ScriptActions, memory: Memory, post: Post, profiles: Profiles) -> None:
         self.world = world
         self.actions = actions
         self.memory = memory
+        self.post = post
+        self.profiles = profiles
 
     def first_data(self, prop_id: int) -> dict[str, Any]:
         drawn = self.world.game.map.props

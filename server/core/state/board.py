@@ -27,6 +27,10 @@ class Board:
         kept = {number: banner for number, banner in self._banners.items() if player and not world.reached(banner[1])}
         self._banners = kept | {player.number if player else _EVERYONE: (text, world.now_s + seconds)}
 
+    def withdraw_banner(self, text: str, player: Player) -> None:
+        if player.number in self._banners and self._banners[player.number][0] == text:
+            del self._banners[player.number]
+
     def set_counter(self, label: str, value: str | float | None, of: float | None, player: Player | None) -> None:
         counters = player.run.counters if player else self._counters
         if value is None:

@@ -23,6 +23,14 @@ class Hooks:
     def before_death(self, player: Player, source: Source) -> None:
         """A player has no health left. They live if this heals or downs them."""
 
+    def before_entry(self, player: Player) -> str | None:
+        """Why they may not start a run, if they may not."""
+        return None
+
+    def on_message(self, player: Player, type: str, data: object) -> str | None:
+        """Gives why it was refused, if it was."""
+        return "this game has no script"
+
     def on_call(self, player: Player, kinds: list[int]) -> list[int]:
         """What a call brings, given what it would."""
         return kinds

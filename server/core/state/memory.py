@@ -21,6 +21,16 @@ class Timer:
     id: int = 0
 
 
+@dataclass
+class Awaited:
+    """A job's reply, and the timer that is to get it."""
+
+    timer: str
+    data: bytes
+    result: bytes | None = None
+    error: str | None = None
+
+
 class Verdict(NamedTuple):
     won: bool
     text: str | None
@@ -43,15 +53,19 @@ def unpacked(data: bytes) -> Any:
 
 
 class Memory:
+    had_script: Saved[bool]
+    """Whether a script has been told who is in the room."""
     playing: Saved[bool]
     finished: Saved[bool]
     """Whether the state is left over from a game that has ended."""
     started_s: Saved[float]
     timers: Saved[list[Timer]]
+    awaited: Saved[dict[int, Awaited]]
     _kept: Saved[bytes]
     """The last good copy of the state and all `data`."""
 
-    def __init__(self) -> None:
+    def __init__(self, scripted: bool) -> None:
+        self.had_script = scripted
         self.playing = False
         self.finished = False
         self.started_s = 0.0
@@ -63,13 +77,17 @@ class Memory:
         self.monsters: dict[int, dict[Any, Any]] = {}
         self.props: dict[int, dict[Any, Any]] = {}
         """By id. One of the map's that is not here has the map's data."""
+        self.room: dict[Any, Any] = {}
+        """The state that outlives each game."""
         self.timers = []
+        self.awaited = {}
         self._kept = packed(self._all(), "")
 
     def keep(self) -> None:
         """Take a copy or, if that cannot be done, go back to the last one and raise ValueError."""
+        states = "game.state, game.room.state" if self.room else "game.state"
         try:
-            self._kept = packed(self._all(), "game.state and all `data` together")
+            self._kept = packed(self._all(), f"{states} and all `data` together")
         except ValueError:
             self.roll_back()
             raise
@@ -83,11 +101,12 @@ class Memory:
         return True
 
     def roll_back(self) -> None:
-        state, self.players, *others = unpacked(self._kept)
-        # An older snapshot has only the first two.
-        self.monsters, self.props = others or ({}, {})
-        self.state.clear()
-        self.state.update(state)
+        # An older snapshot has only the first few.
+        tables: list[dict[Any, Any]] = [*unpacked(self._kept), {}, {}, {}]
+        state, self.players, self.monsters, self.props, room = tables[:5]
+        for live, kept in ((self.state, state), (self.room, room)):
+            live.clear()
+            live.update(kept)
 
     def set_timer(self, timer: Timer) -> None:
         if len(self.timers) >= limits.SCRIPT_TIMERS:
@@ -104,17 +123,21 @@ class Memory:
                     self.timers = [waiting for waiting in self.timers if waiting is not timer]
                 yield timer
 
+    def take_replies(self) -> list[Awaited]:
+        ready = [key for key, reply in self.awaited.items() if reply.result is not None or reply.error is not None]
+        return [self.awaited.pop(key) for key in ready]
+
     def cancel(self, name_or_id: str | int) -> None:
         self.timers = [timer for timer in self.timers if name_or_id not in (timer.name, timer.id)]
 
     def _all(self) -> list[dict[Any, Any]]:
-        return [self.state, self.players, self.monsters, self.props]
+        return [self.state, self.players, self.monsters, self.props, self.room]
 
 
 def subtypes_in(memory: Memory) -> list[str]:
     """A sentence on the first value of each type that a snapshot gives back as a plainer one."""
     first: dict[type, str] = {}
-    places = [("game.state", memory.state)]
+    places = [("game.state", memory.state), ("game.room.state", memory.room)]
     for owner, notes in (("player", memory.players), ("monster", memory.monsters), ("prop", memory.props)):
         places += [(f"{owner}.data", data) for data in notes.values()]
     for name, data in places:

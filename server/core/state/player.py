@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from rezhorde.protocol import limits
 from rezhorde.protocol.game.items import STARTING_GUN
 from rezhorde.protocol.wire.arrays import AvatarFlag
-from rezhorde.protocol.wire.messages import Choice, Counter, RunState, Summary
+from rezhorde.protocol.wire.messages import Choice, Counter, Refusal, RunState, Summary
 from rezhorde.server.allowance import Allowance
 from rezhorde.server.core.identity import Identity
 from rezhorde.server.core.state.controls import Controls
+from rezhorde.server.core.state.postbox import Delivery, Postbox
 from rezhorde.server.core.state.saving import Unsaved
 from rezhorde.server.core.state.throttle import ViewThrottle
 
@@ -94,12 +95,15 @@ class Player:
     heard_s: float
     listening: bool = False
     """Whether a HUD has spoken lately, and so gets views."""
+    present: bool = False
+    """Whether they have joined, and not parted since."""
     state: RunState = RunState.WAITING
     run: Run = field(default_factory=Run)
     summary: Summary | None = None
     ended_s: float = -math.inf
     watching: int | None = None
     granted_s: float = -math.inf
+    postbox: Postbox = field(default_factory=Postbox)
 
     controls: Unsaved[Controls] = field(init=False)
     allowance: Unsaved[Allowance] = field(init=False)
@@ -108,6 +112,9 @@ class Player:
     view_throttle: Unsaved[ViewThrottle] = field(init=False)
     answers: Unsaved[dict[int, tuple[float, bytes]]] = field(init=False)
     """Answers inside the rate window by `seq`, oldest first, each with its time."""
+    delivery: Unsaved[Delivery] = field(init=False)
+    refusal: Unsaved[tuple[Refusal, float] | None] = field(init=False)
+    """Why the script last kept them out of a run, and until when that shows."""
     team_due_tick: Unsaved[int] = field(init=False)
     complaint_due_tick: Unsaved[int] = field(init=False)
 
@@ -122,4 +129,6 @@ class Player:
         self.entries = Allowance(1, limits.ENTER_BURST, tick)
         self.view_throttle = ViewThrottle(tick_hz)
         self.answers = {}
+        self.delivery = Delivery(Allowance(limits.SENT_PER_S, limits.SENT_BURST, tick / tick_hz))
+        self.refusal = None
         self.team_due_tick = self.complaint_due_tick = 0

@@ -24,6 +24,7 @@ from rezhorde.server.core.state.player import Player
 from rezhorde.server.core.state.props import LiveProps
 from rezhorde.server.core.state.recent_events import RecentEvents
 from rezhorde.server.core.state.saving import Saved, Stream
+from rezhorde.server.core.venue import Venue
 
 # Game time is a quotient of floats; this keeps a deadline from slipping a tick on rounding.
 INSTANT_S = 1e-9
@@ -56,8 +57,9 @@ class World:
     unheard_pushes: Saved[dict[int, list[tuple[int, complex]]]]
     """By monster, each push that its owner's frames do not show yet, with the revision that it made."""
 
-    def __init__(self, game: Game, epoch: int, seed: int | None) -> None:
+    def __init__(self, game: Game, epoch: int, seed: int | None, venue: Venue) -> None:
         self.game = game
+        self.venue = venue.for_game(game)
         self.rules = game.rules
         self.kinds = Kinds(game)
         self.guns = game.guns()

@@ -9,13 +9,14 @@ from rezhorde.protocol.wire.codec import pack_fields
 from rezhorde.server.core import commands
 from rezhorde.server.core.identity import Identity
 from rezhorde.server.core.room_core import RoomCore
+from rezhorde.server.core.venue import Venue
 
 GAME = load_game("nightshift")
 READY, IDLE, NOT_READY = {"t": "enter"}, {"t": "input", "seq": 0}, {"t": "leave"}
 
 
 def room_of(*logins, seats=8):
-    core = RoomCore(GAME, epoch=1, seats=seats)
+    core = RoomCore(GAME, epoch=1, venue=Venue("BFGHJK" if seats else None, seats=seats or 0))
     for login in logins:
         core.apply(commands.admit_player, Identity(login, login, bot=login == "bot"))
     return core

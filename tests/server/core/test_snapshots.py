@@ -19,6 +19,7 @@ from tests.soak.scenario import hurried_garage, hurried_holdout, hurried_nightsh
 
 # What a restart loses on purpose: each HUD's connection, and the last half second's places and events.
 CONNECTION = ("controls", "allowance", "entries", "view_throttle", "answers", "team_due_tick", "complaint_due_tick")
+CONNECTION += ("delivery", "refusal")
 HOLDOUT_SEED = 4
 RECENT = ("history", "recent_events")
 # What is fixed, or is worked out again when it is next needed.
@@ -35,7 +36,7 @@ DERIVED = {
     "_guard",
     "_watchdog",
 }
-DERIVED.add("__pydantic_fields_set__")
+DERIVED |= {"__pydantic_fields_set__", "_lent", "_stored"}
 
 
 def playing(seed):

@@ -27,7 +27,7 @@ def send(monitor):
             jobs.start(JobSent(job, result))
         await asyncio.wait(jobs.running)
 
-    jobs = ScriptJobs(monitor)
+    jobs = ScriptJobs(monitor, answer=lambda reply, result, error: None)
     return and_wait
 
 
