@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from rezhorde.authoring.sandbox import Sandbox
     from rezhorde.hud_client.bots.handle import Bot
     from rezhorde.hud_client.sdk.hud import Hud
+    from rezhorde.hud_client.sdk.post import Message
     from rezhorde.hud_client.sdk.view import Avatar, Event, Monster, Pickup, View
     from rezhorde.protocol.errors import RezhordeError
     from rezhorde.protocol.wire.messages import Answer, PropState
@@ -20,6 +21,7 @@ __all__ = [
     "Bot",
     "Event",
     "Hud",
+    "Message",
     "Monster",
     "Pack",
     "Pickup",
@@ -43,6 +45,7 @@ _HOMES = {
     "Bot": "rezhorde.hud_client.bots.handle",
     "Event": "rezhorde.hud_client.sdk.view",
     "Hud": "rezhorde.hud_client.sdk.hud",
+    "Message": "rezhorde.hud_client.sdk.post",
     "Monster": "rezhorde.hud_client.sdk.view",
     "Pack": "rezhorde.rezzer.behaviours",
     "Pickup": "rezhorde.hud_client.sdk.view",

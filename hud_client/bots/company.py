@@ -39,7 +39,7 @@ async def _play(url: str, credentials: PlayerCredentials, lessons_for: LessonsFo
         pilot: Pilot | None = None
         async for view in hud.views():
             if not view.active:
-                await asyncio.sleep(_REST_S if view.summary else 0)
+                await asyncio.sleep(_REST_S if view.summary or view.refusal else 0)
                 with contextlib.suppress(RezhordeError):
                     await hud.enter()
                 continue

@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from http import HTTPStatus
 from typing import Any, Literal, Self
 
+from rezhorde.hud_client.sdk.post import Message
 from rezhorde.hud_client.sdk.session import INPUT_EVERY_S, Session
 from rezhorde.hud_client.sdk.view import Event, View, events_of
 from rezhorde.hud_client.sdk.wishes import Wish
@@ -20,9 +21,9 @@ from rezhorde.protocol.http import base_url, request
 from rezhorde.protocol.links import code_in
 from rezhorde.protocol.mqtt.aiomqtt_link import AiomqttLink
 from rezhorde.protocol.mqtt.link import Endpoint, LoginRefused
-from rezhorde.protocol.wire import messages
-from rezhorde.protocol.wire.api import PlayerCredentials
-from rezhorde.protocol.wire.codec import Decoder, unpack_servers_map
+from rezhorde.protocol.wire import messages as wire
+from rezhorde.protocol.wire.api import FoundRoom, ListedRoom, PlayerCredentials, RoomList
+from rezhorde.protocol.wire.codec import Decoder, pack_fields, unpack_servers_map
 from rezhorde.protocol.wire.messages import Answer, Dropped, RollCall, ShutOut, Slowed, ToHud
 
 log = logging.getLogger("rezhorde.hud")
@@ -30,12 +31,14 @@ log = logging.getLogger("rezhorde.hud")
 _decode = Decoder[ToHud](ToHud, unpack_servers_map)
 _EVENTS_KEPT = 1024
 _PATIENCE_S = 10.0
+_LAST_MESSAGES_S = 2.0
 _SHORTEST_GAP_S = 0.02
 _SLOWED_BELIEVED_S = 1.5
 _SHUT_OUT = "the server has shut this player out: kicked, or cut off for flooding"
 _REASONS = {
     "kicked": "the server has shut this player out: the operator kicked them",
     "room_closed": "the room has closed",
+    "replaced": "this account has joined again from elsewhere",
     "full": "the room filled while this player was away",
     "flooding": "the server has shut this player out for a minute, for sending too fast",
 }
@@ -81,6 +84,9 @@ class Hud:
         self._epoch = 0
         self._slowed = (1.0, -math.inf)
         self._events: deque[Event] = deque(maxlen=_EVENTS_KEPT)
+        self._messages: deque[Message] = deque(maxlen=limits.TOLD_UNREAD)
+        self.refusals: deque[Message] = deque(maxlen=limits.TOLD_UNREAD)
+        """The type of each message that did not reach the script, and why."""
         self._answers: dict[int, Answer | None] = {}
         self._news = asyncio.Event()
         self._urgent = asyncio.Event()
@@ -88,6 +94,37 @@ class Hud:
         self._failure: BaseException | None = None
         self._closed = False
         self._joined: Session | None = None
+
+    @staticmethod
+    async def match(
+        url: str,
+        game: str | None = None,
+        *,
+        options: Mapping[str, object] | None = None,
+        code: str | None = None,
+        ticket: str | None = None,
+    ) -> FoundRoom:
+        """The fullest listed room of that game with a seat, or a new one. Join it within ten seconds."""
+        wanted = {"game": game, "options": dict(options or {}), "code": code, "ticket": ticket}
+        return FoundRoom.model_validate(await request(base_url(url), "/api/match", wanted))
+
+    @staticmethod
+    async def open_room(
+        url: str,
+        game: str | None = None,
+        *,
+        options: Mapping[str, object] | None = None,
+        listed: bool = False,
+        code: str | None = None,
+        ticket: str | None = None,
+    ) -> FoundRoom:
+        wanted = {"game": game, "options": dict(options or {}), "listed": listed, "code": code, "ticket": ticket}
+        return FoundRoom.model_validate(await request(base_url(url), "/api/rooms", wanted))
+
+    @staticmethod
+    async def rooms(url: str) -> list[ListedRoom]:
+        """The listed ones, fullest first."""
+        return RoomList.model_validate(await request(base_url(url), "/api/rooms")).rooms
 
     @classmethod
     def _holding(cls, url: str, credentials: PlayerCredentials) -> Self:
@@ -120,6 +157,15 @@ class Hud:
         return pace if time.monotonic() - told_s < _SLOWED_BELIEVED_S else 1.0
 
     @property
+    def shown(self) -> dict[str, Any]:
+        """What the game's script shows to everyone."""
+        return self._session.incoming.shown
+
+    @property
+    def shown_to_me(self) -> dict[str, Any]:
+        return self._session.incoming.shown_to_me
+
+    @property
     def _session(self) -> Session:
         if self._joined is None:
             raise RezhordeError("this Hud has not joined; use it as `async with Hud(url, name) as hud`")
@@ -133,7 +179,9 @@ class Hud:
         self._joined = Session(self.game, auto_call=self._auto_call, compact=self._compact)
         topics, endpoint = self._credentials.topics, Endpoint.of(self._credentials, self._transport, self.url)
         self._link = AiomqttLink(endpoint, tuple({topics.receive, topics.roll_call}), self._receive)
-        self._tasks = [asyncio.create_task(job) for job in (self._link.run(), self._send(topics.send), self._tend())]
+        self._topic = topics.send
+        self._sender = asyncio.create_task(self._send())
+        self._tasks = [self._sender, asyncio.create_task(self._link.run()), asyncio.create_task(self._tend())]
         for task in self._tasks:
             task.add_done_callback(self._note_failure)
         try:
@@ -148,12 +196,19 @@ class Hud:
             if self.connected and self._session.wish is not Wish.IDLE:
                 with contextlib.suppress(RezhordeError, TimeoutError):
                     await asyncio.wait_for(self.leave(), 1)
+            if self.connected and not self._failure:
+                await self._say_bye()
         finally:
             await self._close()
 
     async def enter(self) -> None:
-        """Start a run, and return once the server shows it. In a room, that may wait for the others."""
+        """Start a run, and return once the server shows it. In a room, that may wait for the others.
+
+        If the game's script refuses, this raises with its reason.
+        """
         await self._achieve(Wish.ENTER)
+        if refusal := self._session.wishes.refusal:
+            raise RezhordeError(refusal)
 
     async def leave(self) -> None:
         """End the run or, in a room that waits for everyone, stop being ready."""
@@ -185,6 +240,11 @@ class Hud:
     def act(self, action: str) -> None:
         """Press one of the game's `actions`. While `view.cooldowns` lists it, that does nothing."""
         self._session.act(action)
+        self._urgent.set()
+
+    def send(self, type: str, data: object = None) -> None:
+        """A message for the game's script, which gets each once and in order. `data` is plain, as in JSON."""
+        self._session.outgoing.add(type, data)
         self._urgent.set()
 
     def choose(self, option: int) -> None:
@@ -226,6 +286,14 @@ class Hud:
             else:
                 await self._next_news()
 
+    async def messages(self) -> AsyncIterator[Message]:
+        """Each one that the game's script tells, once and in order. The newest 4,096 wait for a slow reader."""
+        while not self._closed:
+            if self._messages:
+                yield self._messages.popleft()
+            else:
+                await self._next_news()
+
     async def scores(self, period: Literal["all", "today"] = "all", *, best: bool = False) -> list[dict[str, Any]]:
         """The high scores, best first: `name`, `survived_s` and `kills`. With `best`, one for each name."""
         path = f"/api/scores?period={period}&best={best:d}&room={self.room or ''}"
@@ -241,6 +309,27 @@ class Hud:
                 if refusal.status != HTTPStatus.NOT_FOUND:
                     raise
         return await request(self.url, "/api/join", self._join)
+
+    async def _say_bye(self) -> None:
+        outgoing = self._session.outgoing
+        with contextlib.suppress(RezhordeError, TimeoutError):
+            await asyncio.wait_for(self._until(lambda: outgoing.kept == outgoing.last, "a receipt"), _LAST_MESSAGES_S)
+        self._sender.cancel()
+        self._link.publish(self._topic, pack_fields({"t": "bye"}))
+        await asyncio.sleep(_SHORTEST_GAP_S)
+
+    def _sort_told(self) -> None:
+        incoming = self._session.incoming
+        if incoming.missed:
+            log.warning("the server dropped %d messages of the script's, since too many were waiting", incoming.missed)
+            incoming.missed = 0
+        while incoming.told:
+            told = incoming.told.popleft()
+            if told.refusal is None:
+                self._messages.append(Message(told.type, told.data))
+            else:
+                log.warning("the message %r did not reach the script: %r", told.type, told.refusal)
+                self.refusals.append(Message(told.type, told.refusal))
 
     async def _achieve(self, wish: Wish) -> None:
         self._session.want(wish)
@@ -279,8 +368,9 @@ class Hud:
     def _receive(self, _topic: str, payload: bytes) -> None:
         try:
             message = _decode(payload)
-            if isinstance(message, messages.View):
+            if isinstance(message, wire.View):
                 events = self._session.see(message)
+                self._sort_told()
                 # A view of another epoch may be of another game: it waits for `_tend` to fetch that.
                 if events is not None and message.epoch == self._epoch:
                     self.view = View(message, self.game, self._session.team, self._session.props)
@@ -305,11 +395,11 @@ class Hud:
                 self._answers[message.seq] = self._answers[message.seq] or message
         self._announce()
 
-    async def _send(self, topic: str) -> None:
+    async def _send(self) -> None:
         while await self._link.up.wait():
             self._urgent.clear()
             for payload in self._session.poll(time.monotonic()):
-                self._link.publish(topic, payload)
+                self._link.publish(self._topic, payload)
             await asyncio.sleep(_SHORTEST_GAP_S)
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(INPUT_EVERY_S - _SHORTEST_GAP_S):

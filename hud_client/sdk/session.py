@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 import numpy as np
 
+from rezhorde.hud_client.sdk.post import Incoming, Outgoing
 from rezhorde.hud_client.sdk.presses import Presses
 from rezhorde.hud_client.sdk.wishes import Wish, Wishes
 from rezhorde.protocol import limits
@@ -29,6 +30,9 @@ class Session:
         self._tally = random.Random(seed).getrandbits(31)
         self.follow(game)
         self.wishes = Wishes()
+        self.outgoing = Outgoing(stream=random.Random(seed).getrandbits(53))
+        self.incoming = Incoming()
+        self._sent_before_wish = 0
         self.view: View | None = None
         self.team: list[Mate] = []
         self.move = 0j
@@ -56,6 +60,7 @@ class Session:
 
     def want(self, wish: Wish) -> None:
         self.wishes.want(wish)
+        self._sent_before_wish = self.outgoing.last
 
     def choose(self, option: int) -> None:
         self.wishes.choose(option)
@@ -103,6 +108,9 @@ class Session:
         self.view = view
         self.team = self.team if view.team is None else view.team
         self.wishes.see(view)
+        if view.post:
+            self.outgoing.take(view.post.receipt)
+            self.incoming.take(view.post)
         if self.game.props:
             self.props.take(view.prop_news)
         events = unpack(view.events, EVENT)
@@ -121,7 +129,9 @@ class Session:
 
     def poll(self, now_s: float) -> list[bytes]:
         """The messages that are due."""
-        out = self.wishes.due(now_s)
+        out = [message for message in (self.outgoing.due(now_s), self.incoming.due(now_s)) if message]
+        # The script may refuse an `enter` that overtakes the choice of a class.
+        out += self.wishes.due(now_s, may_enter=self.outgoing.heard >= self._sent_before_wish)
         if self._auto_call and self.wish is Wish.RUN and now_s >= self._call_due_s:
             rules = self.game.rules
             jitter = self._random.uniform(-rules.call_jitter, rules.call_jitter)

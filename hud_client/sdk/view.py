@@ -84,6 +84,7 @@ class View:
         self.kit = message.kit
         self.board = message.board
         self.muster = message.muster
+        self.refusal = message.refusal
         self.watching = message.watching
         self.me = message.me
         self.summary = message.summary

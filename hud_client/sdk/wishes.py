@@ -27,6 +27,9 @@ def is_ready(view: View) -> bool:
 class Wishes:
     def __init__(self) -> None:
         self.wish = Wish.IDLE
+        self.refusal: str | None = None
+        """Why the script has turned down the last wish to enter."""
+        self._refusal_before: int | None = None
         self._view: View | None = None
         # It outlasts the view that grants it, since an earlier `enter` may not have shown yet.
         self._stays_out = False
@@ -43,6 +46,8 @@ class Wishes:
         self._took_leave_back = wish is Wish.ENTER and (self._stays_out or self._took_leave_back)
         self._stays_out = wish is Wish.LEAVE
         self._run_before = self._view.me.run if self._view else 0
+        self.refusal = None
+        self._refusal_before = self._view.refusal.id if self._view and self._view.refusal else None
         self._watching = None
         self._sent_s.pop("leave" if self._stays_out else "enter", None)
 
@@ -79,9 +84,15 @@ class Wishes:
         if self._chosen and (choice is None or choice.id != self._chosen["choice"]):
             self._chosen = None
         self.wish = self._wish_after(view)
+        if view.refusal and "enter" not in self._sent_s:
+            self._refusal_before = view.refusal.id
+        elif view.refusal and self.wish is Wish.ENTER and view.refusal.id != self._refusal_before:
+            self.wish = Wish.IDLE
+            self.refusal = view.refusal.text
 
-    def due(self, now_s: float) -> list[dict[str, Any]]:
-        due = [one for one in self._unmet() if now_s >= self._sent_s.get(one["t"], -math.inf) + limits.WISH_REPEAT_S]
+    def due(self, now_s: float, may_enter: bool = True) -> list[dict[str, Any]]:
+        unmet = [one for one in self._unmet() if may_enter or one["t"] != "enter"]
+        due = [one for one in unmet if now_s >= self._sent_s.get(one["t"], -math.inf) + limits.WISH_REPEAT_S]
         for message in due:
             self._sent_s[message["t"]] = now_s
         return due
