@@ -37,7 +37,11 @@ def _faults(path: Path, script: Script, game: Game) -> Iterator[tuple[int, str]]
         match node:
             case ast.Attribute(ast.Name("game"), member) if member not in members:
                 yield node.lineno, f"`game` has no {member!r}{suggest(member, members)}"
-            case ast.Call(ast.Attribute(ast.Name("game"), method), arguments) if method in named:
+            case ast.Call(ast.Attribute(ast.Name("game"), method), arguments, keywords) if method in named:
+                for keyword in keywords if method == "send" else ():
+                    match keyword:
+                        case ast.keyword("then", ast.Constant(str(name))) if name not in script.timers:
+                            yield node.lineno, f"there is no timer {name!r}{suggest(name, script.timers)}"
                 place, what, names = named[method]
                 match arguments[place : place + 1]:
                     case [ast.Constant(str(name))] if name not in names and kind_key(name) not in names:

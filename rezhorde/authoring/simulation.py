@@ -26,6 +26,7 @@ from rezhorde.server.core.identity import Identity
 from rezhorde.server.core.mail import ForPlayer
 from rezhorde.server.core.room_core import RoomCore
 from rezhorde.server.core.scripting.script import Script
+from rezhorde.server.core.venue import Venue
 from rezhorde.server.package import Package
 from rezhorde.server.rooms.pool import Pool
 from rezhorde.server.rooms.routing import MAIN, RoomLike, Router
@@ -75,6 +76,10 @@ class SimulatedRoom:
     def apply(self, command: Command[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
         return self.core.apply(command, *args, **kwargs)
 
+    def note_kept(self) -> None:
+        """As if a snapshot of this moment had been written."""
+        self.apply(commands.note_kept, self.apply(commands.unkept))
+
     def from_hud(self, login: str, payload: bytes) -> list[ForPlayer]:
         return self.core.from_hud(login, payload)
 
@@ -114,6 +119,8 @@ class Cluster:
         self._random = random.Random(seed)
         self.topics = Topics("simulated")
         self.now_s = 0.0
+        self.keeps_all = True
+        """False where someone else takes snapshots, and tells each room of them."""
         self.rooms: dict[str | None, SimulatedRoom] = {}
         self.rezzers: dict[str, Cores] = {}
         self.bots: dict[str, SimulatedBot] = {}
@@ -123,7 +130,7 @@ class Cluster:
         self._start_routing()
 
     def add_room(self, code: str | None, package: Package, lessons: Lessons | None = None) -> SimulatedRoom:
-        self.rooms[code] = SimulatedRoom(code, package, self._new_core(package), lessons)
+        self.rooms[code] = SimulatedRoom(code, package, self._new_core(package, code), lessons)
         return self.rooms[code]
 
     def restart_server(self, stored: Mapping[str | None, Stored]) -> None:
@@ -131,7 +138,7 @@ class Cluster:
         self._mail.pop(SERVER, None)
         self._start_routing()
         for code, room in self.rooms.items():
-            room.core = self._new_core(room.package)
+            room.core = self._new_core(room.package, code)
             if code in stored:
                 room.apply(commands.restore, stored[code].snapshot)
                 room.apply(commands.resume, stored[code].ended)
@@ -179,9 +186,9 @@ class Cluster:
         self.pool = Pool(self.rooms, lambda: self._ticks / self.game.tick_hz, seed=self._epoch)
         self.router = Router(self.rooms, self.topics, _BotLogins(self.bots), self._publish, self.pool.hear)
 
-    def _new_core(self, package: Package) -> RoomCore:
+    def _new_core(self, package: Package, code: str | None) -> RoomCore:
         self._epoch += 1
-        return RoomCore(package.game, epoch=self._epoch, seed=self._seed(), script=package.script)
+        return RoomCore(package.game, epoch=self._epoch, seed=self._seed(), script=package.script, venue=Venue(code))
 
     def _tick_rooms(self) -> None:
         self._ticks += 1
@@ -190,6 +197,8 @@ class Cluster:
                 self.router.announce(room, mail)
             self.router.send_to_players(room.core.views())
             self.pool.staff(room, self._ticks)
+            if self.keeps_all:
+                room.note_kept()
 
     def _rezzer_core(self, login: str, room: RoomLike) -> RezzerCore:
         report, behaviours = room.core.report, self._behaviours
@@ -280,8 +289,10 @@ def play_once(
         cluster.add_bot(stands_still)
     failures: dict[str, None] = {}
     warnings = []
-    while len(cluster.main.finished) < players:
-        if cluster.now_s > most_s:
+    is_over = False
+    while len(cluster.main.finished) < players and not is_over:
+        # A script may refuse some of them a run.
+        if is_over := cluster.now_s > most_s:
             cluster.main.apply(commands.end_runs, "the time limit")
         cluster.step()
         for event in cluster.main.events:
@@ -289,4 +300,6 @@ def play_once(
                 failures[f"{event.where}: {event.what}"] = None
             elif isinstance(event, ScriptWarned):
                 warnings.append(f"{event.where}: {event.what}")
+    refusals = {bot.session.wishes.refusal for bot in cluster.bots.values()}
+    warnings += [f"the script refused a bot its run: {refusal}" for refusal in refusals if refusal]
     return Played(cluster.main.finished, [*failures, *rezzer.steering.failures], warnings)
