@@ -37,7 +37,7 @@ def press(world: World, player: Player, button: int) -> None:
 def cooldowns(world: World, player: Player) -> dict[str, float]:
     """The seconds left for each action that is not ready."""
     ready_s = player.run.ready_s if player.active else {}
-    return {name: end_s - world.now_s for name, end_s in ready_s.items() if not world.reached(end_s)}
+    return {name: round(end_s - world.now_s, 6) for name, end_s in ready_s.items() if not world.reached(end_s)}
 
 
 def note_touches(world: World) -> None:
