@@ -3,14 +3,36 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import Field, StrictBool, StrictFloat, StrictInt, model_validator
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictBool,
+    StrictFloat,
+    StrictInt,
+    StrictStr,
+    TypeAdapter,
+    model_validator,
+)
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.game.sections import Label, Section
 from rezhorde.protocol.text import suggest
 
-_Small = Field(ge=-1e9, le=1e9)
-OptionValue = Label | StrictBool | Annotated[StrictInt, _Small] | Annotated[StrictFloat, _Small]
+_LARGEST = 1e9
+
+
+def _choosable(value: object) -> object:
+    """Asked first, since the union would report one mistake for each of its types."""
+    if isinstance(value, str):
+        return _label.validate_python(value)
+    if not isinstance(value, int | float) or not abs(value) <= _LARGEST:
+        raise ValueError("should be a text, a number, or true or false")
+    return value
+
+
+_label: TypeAdapter[str] = TypeAdapter(Label, config=ConfigDict(defer_build=True))
+OptionValue = Annotated[StrictStr | StrictBool | StrictInt | StrictFloat, BeforeValidator(_choosable)]
 Chosen = dict[str, OptionValue]
 
 
@@ -25,8 +47,13 @@ class Option(Section):
     @model_validator(mode="before")
     @classmethod
     def _first_is_the_default(cls, fields: Any) -> Any:
-        choices = fields.get("choices") if isinstance(fields, dict) else None
-        return {"default": choices[0]} | fields if isinstance(choices, list) and choices else fields
+        match fields:
+            case {"choices": [str() | int() | float() as first, *_]}:
+                return {"default": first} | fields
+            case dict():
+                # The mistake in `choices` is the one to report.
+                return {"default": 0} | fields
+        return fields
 
     @model_validator(mode="after")
     def _can_be_chosen(self) -> Self:
