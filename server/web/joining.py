@@ -171,7 +171,7 @@ async def join_rezzer(request: web.Request) -> web.Response:
 async def join_bots(request: web.Request) -> web.Response:
     join = await read_body(request, BotsJoin)
     room = requested_room(request)
-    if room.code and join.count > (free := room.core.report.free_seats()):
+    if (room.code or room.package.game.rules.max_players) and join.count > (free := room.core.report.free_seats()):
         raise Refused(409, f"count: the room has seats for {free} more")
     bots = await lend_bots(request, join, room)
     return reply(BotCredentials(bots=bot_credentials(request, bots, join.url)))
