@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from rezhorde.protocol.errors import Refused
+from rezhorde.protocol.wire.api import Resumable
 from rezhorde.server.accounts.keyring import Series
 from rezhorde.server.accounts.logins import _KEPT, Logins
 from rezhorde.server.storage.journal import Journal
@@ -65,3 +66,13 @@ async def test_one_addresss_many_joins_delay_anothers_by_one(logins):
 
     *_, last = await asyncio.gather(*(join("crowd") for _ in range(20)), join("alone"))
     assert last == logins.keys.logins(Series.PLAYER, 1, 2)[0]
+
+
+async def test_with_tickets_only_a_guests_old_login_is_turned_away_and_a_tickets_keeps_its_data(logins, restart):
+    guest = await logins.issue(Series.PLAYER, "Ann", "msgpack", (), accepted)
+    member = await logins.issue(Series.PLAYER, "Bob", "msgpack", (), accepted, account="b", ticket='{"vip":1}')
+    reopened = await restart()
+    reopened.tickets_only = True
+    joins = [Resumable(login=login, password=logins.keys.password(login)) for login in (guest, member)]
+    assert [reopened.resumed(join, Series.PLAYER) for join in joins] == [None, member]
+    assert reopened.identify(guest) is None and reopened.identify(member).ticket == '{"vip":1}'

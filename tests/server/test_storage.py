@@ -78,3 +78,17 @@ async def test_a_deleted_database_can_be_read_before_and_after_it_is_written_aga
         assert await store.read(tables.rooms) == [tables.StoredRoom("BFGHJK", "garage")]
         await store.maintain()
     assert (tmp_path / FILE_NAME).exists() and caplog.text.count("written again") == 1
+
+
+async def test_a_format_3_file_keeps_its_rooms_private_and_takes_profiles(tmp_path):
+    with contextlib.closing(sqlite3.connect(tmp_path / FILE_NAME)) as db:
+        db.executescript("".join(tables.MIGRATIONS[:3]) + "PRAGMA user_version = 3")
+        db.execute("INSERT INTO logins VALUES ('ann', 'p', 'Ann', 0, 50, 'BFGHJK', 'a', 0)")
+        db.execute("INSERT INTO rooms VALUES ('BFGHJK', 'garage', 1)")
+        db.commit()
+    profile = tables.StoredProfile("account a", "garage", 1, "{}")
+    with contextlib.closing(SqliteStore(tmp_path)) as store:
+        await store.write(tables.apply_changes, [profile])
+        assert await store.read(tables.profile, "garage", "account a") == profile
+        assert await store.read(tables.rooms) == [tables.StoredRoom("BFGHJK", "garage", by_guest=True, listed=False)]
+        assert await store.read(tables.logins) == [tables.StoredLogin("ann", "p", "Ann", False, 50, "BFGHJK", "a")]
