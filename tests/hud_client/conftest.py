@@ -24,10 +24,15 @@ lawn_gnome = { health = 24, speed_mps = 0, damage = 0, cooldown_s = 1, look = { 
 
 
 @pytest.fixture(scope="module")
-def stack(request, tmp_path_factory):
+def rezzers():
+    return 1
+
+
+@pytest.fixture(scope="module")
+def stack(request, tmp_path_factory, rezzers):
     folder = tmp_path_factory.mktemp("pages")
     flags = getattr(request.module, "FLAGS", ())
-    with LiveStack(folder / "data", *flags, game=write_game(folder, GAME), rezzers=2) as stack:
+    with LiveStack(folder / "data", *flags, game=write_game(folder, GAME), rezzers=rezzers) as stack:
         yield stack
 
 
@@ -39,7 +44,7 @@ def one_chromium():
 
 
 @pytest.fixture
-def vacant(stack):
+def vacant(stack, rezzers):
     """Rids the stack of an earlier test's players, monsters, drains and pause."""
     state = stack.state()
     for someone in state["players"]:
@@ -50,7 +55,7 @@ def vacant(stack):
     if state["paused"]:
         stack.admin("pause", on=False)
     stack.admin("clear")
-    stack.await_rezzers(2)
+    stack.await_rezzers(rezzers)
 
 
 @pytest.fixture

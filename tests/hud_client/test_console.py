@@ -8,6 +8,12 @@ from tests.support.live import TOKEN, eventually
 MARKUP = "<img src=x onerror=a()>"
 
 
+@pytest.fixture(scope="module")
+def rezzers():
+    """One to drain, and one to be the last."""
+    return 2
+
+
 def log_in(page, token):
     page.fill("#token", token)
     page.keyboard.press("Enter")

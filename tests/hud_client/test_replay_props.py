@@ -44,7 +44,7 @@ DOOR_SHARE = """(canvas) => {
 @pytest.fixture(scope="module")
 def stack(tmp_path_factory):
     folder = tmp_path_factory.mktemp("props")
-    with LiveStack(folder / "data", game=write_package(folder, GAME, SCRIPT), rezzers=2) as stack:
+    with LiveStack(folder / "data", game=write_package(folder, GAME, SCRIPT)) as stack:
         yield stack
 
 
