@@ -14,7 +14,7 @@ JOIN = b'{"name": "Ann"}'
 
 @pytest.fixture(scope="module")
 def stack(tmp_path_factory):
-    with LiveStack(tmp_path_factory.mktemp("bodies")) as stack:
+    with LiveStack(tmp_path_factory.mktemp("bodies"), rezzers=0) as stack:
         yield stack
 
 

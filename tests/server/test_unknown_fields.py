@@ -10,7 +10,7 @@ from tests.support.live import LiveStack
 
 @pytest.fixture(scope="module")
 def stack(tmp_path_factory):
-    with LiveStack(tmp_path_factory.mktemp("fields")) as stack:
+    with LiveStack(tmp_path_factory.mktemp("fields"), rezzers=0) as stack:
         yield stack
 
 

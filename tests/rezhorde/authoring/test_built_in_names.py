@@ -52,6 +52,6 @@ def test_a_built_in_game_is_known_by_its_name_wherever_it_is_installed():
 )
 def test_a_server_offers_a_makers_own_holdout_only_if_it_is_named(tmp_path, main, more, cap):
     write_own(tmp_path, "holdout/game.toml", name="holdout")
-    with LiveStack(tmp_path / "data", *more, game=main, cwd=tmp_path) as stack:
+    with LiveStack(tmp_path / "data", *more, game=main, rezzers=0, cwd=tmp_path) as stack:
         room = stack.admin("rooms", game="holdout")["room"]
         assert stack.request(f"/api/game?room={room}")[1]["cap"] == cap
