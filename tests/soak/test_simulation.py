@@ -64,6 +64,12 @@ def _nobody_adopts(patch):
     patch.setattr(Director, "follow_leases", lambda self: None)
 
 
+def seeds_for(plant, seeds):
+    """The seed that is known to catch the bug goes first. Should the game change, the others still follow."""
+    known = {_a_new_lease_keeps_old_monsters: 10, _nobody_adopts: 4, _the_pool_never_notices_silence: 48}.get(plant)
+    return sorted(seeds, key=lambda seed: seed != known)
+
+
 @pytest.mark.parametrize(
     ("plant", "finding"),
     [
@@ -76,7 +82,7 @@ def _nobody_adopts(patch):
 def test_the_checks_catch_a_planted_bug_and_print_its_seed(plant, finding, monkeypatch):
     plant(monkeypatch)
     with pytest.raises(AssertionError, match=rf"{finding}.*--seed \d+"):
-        for seed in range(40):
+        for seed in seeds_for(plant, range(40)):
             run_seed(seed)
 
 
@@ -139,5 +145,5 @@ def _a_rezzer_gives_all_to_its_main_core(patch):
 def test_the_seeds_with_rooms_catch_a_bug_planted_in_the_routing_or_the_pool(plant, finding, monkeypatch):
     plant(monkeypatch)
     with pytest.raises(AssertionError, match=finding):
-        for seed in range(8, 200, 10):
+        for seed in seeds_for(plant, range(8, 200, 10)):
             run_seed(seed)
