@@ -4,16 +4,22 @@ import json
 import time
 
 import pytest
+from click.testing import CliRunner
 
 from rezhorde import RezhordeError
+from rezhorde.cli.main import cli
 from rezhorde.load.meter import Meter
 from rezhorde.load.plan import Plan
 from rezhorde.load.result import Result, Thresholds
 from rezhorde.load.tally import Latencies
 from rezhorde.load.verdict import find_max, judge
-from tests.support.live import ROOT, run
+from tests.support.live import ROOT
 
 SPAWNED = json.loads((ROOT / "tests/released/f311b8c/load-result.json").read_text())
+
+
+def run(*arguments):
+    return CliRunner().invoke(cli, [str(argument) for argument in arguments], catch_exceptions=False)
 
 
 def test_compare_gates_regressions_and_warns_of_other_settings(tmp_path):
@@ -25,16 +31,16 @@ def test_compare_gates_regressions_and_warns_of_other_settings(tmp_path):
             (tmp_path / name).write_text(result.model_dump_json())
         return run("compare", tmp_path / "a", tmp_path / "b", "--max-regression", "10%")
 
-    assert compare(lambda r: setattr(r.answer_ms, "p99", 109)).returncode == 0
+    assert compare(lambda r: setattr(r.answer_ms, "p99", 109)).exit_code == 0
     worse = compare(lambda r: setattr(r.answer_ms, "p99", 111))
-    assert worse.returncode == 1 and worse.stdout.count("regression") == 1
+    assert worse.exit_code == 1 and worse.stdout.count("regression") == 1
     assert "settings differ: players" in compare(lambda r: setattr(r.plan, "players", 99)).stderr
-    assert compare(lambda r: setattr(r, "invalid", "late")).returncode == 3
-    assert compare(lambda r: setattr(r, "interrupted", True)).returncode == 3
+    assert compare(lambda r: setattr(r, "invalid", "late")).exit_code == 3
+    assert compare(lambda r: setattr(r, "interrupted", True)).exit_code == 3
     for change, cause in (({"format": 2}, "not in format 1"), ({"views_per_s": float("nan")}, "finite number")):
         (tmp_path / "b").write_text(json.dumps(SPAWNED | change))
         refused = run("compare", tmp_path / "a", tmp_path / "b")
-        assert refused.returncode == 2 and cause in refused.stderr
+        assert refused.exit_code == 2 and cause in refused.stderr
     (tmp_path / "b").write_text("{}")
     assert "not the JSON of a load test" in run("compare", tmp_path / "a", tmp_path / "b").stderr
 
