@@ -87,6 +87,8 @@ async def _connect(http, url):
 def webkit(folder):
     (port,) = free_ports(1)
     command = [*KEPT, require("xvfb-run"), "-a", require("WebKitWebDriver")]
-    with Process(f"--port={port}", "--host=127.0.0.1", command=command, env={"HOME": str(folder)}):
+    # Without a GPU, compositing costs more than the page itself.
+    settings = {"HOME": str(folder), "WEBKIT_DISABLE_COMPOSITING_MODE": "1"}
+    with Process(f"--port={port}", "--host=127.0.0.1", command=command, env=settings):
         eventually(lambda: listening(port))
         yield WebKit(Api(f"http://127.0.0.1:{port}"))
