@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 
@@ -42,6 +43,17 @@ def launch(tmp_path):
     yield start
     for stack in stacks:
         stack.stop()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is collected lasts the whole run, so the garbage collector need never go through it."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def pytest_collection_modifyitems(items):
