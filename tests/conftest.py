@@ -59,4 +59,5 @@ def pytest_collection():
 def pytest_collection_modifyitems(items):
     """The longest files start first, so that no worker is left with one at the end."""
     first = ("test_install.py", "test_trouble.py", "test_faults.py", "test_runs.py", "test_phones.py")
-    items.sort(key=lambda item: (item.path.name not in first, item.path.parent.name != "hud_client"))
+    folders = {"hud_client": 0, "stack": 1, "hosting": 1, "kills": 1, "released": 1, "soak": 1}
+    items.sort(key=lambda item: (item.path.name not in first, folders.get(item.path.parent.name, 2)))
