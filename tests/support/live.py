@@ -68,10 +68,12 @@ def require_broker(kind):
 
 def eventually(condition, seconds=30):
     """The condition's first true value. The limit is for a hung test, not a measure of speed."""
-    deadline = time.monotonic() + seconds
+    start = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.03)
+        waited_s = time.monotonic() - start
+        assert waited_s < seconds, "the condition never came true"
+        # Asking a server 30 times a second takes a tenth of a core, so a long wait asks less often.
+        time.sleep(min(max(waited_s / 15, 0.03), 0.1))
     return value
 
 
