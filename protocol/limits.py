@@ -76,6 +76,8 @@ STREAMS_KEPT = 4
 TOLD_BYTES = 4096
 TOLD_WAITING = 1024
 TOLD_WAITING_BYTES = 256 << 10
+# What waits for single players, in all of a room.
+TOLD_ROOM_BYTES = 16 << 20
 TOLD_VIEW_BYTES = 8192
 TOLD_UNREAD = 4096
 SHOWN_BYTES = 16 << 10
@@ -249,6 +251,7 @@ HUD_QUEUE_BYTES = 256 << 10
 # Monster ids are 32 bits on the wire and never reused within an epoch.
 LAST_ID = (1 << 32) - 1
 
+assert TOLD_BYTES < TOLD_ROOM_BYTES / PLAYERS
 assert GOT_EVERY_S < POST_REPEAT_S
 assert SENT_BYTES < HUD_PAYLOAD_BYTES < CONNECT_BYTES < PACKET_BYTES < LINK_QUEUE_BYTES
 assert HUD_MESSAGE_BURST < HUD_PACKETS_PER_S

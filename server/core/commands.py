@@ -81,9 +81,9 @@ def give_up_jobs(parts: Parts) -> None:
 
 def collect_told(parts: Parts, player: str) -> list[Told]:
     """For a player who has no HUD."""
-    box = parts.roster.find(player).postbox
-    told = [Told(**from_text(text)) for text in box.waiting.values()]
-    box.drop_up_to(box.revision)
+    reader = parts.roster.find(player)
+    told = [Told(**from_text(text)) for _, text in parts.post.told_after(reader, 0)]
+    reader.postbox.note_done(reader.postbox.revision)
     return told
 
 

@@ -27,7 +27,7 @@ from rezhorde.server.core.scripting.handles import Handles
 from rezhorde.server.core.scripting.script import Script
 from rezhorde.server.core.state.board import Board
 from rezhorde.server.core.state.memory import Memory
-from rezhorde.server.core.state.post import Post
+from rezhorde.server.core.state.post_office import PostOffice
 from rezhorde.server.core.state.profiles import Profiles
 from rezhorde.server.core.state.world import World
 from rezhorde.server.core.venue import Venue
@@ -41,7 +41,7 @@ class Parts:
         self.props = world.props
         self.board = Board(world)
         self.memory = Memory(scripted=script is not None)
-        self.post = Post(world)
+        self.post = PostOffice(world)
         self.profiles = Profiles(world)
         self.keeping = Keeping(world, self.memory, self.board)
         self.roster = Roster(world, self.keeping, self.post)

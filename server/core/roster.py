@@ -16,7 +16,7 @@ from rezhorde.server.core.keeping import Keeping
 from rezhorde.server.core.state.beside import beside
 from rezhorde.server.core.state.outcome import outcome_of
 from rezhorde.server.core.state.player import Player
-from rezhorde.server.core.state.post import Post
+from rezhorde.server.core.state.post_office import PostOffice
 from rezhorde.server.core.state.saving import Saved
 from rezhorde.server.core.state.world import INSTANT_S, World
 
@@ -37,7 +37,7 @@ class Roster:
     _unseen: Saved[dict[str, _Unseen]]
     """The last runs of forgotten players who never saw them end, oldest first."""
 
-    def __init__(self, world: World, keeping: Keeping, post: Post) -> None:
+    def __init__(self, world: World, keeping: Keeping, post: PostOffice) -> None:
         self._most_players = world.venue.seats
         self._post = post
         self._world = world
@@ -214,6 +214,7 @@ class Roster:
 
     def _join(self, player: Player) -> None:
         player.present = True
+        player.postbox.closed = False
         self._world.emit(Joined(player.number))
 
     def _remove(self, player: Player) -> None:

@@ -100,6 +100,7 @@ class Inbox:
             case Choose():
                 self._board.answer(player, message)
             case Bye() if not player.active and player.entries.take(self._world.tick):
+                player.postbox.closed = True
                 self._muster.note_bye(player)
                 self._roster.part(player)
         return []

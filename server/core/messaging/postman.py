@@ -7,13 +7,13 @@ from rezhorde.protocol.wire.plain import from_text
 from rezhorde.protocol.wire.post import Got
 from rezhorde.server.core.messaging.streams import Streams
 from rezhorde.server.core.state.player import Player
-from rezhorde.server.core.state.post import Post
+from rezhorde.server.core.state.post_office import PostOffice
 from rezhorde.server.core.state.postbox import Postbox
 from rezhorde.server.core.state.world import World
 
 
 class Postman:
-    def __init__(self, world: World, post: Post, streams: Streams) -> None:
+    def __init__(self, world: World, post: PostOffice, streams: Streams) -> None:
         self._world = world
         self._post = post
         self._streams = streams
@@ -32,7 +32,7 @@ class Postman:
             delivery.repeat_tick = self._world.tick + self._repeat_ticks
         delivery.acknowledged = held
         delivery.answers = True
-        box.drop_up_to(held)
+        box.note_done(held)
         delivery.due_tick = min(delivery.due_tick, self._next_tick(player))
 
     def post_for(self, player: Player) -> dict[str, Any]:
@@ -46,7 +46,9 @@ class Postman:
             delivery.repeat_tick = tick + self._repeat_ticks
         post: dict[str, Any] = {"series": box.series, "since": delivery.sent, "revision": box.revision}
         if delivery.sent < box.revision:
-            post |= self._shown(box, delivery.sent) | _told(box, delivery.sent)
+            post |= self._shown(box, delivery.sent) | _page(self._post.told_after(player, delivery.sent))
+            if box.missed:
+                post["missed"] = box.missed
         if receipt := self._streams.receipt(player):
             post["receipt"] = receipt
         delivery.sent = post["revision"]
@@ -67,7 +69,7 @@ class Postman:
         delivery, tick_hz = player.delivery, self._world.game.tick_hz
         delivery.unanswered_ticks += min(self._world.tick - delivery.posted_tick, tick_hz)
         if delivery.unanswered_ticks > limits.POST_UNANSWERED_S * tick_hz:
-            player.postbox.drop_up_to(delivery.sent)
+            player.postbox.note_done(delivery.sent)
 
     def _shown(self, box: Postbox, since: int) -> dict[str, Any]:
         shared = self._post.shown
@@ -77,17 +79,13 @@ class Postman:
         return {name: value for name, value in fields.items() if value}
 
 
-def _told(box: Postbox, since: int) -> dict[str, Any]:
+def _page(told: list[tuple[int, bytes]]) -> dict[str, Any]:
     """If some must wait for the next view, the revision is that of the last one that fits."""
-    fields: dict[str, Any] = {"missed": box.missed} if box.missed else {}
     messages: list[dict[str, Any]] = []
     size = 0
-    for revision, text in box.waiting.items():
-        if revision <= since:
-            continue
+    for _, text in told:
         size += len(text)
         if messages and size > limits.TOLD_VIEW_BYTES:
-            fields["revision"] = messages[-1]["id"]
-            break
+            return {"messages": messages, "revision": messages[-1]["id"]}
         messages.append(from_text(text))
-    return fields | {"messages": messages} if messages else fields
+    return {"messages": messages} if messages else {}

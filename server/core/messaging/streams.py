@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rezhorde.protocol import limits
 from rezhorde.protocol.wire.post import Send, Sent
 from rezhorde.server.core.state.player import Player
-from rezhorde.server.core.state.post import Post
+from rezhorde.server.core.state.post_office import PostOffice
 from rezhorde.server.core.state.saving import Saved
 from rezhorde.server.core.state.world import World
 
@@ -21,7 +21,7 @@ class Streams:
     _heard: Saved[dict[str, dict[int, int]]]
     """How many messages, by login and stream, the latest last. It outlives a player who drops out and is forgotten."""
 
-    def __init__(self, world: World, post: Post) -> None:
+    def __init__(self, world: World, post: PostOffice) -> None:
         self._world = world
         self._post = post
         self._heard = {}
@@ -52,7 +52,7 @@ class Streams:
         refusal = self._world.hooks.on_message(player, message.type, message.data)
         self._world.counts["messages.refused" if refusal else "messages.handled"] += 1
         if refusal:
-            self._post.tell([player], type=message.type, refusal=refusal)
+            self._post.tell(player, type=message.type, refusal=refusal)
 
     def receipt(self, player: Player) -> dict[str, int] | None:
         """The fields of a `Receipt`."""

@@ -235,10 +235,7 @@ class GameHandle:
         """A message for one player, or for everyone in the room."""
         data = data.model_dump(mode="json") if isinstance(data, BaseModel) else data
         as_text(data, "a message's data", limits.TOLD_BYTES)
-        players = self._world.players.values() if to is None else [_player(to, "to")]
-        missed = sum(player.postbox.missed for player in players)
-        self._handles.post.tell(players, type=require_type(type), data=data)
-        if sum(player.postbox.missed for player in players) > missed:
+        if not self._handles.post.tell(_audience(to), type=require_type(type), data=data):
             self._mistakes.warn_caller("too many messages are waiting for a player's HUD, so its oldest are dropped")
 
     def after(self, seconds: float, timer: str, **data: Any) -> int:

@@ -11,13 +11,15 @@ from rezhorde.server.core.scripting.thing import Context
 from rezhorde.server.core.state.hooks import Victim
 from rezhorde.server.core.state.memory import Memory
 from rezhorde.server.core.state.player import Player
-from rezhorde.server.core.state.post import Post
+from rezhorde.server.core.state.post_office import PostOffice
 from rezhorde.server.core.state.profiles import Profiles
 from rezhorde.server.core.state.world import World
 
 
 class Handles(Context):
-    def __init__(self, world: World, actions: ScriptActions, memory: Memory, post: Post, profiles: Profiles) -> None:
+    def __init__(
+        self, world: World, actions: ScriptActions, memory: Memory, post: PostOffice, profiles: Profiles
+    ) -> None:
         super().__init__(world, actions, memory, post, profiles)
         self._monsters: WeakValueDictionary[int, MonsterHandle] = WeakValueDictionary()
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from rezhorde.server.core.script_actions import ScriptActions
 from rezhorde.server.core.state.memory import Memory
-from rezhorde.server.core.state.post import Post
+from rezhorde.server.core.state.post_office import PostOffice
 from rezhorde.server.core.state.profiles import Profiles
 from rezhorde.server.core.state.world import World
 
@@ -12,7 +12,9 @@ from rezhorde.server.core.state.world import World
 class Context:
     """What handles read and act through."""
 
-    def __init__(self, world: World, actions: ScriptActions, memory: Memory, post: Post, profiles: Profiles) -> None:
+    def __init__(
+        self, world: World, actions: ScriptActions, memory: Memory, post: PostOffice, profiles: Profiles
+    ) -> None:
         self.world = world
         self.actions = actions
         self.memory = memory

@@ -5,6 +5,7 @@ much of it a HUD holds.
 """
 
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
 from rezhorde.protocol import limits
@@ -33,29 +34,52 @@ class Shown:
 
 
 @dataclass(slots=True)
+class Waiting:
+    """Told messages that some HUD has yet to acknowledge."""
+
+    texts: dict[int, bytes] = field(default_factory=dict)
+    """Each one's JSON, by its id."""
+    size: int = 0
+
+    def add(self, revision: int, text: bytes, most_bytes: int) -> list[int]:
+        """Gives the ids of the oldest, if they had to go."""
+        self.texts[revision] = text
+        self.size += len(text)
+        dropped = []
+        while len(self.texts) > limits.TOLD_WAITING or self.size > most_bytes:
+            dropped.append(self._drop_oldest())
+        return dropped
+
+    def after(self, revision: int) -> list[tuple[int, bytes]]:
+        return list(takewhile(lambda entry: entry[0] > revision, reversed(self.texts.items())))[::-1]
+
+    def drop_up_to(self, revision: int) -> None:
+        while self.texts and next(iter(self.texts)) <= revision:
+            self._drop_oldest()
+
+    def _drop_oldest(self) -> int:
+        oldest = next(iter(self.texts))
+        self.size -= len(self.texts.pop(oldest))
+        return oldest
+
+
+@dataclass(slots=True)
 class Postbox:
     series: int = 0
     revision: int = 0
     """That of its latest news."""
     shown: Shown = field(default_factory=Shown)
-    waiting: dict[int, bytes] = field(default_factory=dict)
-    """The JSON of each told message that the HUD has not acknowledged, by its id."""
-    waiting_bytes: int = 0
+    waiting: Waiting = field(default_factory=Waiting)
+    """What was told to this player alone. What is told to everyone waits only once, in the post office."""
+    done: int = 0
+    """No message up to this revision is owed any more."""
     missed: int = 0
+    closed: bool = False
+    """Its HUD has said `bye`, and is owed nothing that is told to everyone."""
 
-    def add(self, revision: int, text: bytes) -> None:
-        self.waiting[revision] = text
-        self.waiting_bytes += len(text)
-        while len(self.waiting) > limits.TOLD_WAITING or self.waiting_bytes > limits.TOLD_WAITING_BYTES:
-            self._drop_oldest()
-            self.missed += 1
-
-    def drop_up_to(self, revision: int) -> None:
-        while self.waiting and next(iter(self.waiting)) <= revision:
-            self._drop_oldest()
-
-    def _drop_oldest(self) -> None:
-        self.waiting_bytes -= len(self.waiting.pop(next(iter(self.waiting))))
+    def note_done(self, revision: int) -> None:
+        self.done = max(self.done, revision)
+        self.waiting.drop_up_to(revision)
 
 
 @dataclass(slots=True)

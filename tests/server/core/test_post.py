@@ -307,3 +307,24 @@ def test_a_hud_holds_only_so_many_messages():
     line.send(*range(limits.SENT_WAITING))
     with pytest.raises(RezhordeError, match="still waiting"):
         line.send(0)
+
+
+def test_what_is_told_to_everyone_waits_once_however_many_there_are():
+    line = Line()
+    for number in range(100):
+        line.core.apply(commands.admit_player, Identity(f"p{number}", "Silent"))
+    empty = len(line.core.snapshot())
+    line.game.tell("news", "x" * 4000)
+    assert len(line.core.snapshot()) - empty < 5000
+
+
+def test_messages_for_one_and_for_all_keep_their_order_and_none_is_from_before_the_join_or_after_a_bye():
+    line = Line()
+    line.core.apply(commands.admit_player, Identity("bob", "Bob"))
+    line.game.tell("news", 0), line.run()
+    _, ann = line.game.room.players
+    for number in range(1, 5):
+        line.game.tell("news", number, to=ann if number % 2 else None)
+    line.run()
+    line.say(msgpack.packb({"t": "bye"})), line.game.tell("news", 5), line.run()
+    assert line.told == [1, 2, 3, 4]
