@@ -137,7 +137,11 @@ class Archive:
         if data:
             self._file.write_now(data, self._game_name, self._unfinished(), self._source, results)
         self._hand_over(core, unkept)
-        self._profiles.secure(core.report.game.name, core.report.profile_owners())
+        self._profiles.secure(core.report.game.name, [result.who.owner for result in results])
+
+    def secure_profiles(self) -> None:
+        """Before the snapshot that holds them goes."""
+        self._profiles.secure(self._core.report.game.name, self._core.report.profile_owners())
 
     async def save_at_stop(self, take: Callable[[], bytes]) -> None:
         """A server that is told to stop has not died of its snapshot, however short its life was."""

@@ -38,31 +38,36 @@ class Arrivals:
         if holders and report.free_seats() <= len(holders) and set(holders).isdisjoint(_names(account, address)):
             raise Unavailable("the room is full: its last seats are held for a match")
 
-    async def prepare(self, room: Room, who: Identity) -> None:
-        """Nothing may be awaited between this and `admit`."""
-        if who.login not in room.core.report.players:
-            await self._profiles.fetch(room.package.game.name, who.owner)
+    async def prepare(self, room: Room, who: Identity) -> Profile:
+        """Gives their stored profile for `admit`, before which nothing more may be awaited."""
+        if who.login in room.core.report.players:
+            return Profile(who.owner)
+        return await self._profiles.fetch(room.package.game.name, who.owner)
 
-    def admit(self, room: Room, who: Identity, address: str | None = None, returning: bool = False) -> None:
+    def admit(
+        self, room: Room, who: Identity, stored: Profile, address: str | None = None, returning: bool = False
+    ) -> None:
         for login in self._logins.others_of_account(who):
             self._end_login(login)
-        for other in self._rooms.values():
-            if other is not room and who.login in other.core.report.players:
-                other.apply(commands.move_out, who.login)
+        self.move_out(who.login, but=room)
         for holder in self._holding(room.package.game.name, who.owner):
             if holder is not room:
                 holder.commit()
-        if profile := self._profiles.at_hand(room.package.game.name, who.owner):
-            room.core.apply(commands.take_in_profile, profile)
+        room.core.apply(commands.take_in_profile, self._profiles.at_hand(room.package.game.name, who.owner) or stored)
         room.apply(commands.admit_player, who, returning)
         room.holds.claim(_names(who.account, address), time.monotonic())
+
+    def move_out(self, login: str, but: Room | None = None) -> None:
+        for room in self._rooms.values():
+            if room is not but and login in room.core.report.players:
+                room.apply(commands.move_out, login)
 
     def readmit(self, code: str | None, who: Identity) -> None:
         """For a HUD that speaks without having joined this server. It will speak again once its profile is here."""
         room = self._rooms[code]
         self.require_seat(room, who.login, who.account)
-        if self._profiles.at_hand(room.package.game.name, who.owner):
-            self.admit(room, who, returning=True)
+        if stored := self._profiles.at_hand(room.package.game.name, who.owner):
+            self.admit(room, who, stored, returning=True)
         elif who.login not in self._fetching:
             self._fetching[who.login] = asyncio.create_task(self._fetch_for(room, who))
 
@@ -91,10 +96,9 @@ class Arrivals:
         return [room for room in rooms if room.package.game.name == game and room.core.report.holds_profile(owner)]
 
     def _end_login(self, login: str) -> None:
-        who, home = self._logins.identify(login), self._rooms.get(self._logins.room_of(login))
+        who = self._logins.identify(login)
         self._logins.supersede(login)
-        if home and login in home.core.report.players:
-            home.apply(commands.move_out, login)
+        self.move_out(login)
         if who:
             self._shut_out(who, "replaced")
 

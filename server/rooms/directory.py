@@ -174,8 +174,12 @@ class Directory:
         old = self.offers.take(save)
         if old and isinstance(save, Package):
             self._scores.offer([save.game])
-            for room in self.open.values():
-                if room.package is old:
+            for room in [room for room in self.open.values() if room.package is old]:
+                # Profiles belong to a game's name, so players must come in again to get those of a new one.
+                has_profiles = self._profiles.has_any(save.game.name) or room.core.report.profile_owners()
+                if has_profiles and save.game.name != old.game.name:
+                    room.change_game(save)
+                else:
                     room.reload(save)
             log.info("reloaded %s", save.game.name)
 

@@ -144,11 +144,8 @@ class Room:
         self._start(package)
 
     def reload(self, package: Package) -> None:
-        """Carry the fight on under new rules. Profiles belong to a game's name, so they cannot follow a new one."""
-        if package.game.name != self.package.game.name and self.core.report.profile_owners():
-            self.change_game(package)
-        else:
-            self._start(package, self._snapshot())
+        """Carry the fight on under new rules."""
+        self._start(package, self._snapshot())
 
     def apply(self, command: Command[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
         result = self.core.apply(command, *args, **kwargs)
@@ -221,6 +218,7 @@ class Room:
         self.apply(commands.empty_room)
         if self.core.remembers():
             self.commit()
+            self._archive.secure_profiles()
 
     def _answer_job(self, reply: int, result: object, error: str | None) -> None:
         self.core.apply(commands.answer_job, reply, result, error)

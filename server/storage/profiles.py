@@ -23,6 +23,9 @@ class ProfileStore:
     async def load(self) -> None:
         self._games |= await self._store.read(tables.games_with_profiles)
 
+    def has_any(self, game: str) -> bool:
+        return game in self._games
+
     def at_hand(self, game: str, owner: str) -> Profile | None:
         """None if it must be fetched."""
         if game not in self._games or owner.startswith(BOT):

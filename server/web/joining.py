@@ -21,12 +21,12 @@ from rezhorde.protocol.wire.api import (
 )
 from rezhorde.server.accounts.keyring import Series
 from rezhorde.server.accounts.tickets import Ticket
-from rezhorde.server.core import commands
 from rezhorde.server.core.denials import Denied
 from rezhorde.server.core.identity import Identity
 from rezhorde.server.rooms.directory import make_ready, plain_code
 from rezhorde.server.rooms.room import Room
 from rezhorde.server.service import Service
+from rezhorde.server.storage.store import StorageError
 from rezhorde.server.web.addresses import client_address, own_url, ways_in
 from rezhorde.server.web.guests import wait_turn
 from rezhorde.server.web.requests import SERVICE, find_room, read_body, requested_room, require_token
@@ -57,7 +57,7 @@ async def join_player(request: web.Request) -> web.Response:
     ticket = service.tickets.take(join.ticket, time.monotonic())
     try:
         return reply(await _admit(request, join, ticket))
-    except (Refused, Denied):
+    except (Refused, Denied, StorageError):
         service.tickets.give_back(join.ticket, ticket)
         raise
 
@@ -81,13 +81,13 @@ async def _admit(request: web.Request, join: Join, ticket: Ticket | None) -> Pla
         in_use = {player for one in service.rooms.open.values() for player in one.core.report.players}
         probe = service.broker.probe
         login = await logins.issue(Series.PLAYER, name, join.encoding, in_use, probe, room.code, account, address, data)
-    await arrivals.prepare(room, _identify(service, login))
+    stored = await arrivals.prepare(room, _identify(service, login))
     service.rooms.require_open(room)
     known = _identify(service, login)
     arrivals.require_seat(room, login, known.account, address)
     logins.update(login, known.name if known.account else join.name, join.encoding, room.code)
     who = _identify(service, login)
-    arrivals.admit(room, who, address)
+    arrivals.admit(room, who, stored, address)
     return _credentials(request, who, url)
 
 
@@ -105,11 +105,6 @@ def _room_for(request: web.Request, join: Join, ticket: Ticket | None, login: st
     if home and join.room and home.code == plain_code(join.room):
         return home
     return find_room(request, ticket.room if ticket and ticket.room else join.room)
-
-
-def _move_out(login: str, home: Room | None, to: Room) -> None:
-    if home and home is not to and login in home.core.report.players:
-        home.apply(commands.move_out, login)
 
 
 @routes.post("/api/invitation")
@@ -183,7 +178,7 @@ async def lend_bots(request: web.Request, join: BotsJoin, room: Room) -> list[st
     in_use = {who.login for one in service.rooms.open.values() for who in one.core.report.listeners()}
     lent = await service.logins.lend_bots(join.count, in_use, service.broker.probe)
     for login in lent:
-        _move_out(login, service.rooms.home_of(login), room)
+        service.rooms.arrivals.move_out(login, but=room)
         service.logins.assign_bot(login, room.code)
     return lent
 

@@ -29,8 +29,7 @@ def game_in(room):
 
 async def visit(server, room):
     """Ann comes, and earns a hat. Gives how many she then has."""
-    await server.rooms.arrivals.prepare(room, ANN)
-    server.rooms.arrivals.admit(room, ANN)
+    server.rooms.arrivals.admit(room, ANN, await server.rooms.arrivals.prepare(room, ANN))
     (ann,) = game_in(room).room.players
     ann.profile["hats"] = ann.profile.get("hats", 0) + 1
     return ann.profile["hats"]
@@ -58,6 +57,24 @@ async def test_an_old_snapshots_copy_does_not_replace_a_newer_profile(serve):
     assert await visit(new, new.main) == 5
 
 
+async def test_a_profile_is_not_lost_when_a_move_pushes_it_out_of_the_cache(serve, monkeypatch):
+    monkeypatch.setattr(limits, "PROFILES_CACHED", 1)
+    server = serve(PACKAGE)
+    await visit(server, server.main)
+    server.main.commit(), await server.journal.flush()
+    server.main.apply(commands.admit_player, Identity("cy", "Cy", account="c"))
+    game_in(server.main).room.players[1].profile["hats"] = 9
+    assert await visit(server, server.rooms.create(PACKAGE)) == 2
+
+
+async def test_a_game_that_is_renamed_has_its_players_come_in_again_for_their_profiles(serve):
+    server = serve(PACKAGE)
+    await server.rooms.arrivals.replace_profile("hats", ANN.owner, b'{"hats":7}')
+    server.main.apply(commands.admit_player, ANN)
+    server.rooms.reload(Package(game_with(name="hats"), script))
+    assert await visit(server, server.main) == 8
+
+
 async def test_a_game_without_profiles_never_reads_one(serve):
     server = serve(PACKAGE)
     server.store.read = None
@@ -76,7 +93,7 @@ async def test_a_profile_is_stored_though_no_snapshot_can_be(serve):
 async def test_a_sleeping_rooms_state_outlasts_a_long_restart_and_its_jobs_do_not(serve, monkeypatch, caplog):
     old = serve(PACKAGE)
     room = old.rooms.create(PACKAGE)
-    old.rooms.arrivals.admit(room, Identity("bob", "Bob"))
+    room.apply(commands.admit_player, Identity("bob", "Bob"))
     game_in(room).send("sleep", 9, then="<lambda>")
     room.core.take_events()
     room.sleep()
