@@ -81,7 +81,8 @@ class RoomCore:
         """Whether it holds anything that outlasts a game: profiles, the post, the room's state or a job's reply."""
         parts = self._parts
         self.review_lent()
-        return parts.post.in_use or parts.profiles.in_use or bool(parts.memory.room or parts.memory.awaited)
+        in_use = parts.post.in_use or parts.profiles.in_use or parts.memory.room or parts.memory.awaited
+        return bool(in_use) and parts.world.hooks.scripted
 
     def take_events(self) -> list[CoreEvent]:
         """What has happened since this was last asked. Whoever drives the core must ask on every tick."""

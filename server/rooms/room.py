@@ -237,10 +237,12 @@ class Room:
     def _route_events(self) -> None:
         happened = self.core.take_events()
         # A result is stored at once, and so must all be that led to it.
-        if committed := bool(happened and _results_in(happened)) and self.core.remembers():
+        committed = any(map(_is_result, happened)) and self.core.remembers()
+        if committed:
             self.core.apply_frames()
             happened += self.core.take_events()
-            self._archive.commit(lambda: self.share.spend_on(self.core.snapshot), _results_in(happened))
+            ended = [event for event in happened if isinstance(event, events.RunRecord) and event.cause]
+            self._archive.commit(lambda: self.share.spend_on(self.core.snapshot), ended)
         for event in happened:
             self._archive.note(event, committed)
             if self.tenant:
@@ -264,5 +266,8 @@ class Room:
             self.failure = task.exception()
 
 
-def _results_in(happened: list[events.CoreEvent]) -> list[events.RunRecord]:
-    return [event for event in happened if isinstance(event, events.RunRecord) and event.cause and not event.who.bot]
+def _is_result(event: events.CoreEvent) -> bool:
+    """The end of a game, or of a run that is stored. Shorter runs can be made at will, and just replay in a resume."""
+    if not isinstance(event, events.RunRecord) or not event.cause or event.who.bot:
+        return False
+    return event.won is not None or event.survived_s >= limits.SHORTEST_RUN_S

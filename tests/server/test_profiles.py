@@ -75,6 +75,16 @@ async def test_a_game_that_is_renamed_has_its_players_come_in_again_for_their_pr
     assert await visit(server, server.main) == 8
 
 
+async def test_runs_that_are_too_short_to_store_force_no_snapshot(serve):
+    server, commits = serve(PACKAGE), []
+    await visit(server, server.main)
+    server.main._archive.commit = lambda *arguments: commits.append(arguments)
+    server.say("ann", "enter"), server.say("ann", "leave")
+    assert not commits
+    server.play("ann"), server.say("ann", "leave")
+    assert len(commits) == 1
+
+
 async def test_a_game_without_profiles_never_reads_one(serve):
     server = serve(PACKAGE)
     server.store.read = None
