@@ -99,6 +99,11 @@ def dismiss(parts: Parts, player: Text) -> None:
     parts.roster.dismiss(parts.roster.find(player))
 
 
+def vacate_seats(parts: Parts, count: int) -> None:
+    """Forget absent players until so many seats are empty, so that none of them can take one back."""
+    parts.roster.vacate(count)
+
+
 def move_out(parts: Parts, player: str) -> None:
     """The player has gone to another room."""
     parts.roster.dismiss(parts.roster.find(player), "leaving")

@@ -77,9 +77,14 @@ class Roster:
             player
             for player in world.players.values()
             if not player.active
-            and (not player.present or world.reached(player.heard_s + limits.SEAT_HELD_S))
+            and world.reached(player.heard_s + limits.SEAT_HELD_S)
             and world.reached(player.granted_s + world.rules.call_interval_s)
         ]
+
+    def vacate(self, seats: int) -> None:
+        if (wanting := len(self._world.players) + seats - self._most_players) > 0:
+            for player in sorted(self._absent(), key=lambda player: (player.present, player.heard_s))[:wanting]:
+                self._forget(player)
 
     def admit(self, identity: Identity, returning: bool) -> None:
         world = self._world
@@ -90,8 +95,7 @@ class Roster:
                 self._join(player)
             return
         self.require_seat()
-        if len(world.players) >= self._most_players:
-            self._forget(min(self._absent(), key=lambda player: player.heard_s))
+        self.vacate(1)
         player = Player(identity, world.new_id("player"), self.waiting_place(), world.now_s)
         player.run.speed_mps = world.game.player.speed_mps
         player.connect(world.tick, world.game.tick_hz, returning)

@@ -107,7 +107,7 @@ class Directory:
         if not most:
             raise Refused(409, "this host has no private rooms")
         held = [
-            Held(room.code, room.use, len(room.core.report.listeners()))
+            Held(room.code, room.use, len(room.core.report.listeners()), bool(room.holds.holders(time.monotonic())))
             for room in self.open.values()
             if room.code and room.tenant is None
         ]

@@ -21,15 +21,19 @@ class Held(NamedTuple):
     code: str
     use: Use
     players: int
+    awaits_someone: bool = False
+    """Whether a seat in it is held for a match."""
 
 
 def giving_way(rooms: list[Held], asker: str | None, now_s: float) -> str | None:
     """First a room that nobody ever came to. Then one that is deserted, or of an address with most rooms."""
     settled = [room for room in rooms if room.use.opener and now_s - room.use.opened_s >= limits.ROOM_HELD_S]
+    held = Counter(room.use.opener for room in rooms)
+    hoarders = {opener for opener, count in held.items() if count > max(1, len(rooms) / 2)}
+    settled = [room for room in settled if not room.awaits_someone or room.use.opener in hoarders - {asker}]
     if unvisited := [room for room in settled if room.use.heard_s == -math.inf]:
         return min(unvisited, key=lambda room: room.use.opened_s).code
-    held = Counter(room.use.opener for room in rooms)
-    hoarded = [room for room in settled if held[room.use.opener] > max(1, len(rooms) / 2)]
+    hoarded = [room for room in settled if room.use.opener in hoarders]
     deserted = [room for room in hoarded if now_s - room.use.heard_s >= limits.ROOM_HELD_S]
     if deserted := deserted or [room for room in settled if now_s - room.use.heard_s >= limits.ROOM_BREAK_S]:
         return min(deserted, key=lambda room: room.use.heard_s).code

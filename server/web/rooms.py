@@ -10,6 +10,7 @@ from rezhorde.protocol.game.options import Chosen, choose
 from rezhorde.protocol.links import code_fragment
 from rezhorde.protocol.wire.api import FoundRoom, ListedRoom, Offer, RoomGame, RoomList, Text
 from rezhorde.protocol.wire.fields import Message
+from rezhorde.server.core import commands
 from rezhorde.server.core.identity import ACCOUNT
 from rezhorde.server.package import Package
 from rezhorde.server.rooms.room import Room
@@ -102,8 +103,8 @@ async def match(request: web.Request) -> web.Response:
             service.admission.admit_room(asker, now_s)
         found = service.rooms.create(package, asker, options, listed=True)
     found.holds.add(asker, now_s)
-    # It must neither close nor give way before they come.
-    found.used_s = found.use.opened_s = now_s
+    found.apply(commands.vacate_seats, len(found.holds.holders(now_s)))
+    found.used_s = now_s
     return _found(request, found, seeking)
 
 
@@ -111,7 +112,10 @@ def _admit(request: web.Request, seeking: Seeking) -> str:
     """Gives who asks: an account, or else an address."""
     service = request.app[SERVICE]
     if seeking.ticket:
-        return ACCOUNT + service.tickets.check(seeking.ticket, time.monotonic()).account
+        ticket = service.tickets.check(seeking.ticket, time.monotonic())
+        if ticket.room:
+            raise Refused(409, f"ticket: it leads to the room {ticket.room}, and to no other")
+        return ACCOUNT + ticket.account
     address = client_address(request, service.settings)
     service.admission.admit(address, seeking.code, time.monotonic())
     return address

@@ -52,3 +52,14 @@ def test_the_seat_of_someone_who_has_gone_or_never_came_is_free_after_five_secon
     rig.run(0.1)
     assert rig.send("cat", t="enter") == [] and set(rig.report.players) == {"ann", "cat"}
     assert rig.send("bob", t="enter") == [{"t": "shut_out", "reason": "full"}]
+
+
+def test_a_seat_that_is_vacated_for_a_match_is_that_of_whoever_has_parted():
+    rig = Rig(seats=2)
+    for login in ("quiet", "gone"):
+        rig.send(login, t="input", seq=0), rig.tick()
+    rig.send("gone", t="bye")
+    assert rig.report.free_seats() == 0, "they may be reloading the page"
+    rig.run(limits.SEAT_HELD_S)
+    rig.apply(commands.vacate_seats, 1)
+    assert list(rig.report.players) == ["quiet"]

@@ -79,3 +79,12 @@ async def test_after_a_restart_a_guests_silent_room_still_gives_way_and_the_oper
     monkeypatch.setattr(limits, "ROOM_HELD_S", 0)
     monkeypatch.setattr(limits, "ROOM_BREAK_S", 0)
     assert new.rooms.require_vacancy("there").code == codes[-1]
+
+
+def test_a_held_seat_keeps_a_room_open_unless_its_opener_has_most_rooms():
+    def rooms(*openers):
+        return [Held(f"R{number}", Use(opener), 0, awaits_someone=True) for number, opener in enumerate(openers)]
+
+    assert giving_way(rooms("a", "b", "c"), "d", limits.ROOM_HELD_S) is None
+    assert giving_way(rooms("b", "a", "a"), "a", limits.ROOM_HELD_S) is None
+    assert giving_way(rooms("b", "a", "a"), "d", limits.ROOM_HELD_S) == "R1"
