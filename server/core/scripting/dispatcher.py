@@ -1,8 +1,8 @@
 """Calls a script's handlers, and keeps its mistakes from stopping the game.
 
 `call`, `damage`, `death`, `end`, `entering` and `message` are called at once, since the rule waits for their answer.
-So is `join`, which must come before all else of that player's. The others are queued, and told in order as soon as
-the rule that caused them has finished. A handler may cause more events, up to a limit.
+The others are queued, and told in order as soon as the rule that caused them has finished; but a `join` has the queue
+told at once, since it must come before all else of that player's. A handler may cause more events, up to a limit.
 """
 
 from collections import deque
@@ -88,8 +88,9 @@ class Dispatcher(Hooks):
                 self._begin_run(who, returning)
             case events.RunRecord() if event.cause and event.won is None:
                 self._enqueue("leave", ScriptEvent(player(event.player), cause=event.cause))
-            case events.Joined(who):
-                self._call_now("join", ScriptEvent(player(who)))
+            case events.Joined(who) if "join" in self._script.handlers:
+                self._enqueue("join", ScriptEvent(player(who)))
+                self._empty_queue()
             case events.Parted(who):
                 self._enqueue("part", ScriptEvent(player(who)))
 

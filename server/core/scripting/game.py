@@ -253,6 +253,8 @@ class GameHandle:
         """Pass a copy of some plain data to one of the script's jobs. The timer `then` gets its reply, and `data`."""
         jobs = self._script.jobs
         sent = events.JobSent(jobs[registered("job", job, jobs)], unpacked(packed(result, "a result")))
+        if then is not None and len(self._memory.awaited) >= limits.SCRIPT_TIMERS:
+            raise ValueError(f"at most {limits.SCRIPT_TIMERS} replies can be awaited at once")
         if then is not None:
             awaited = Awaited(registered("timer", then, self._script.timers), packed(data, "a timer's data"))
             reply = self._world.new_id("job")

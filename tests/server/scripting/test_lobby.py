@@ -6,6 +6,8 @@ import pytest
 
 from rezhorde import RezhordeError, Sandbox
 from rezhorde.protocol import limits
+from rezhorde.server.core import commands
+from rezhorde.server.core.identity import Identity
 from tests.support.boxes import box_with, write_package
 from tests.support.live import ROOT
 
@@ -135,3 +137,18 @@ def test_only_an_option_on_offer_can_be_chosen(tmp_path):
     for options, cause in (({"prices": True}, "one of 1, 5"), ({"price": 1}, "did you mean 'prices'")):
         with pytest.raises(RezhordeError, match=cause):
             shop(tmp_path, **options)
+
+
+def test_whoever_gives_up_their_seat_parts_before_the_next_joins(tmp_path):
+    box = box_with(tmp_path, "rules.max_players = 1", DIARY)
+    box._core.apply(commands.admit_player, Identity("silent", "Ann"))
+    box.advance(limits.SEAT_HELD_S)
+    box.player("Bob", enter=False)
+    assert [line[:8] for line in box.game.room.state["log"]] == ["join Ann", "part Ann", "join Bob"]
+
+
+def test_only_so_many_replies_can_be_awaited(tmp_path):
+    game = box_with(tmp_path, script=RANKS).game
+    with pytest.raises(ValueError, match="at most 1000 replies"):
+        for _ in range(limits.SCRIPT_TIMERS + 1):
+            game.send("look_up", None, then="show_rank")
