@@ -193,6 +193,7 @@ class Hud:
 
     async def __aexit__(self, *_: object) -> None:
         try:
+            await self._finish_sending()
             if self.connected and self._session.wish is not Wish.IDLE:
                 with contextlib.suppress(RezhordeError, TimeoutError):
                     await asyncio.wait_for(self.leave(), 1)
@@ -310,11 +311,21 @@ class Hud:
                     raise
         return await request(self.url, "/api/join", self._join)
 
-    async def _say_bye(self) -> None:
+    async def _finish_sending(self) -> None:
+        """For as long as the server goes on keeping them."""
         outgoing = self._session.outgoing
         with contextlib.suppress(RezhordeError, TimeoutError):
-            await asyncio.wait_for(self._until(lambda: outgoing.kept == outgoing.last, "a receipt"), _LAST_MESSAGES_S)
+            while (kept := outgoing.kept) < outgoing.last:
+                async with asyncio.timeout(_LAST_MESSAGES_S):
+                    while outgoing.kept == kept:
+                        await self._next_news()
+        if outgoing.kept < outgoing.last:
+            log.warning("%d messages may not have reached the script before closing", outgoing.last - outgoing.kept)
+
+    async def _say_bye(self) -> None:
         self._sender.cancel()
+        if last_word := self._session.incoming.due(math.inf):
+            self._link.publish(self._topic, pack_fields(last_word))
         self._link.publish(self._topic, pack_fields({"t": "bye"}))
         await asyncio.sleep(_SHORTEST_GAP_S)
 

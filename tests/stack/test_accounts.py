@@ -150,6 +150,8 @@ async def test_a_jobs_result_or_error_comes_back_and_a_closing_hud_parts_at_once
     room = (await Hud.match(stack.url)).room
     async with Hud(stack.url, "Cy", room=room) as cy:
         async with Hud(stack.url, "Di", room=room) as di:
+            for _ in range(round(limits.SENT_BURST + limits.SENT_PER_S)):
+                di.send("buy")
             di.send("divide", 4)
         assert await told(cy, "answer") == 3
         assert await asyncio.wait_for(told(cy, "parted"), 10) == "Di"
