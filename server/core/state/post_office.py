@@ -64,7 +64,7 @@ class PostOffice:
         return self._lent[number]
 
     def review(self) -> list[str]:
-        """PostOffice what the script has changed. Gives what was wrong with each dict whose changes had to be undone."""
+        """Post what the script has changed. Gives what was wrong with each dict whose changes had to be undone."""
         faults = []
         while self._touched:
             number = self._touched.pop()
