@@ -6,11 +6,16 @@ Points are the score, and only ever rise. Each also pays a dollar, and it is the
 import math
 from collections import Counter
 
+import holdout_lobby as lobby
+import holdout_pings as pings
+
 from rezhorde import Script
 
 script = Script()
+lobby.add_to(script)
+pings.add_to(script)
 
-# What each round brings for each player. It is fixed, so that every team has the same points to win.
+# What each round brings for each player. It is fixed, so that teams at one difficulty have the same points to win.
 ROUNDS = [
     {"zombie": 7},
     {"zombie": 9, "sprinter": 2},
@@ -21,6 +26,12 @@ ROUNDS = [
     {"zombie": 20, "sprinter": 10, "bloater": 3, "slab_warden": 1, "brute": 1},
     {"zombie": 22, "sprinter": 12, "bloater": 3, "slab_warden": 1, "brute": 2},
 ]
+# A larger horde is worth more points, so an easy game does not outrank a hard one.
+DIFFICULTIES = {
+    "easy": {"horde": 0.75, "harm": 0.6},
+    "normal": {"horde": 1, "harm": 1},
+    "hard": {"horde": 1.25, "harm": 1.25},
+}
 TEAM, CALLS_PER_ROUND = 4, 10
 FIRST_BREAK_S, BREAK_S, STEP_S = 4, 12, 0.25
 KILL_POINTS = {"zombie": 30, "sprinter": 30, "bloater": 50, "slab_warden": 120, "brute": 200}
@@ -28,14 +39,24 @@ ROUND_POINTS, WIN_POINTS = 100, 2000
 # Shared out after each round, since a door costs one player as much as it costs four.
 TEAM_CASH = 400
 MEND_M, MEND_PER_S, PAID_MENDING_PER_ROUND = 4, 20, 100
-REVIVE_M, REVIVE_S, REVIVE_POINTS = 2.5, 2, 100
-HEAL_AFTER_S, HEAL_PER_S = 5, 8
+REVIVE_M, REVIVE_S, REVIVE_FADING, REVIVE_POINTS = 2.5, 2, 0.5, 100
+HEAL_AFTER_S, HEAL_PER_S, AID_M = 5, 8, 5
 DASH_M, SHOVE_RADIUS_M, SHOVE_M, SHOVE_STUN_S = 5, 2.5, 3, 1
 BRUTE_THROW_M, TURRET_M = 3, 13
 PERKS = {"tonic": "max_hp", "lathe": "damage_factor"}
 PERK_FACTOR = 1.5
 NEED_POWER = {"mount", *PERKS}
 MEND_PROMPTS = {"boards": "Mend the boards", "live_generator": "Mend the generator"}
+
+
+def difficulty(game):
+    return DIFFICULTIES.get(game.room.options["difficulty"], DIFFICULTIES["normal"])
+
+
+def share_of_round(game):
+    """What this round brings for each player."""
+    usual, factor = ROUNDS[game.state["round"] - 1], difficulty(game)["horde"]
+    return Counter({kind: round(count * factor) for kind, count in usual.items()})
 
 
 def standing(game):
@@ -101,7 +122,7 @@ def grow_the_horde(game):
     for player in game.players:
         if player.id not in state["counted"] and len(state["counted"]) < max(TEAM, len(game.players)):
             state["counted"].append(player.id)
-            state["horde"] += Counter(ROUNDS[state["round"] - 1]).elements()
+            state["horde"] += share_of_round(game).elements()
 
 
 @script.timer
@@ -136,7 +157,7 @@ def begin_break(game):
 def bring_monsters(game, event):
     afoot = Counter(monster.kind for monster in game.monsters + game.ordered)
     to_come = list((Counter(game.state["horde"]) - afoot).elements())
-    per_call = math.ceil(sum(ROUNDS[game.state["round"] - 1].values()) / CALLS_PER_ROUND)
+    per_call = math.ceil(share_of_round(game).total() / CALLS_PER_ROUND)
     event.kinds = game.random.sample(to_come, min(per_call, len(to_come)))
 
 
@@ -145,6 +166,7 @@ def step(game, event):
     mend(game)
     fire_turrets(game)
     tend_wounds(game)
+    give_aid(game)
     follow_the_round(game)
 
 
@@ -194,8 +216,9 @@ def deliver(game, player, prop):
     elif prop.kind == "generator":
         swap(game, prop, "live_generator")
         game.banner("Power on. Defend the generator!")
+        lobby.reward_the_power(game)
     elif prop.kind == "mount":
-        swap(game, prop, "turret").data["owner"] = player.id
+        swap(game, prop, "turret").data.update(owner=player.id, shots=lobby.class_of(game, player).turret_shots)
     else:
         player.data["perks"].append(prop.kind)
         setattr(player, PERKS[prop.kind], getattr(player, PERKS[prop.kind]) * PERK_FACTOR)
@@ -212,7 +235,7 @@ def mend(game):
         if not prop or player.down or player.distance(prop) > MEND_M:
             player.data["mending"] = None
             continue
-        health = min(MEND_PER_S * STEP_S, prop.max_hp - prop.hp)
+        health = min(MEND_PER_S * lobby.class_of(game, player).mending * STEP_S, prop.max_hp - prop.hp)
         game.heal(prop, health)
         # Only so much is paid for, or keeping one zombie alive would be the best way to score.
         paid = min(round(health), PAID_MENDING_PER_ROUND - player.data["mended"])
@@ -226,7 +249,8 @@ def fire_turrets(game):
     for turret in props_of(game, "turret"):
         if near := game.near(turret.x, turret.y, TURRET_M, in_sight=True):
             owner = next((player for player in game.players if player.id == turret.data["owner"]), None)
-            game.fire("turret", turret.x, turret.y, bearing(turret, near[0]), by=owner)
+            for _ in range(turret.data.get("shots", 1)):
+                game.fire("turret", turret.x, turret.y, bearing(turret, near[0]), by=owner)
 
 
 @script.on("break")
@@ -261,6 +285,12 @@ def reward(game, event):
         earn(game, event.player, KILL_POINTS.get(event.monster.kind, 0))
 
 
+@script.on("damage")
+def weigh_blow(game, event):
+    if event.monster:
+        event.damage *= difficulty(game)["harm"]
+
+
 @script.on("hurt")
 def reel(game, event):
     event.player.data["hurt_s"] = game.time_s
@@ -291,9 +321,18 @@ def tend_wounds(game):
             game.heal(player, HEAL_PER_S * STEP_S)
 
 
+def give_aid(game):
+    for medic in standing(game):
+        aid_per_s = lobby.class_of(game, medic).aid_per_s
+        for friend in standing(game):
+            if aid_per_s and friend != medic and friend.distance(medic) <= AID_M:
+                game.heal(friend, aid_per_s * STEP_S)
+
+
 def revive(game, fallen):
     helpers = [player for player in standing(game) if player.distance(fallen) <= REVIVE_M]
-    fallen.data["reviving"] = max(0, fallen.data["reviving"] + (STEP_S if helpers else -STEP_S / 2))
+    pace = max((lobby.class_of(game, helper).reviving for helper in helpers), default=-REVIVE_FADING)
+    fallen.data["reviving"] = max(0, fallen.data["reviving"] + pace * STEP_S)
     if not helpers:
         game.banner("You are down. A friend must stand by you to revive you", 2 * STEP_S, to=fallen)
     elif fallen.data["reviving"] < REVIVE_S:
