@@ -66,8 +66,9 @@ class PostOffice:
     def review(self) -> list[str]:
         """Post what the script has changed. Gives what was wrong with each dict whose changes had to be undone."""
         faults = []
-        while self._touched:
-            number = self._touched.pop()
+        # A set's order depends on its past, which a restart loses.
+        for number in sorted(self._touched):
+            self._touched.remove(number)
             try:
                 self._review(number)
             except ValueError as error:

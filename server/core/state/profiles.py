@@ -59,8 +59,8 @@ class Profiles:
     def review(self) -> list[str]:
         """Take over what the script has changed. Gives what was wrong with each whose changes had to be undone."""
         faults = []
-        while self._touched:
-            owner = self._touched.pop()
+        for owner in sorted(self._touched):
+            self._touched.remove(owner)
             try:
                 self._review(owner)
             except ValueError as error:
