@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import Callable
 
 from rezhorde.hud_client.bots.lessons import Lessons
-from rezhorde.hud_client.bots.pilot import Pilot
+from rezhorde.hud_client.bots.pilot import REST_S, Pilot
 from rezhorde.hud_client.sdk.hud import Hud
 from rezhorde.protocol.errors import RezhordeError
 from rezhorde.protocol.game.models import Game
@@ -13,7 +13,6 @@ from rezhorde.protocol.http import locate, request, without_login
 from rezhorde.protocol.wire.api import BotCredentials, PlayerCredentials
 
 _THINK_S = 0.1
-_REST_S = 3.0
 LessonsFor = Callable[[Game], Lessons | None]
 
 
@@ -38,13 +37,14 @@ async def _play(url: str, credentials: PlayerCredentials, lessons_for: LessonsFo
     async with Hud._holding(url, credentials) as hud:
         pilot: Pilot | None = None
         async for view in hud.views():
+            if pilot is None or pilot.game is not hud.game:
+                pilot = Pilot(hud._session, lessons=lessons_for(hud.game))
             if not view.active:
-                await asyncio.sleep(_REST_S if view.summary or view.refusal else 0)
+                await asyncio.sleep(REST_S if view.summary or view.refusal else 0)
+                pilot.prepare((hud.view or view)._message)
                 with contextlib.suppress(RezhordeError):
                     await hud.enter()
                 continue
-            if pilot is None or pilot.game is not hud.game:
-                pilot = Pilot(hud._session, lessons=lessons_for(hud.game))
             pilot.think(view._message)
             hud._urgent.set()
             await asyncio.sleep(_THINK_S)

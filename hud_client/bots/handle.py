@@ -1,4 +1,4 @@
-"""The `bot` that a maker's `play` is given: all that it can read and do."""
+"""The `bot` that a maker's `prepare` and `play` are given: all that it can read and do."""
 
 import cmath
 import contextlib
@@ -20,7 +20,7 @@ class Placed(Protocol):
 
 
 class Bot:
-    """It lasts for one run."""
+    """It lasts for one run, and the wait before it."""
 
     view: View
     """What the bot sees on this think."""
@@ -31,6 +31,19 @@ class Bot:
         """The lessons' own notes on this run."""
         self._session = session
         self._waypoint: complex | None = None
+
+    @property
+    def shown(self) -> dict[str, Any]:
+        """What the game's script shows to everyone."""
+        return self._session.incoming.shown
+
+    @property
+    def shown_to_me(self) -> dict[str, Any]:
+        return self._session.incoming.shown_to_me
+
+    def send(self, type: str, data: object = None) -> None:
+        """A message for the game's script. One from `prepare` is heard before the bot asks to enter."""
+        self._session.outgoing.add(type, data)
 
     def go_to(self, target: Placed | float, y: float | None = None) -> bool:
         """Head there on this think, while dodging and shooting. Gives False, and does nothing, if there is no way."""

@@ -1,4 +1,4 @@
-"""A maker's `play(bot)`, from its file, and the mistakes that it has made."""
+"""A maker's `prepare(bot)` and `play(bot)`, from their file, and the mistakes that they have made."""
 
 import inspect
 import logging
@@ -12,7 +12,8 @@ from rezhorde.protocol.game.programs import explain, run_file
 
 log = logging.getLogger("rezhorde.bots")
 
-_DEFINES_PLAY = re.compile(rb"^(\xef\xbb\xbf)?def +play *\( *bot *(:[^,)]*)?\)", re.MULTILINE)
+Lesson = Callable[[Bot], object]
+_DEFINES_A_LESSON = re.compile(rb"^(\xef\xbb\xbf)?def +(play|prepare) *\( *bot *(:[^,)]*)?\)", re.MULTILINE)
 
 
 class Lessons:
@@ -22,11 +23,14 @@ class Lessons:
         self.failures: dict[str, str] = {}
         """The first at each line."""
         self._file = str(path)
-        self._play: Callable[[Bot], object] | None = None
+        self.prepare: Lesson | None = None
+        self.play: Lesson | None = None
         try:
             # A game's folder may hold a bots.py that is a program of its own, and that must not be run.
-            if _DEFINES_PLAY.search(path.read_bytes()):
-                self._play = run_file(path, "bot_lessons")[0].get("play")
+            if _DEFINES_A_LESSON.search(path.read_bytes()):
+                names, _ = run_file(path, "bot_lessons")
+                self.prepare = names.get("prepare")
+                self.play = names.get("play")
             else:
                 log.warning("%s: has no `def play(bot):`, so the bots play untaught", path)
         except OSError as error:
@@ -34,13 +38,11 @@ class Lessons:
         except RezhordeError as error:
             self._fail(self._file, str(error))
 
-    def teach(self, bot: Bot) -> bool:
-        """One think. Gives False if the bot is to play on untaught."""
-        if self._play is None:
-            return False
+    def teach(self, lesson: Lesson, bot: Bot) -> bool:
+        """Gives False if the bot is to play on untaught."""
         try:
-            if inspect.isgenerator(self._play(bot)):
-                raise RezhordeError("play is called anew on each think, so it cannot yield; keep notes in bot.memory")
+            if inspect.isgenerator(lesson(bot)):
+                raise RezhordeError("a lesson is called anew each time, so it cannot yield; keep notes in bot.memory")
         except (Exception, SystemExit) as error:
             where, what = explain(error, self._file)
             self._fail(where, f"{where}: {what}")

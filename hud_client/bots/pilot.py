@@ -5,9 +5,11 @@ from rezhorde.hud_client.bots.handle import Bot
 from rezhorde.hud_client.bots.lessons import Lessons
 from rezhorde.hud_client.sdk.session import Session
 from rezhorde.hud_client.sdk.view import View
-from rezhorde.protocol.space.props import Props
 from rezhorde.protocol.wire import messages
 from rezhorde.protocol.wire.arrays import AvatarFlag
+
+REST_S = 3.0
+"""How long a bot waits before it asks for a run again."""
 
 
 class Pilot:
@@ -17,10 +19,17 @@ class Pilot:
         self.game = session.game
         self.brain = Brain(session.game, seed)
         self._session = session
-        self._lessons = None if stands_still else lessons
+        self._lessons = lessons
         self._stands_still = stands_still
         self._bot = Bot(session)
-        self._bot_is_for: tuple[int, Props] | None = None
+        self._bots_run: int | None = None
+        self._bots_props = session.props
+
+    def prepare(self, view: messages.View) -> None:
+        """Before each time that it asks to enter."""
+        lessons = self._lessons
+        if lessons and lessons.prepare and not lessons.teach(lessons.prepare, self._bot_for(view, None)):
+            self._lessons = None
 
     def think(self, view: messages.View) -> None:
         session = self._session
@@ -30,17 +39,24 @@ class Pilot:
         session.control(0j if self._stands_still else move, aim, fire)
 
     def _taught_waypoint(self, view: messages.View) -> complex | None:
-        session = self._session
-        if self._lessons is None or view.me.state is not messages.RunState.ACTIVE or view.me.flags & AvatarFlag.DOWN:
+        if self._stands_still or view.me.state is not messages.RunState.ACTIVE or view.me.flags & AvatarFlag.DOWN:
             return None
-        # A session's props start afresh with each epoch.
-        if self._bot_is_for != (view.me.run, session.props):
-            self._bot_is_for = (view.me.run, session.props)
-            self._bot = Bot(session)
-        bot = self._bot
-        bot.view = View(view, session.game, session.team, session.props)
-        bot._waypoint = None
-        if not self._lessons.teach(bot):
+        if not (self._lessons and self._lessons.play):
+            return None
+        bot = self._bot_for(view, view.me.run)
+        if not self._lessons.teach(self._lessons.play, bot):
             self._lessons = None
             return None
         return bot._waypoint
+
+    def _bot_for(self, view: messages.View, run: int | None) -> Bot:
+        """`run` is None before entering. The bot that has prepared for a run goes on to play it."""
+        session = self._session
+        # A session's props start afresh with each epoch.
+        if self._bots_run not in (None, run) or self._bots_props is not session.props:
+            self._bot = Bot(session)
+        self._bots_run = run
+        self._bots_props = session.props
+        self._bot.view = View(view, session.game, session.team, session.props)
+        self._bot._waypoint = None
+        return self._bot

@@ -1,6 +1,7 @@
 """The real cores, routing and pool in one process, on a made-up clock and network. One seed gives one history."""
 
 import heapq
+import math
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,10 +9,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rezhorde.hud_client.bots.lessons import Lessons
-from rezhorde.hud_client.bots.pilot import Pilot
+from rezhorde.hud_client.bots.pilot import REST_S, Pilot
 from rezhorde.hud_client.sdk.session import INPUT_EVERY_S, Session
 from rezhorde.hud_client.sdk.wishes import Wish
 from rezhorde.protocol.game.models import PROPS, Game
+from rezhorde.protocol.game.options import Chosen
 from rezhorde.protocol.wire.codec import Decoder, encode
 from rezhorde.protocol.wire.internal import Frame
 from rezhorde.protocol.wire.messages import Answer, ToHud, View
@@ -32,6 +34,7 @@ from rezhorde.server.rooms.pool import Pool
 from rezhorde.server.rooms.routing import MAIN, RoomLike, Router
 
 SERVER = "server"
+_MOST_REFUSALS = 3
 _decode = Decoder[ToHud](ToHud)
 
 
@@ -52,6 +55,9 @@ class SimulatedBot:
     pilot: Pilot
     room: str | None
     think_due_s: float = 0.0
+    ask_due_s: float = math.inf
+    """When it next prepares, and asks for a run."""
+    refusals: list[str] = field(default_factory=list)
 
 
 class Stored(NamedTuple):
@@ -69,6 +75,7 @@ class SimulatedRoom:
     core: RoomCore
     lessons: Lessons | None = None
     """What its bots are taught."""
+    options: Chosen = field(default_factory=dict)
     events: list[CoreEvent] = field(default_factory=list)
     """What happened in the last step."""
     finished: list[RunRecord] = field(default_factory=list)
@@ -112,6 +119,7 @@ class Cluster:
         behaviours: dict[str, Behaviour] | None = None,
         script: Script | None = None,
         lessons: Lessons | None = None,
+        options: Chosen | None = None,
     ) -> None:
         self.game = game
         self.network = network or Network()
@@ -126,11 +134,14 @@ class Cluster:
         self.bots: dict[str, SimulatedBot] = {}
         self._mail: defaultdict[str, list[tuple[float, int, str, bytes]]] = defaultdict(list)
         self._ticks = self._posted = self._epoch = self._joined = 0
-        self.main = self.add_room(MAIN, Package(game, script), lessons)
+        self.main = self.add_room(MAIN, Package(game, script), lessons, options)
         self._start_routing()
 
-    def add_room(self, code: str | None, package: Package, lessons: Lessons | None = None) -> SimulatedRoom:
-        self.rooms[code] = SimulatedRoom(code, package, self._new_core(package, code), lessons)
+    def add_room(
+        self, code: str | None, package: Package, lessons: Lessons | None = None, options: Chosen | None = None
+    ) -> SimulatedRoom:
+        options = options or {}
+        self.rooms[code] = SimulatedRoom(code, package, self._new_core(package, code, options), lessons, options)
         return self.rooms[code]
 
     def restart_server(self, stored: Mapping[str | None, Stored]) -> None:
@@ -138,7 +149,7 @@ class Cluster:
         self._mail.pop(SERVER, None)
         self._start_routing()
         for code, room in self.rooms.items():
-            room.core = self._new_core(room.package, code)
+            room.core = self._new_core(room.package, code, room.options)
             if code in stored:
                 room.apply(commands.restore, stored[code].snapshot)
                 room.apply(commands.resume, stored[code].ended)
@@ -155,9 +166,12 @@ class Cluster:
     def add_bot(self, stands_still: bool = False, room: str | None = MAIN) -> str:
         self._joined += 1
         login, session = f"b{self._joined}", Session(self.rooms[room].package.game, seed=self._seed())
-        pilot = Pilot(session, self._seed(), self.rooms[room].lessons, stands_still)
-        self.bots[login] = SimulatedBot(session, pilot, room)
-        session.want(Wish.ENTER)
+        lessons = self.rooms[room].lessons
+        bot = self.bots[login] = SimulatedBot(session, Pilot(session, self._seed(), lessons, stands_still), room)
+        if lessons and lessons.prepare:
+            bot.ask_due_s = self.now_s
+        else:
+            session.want(Wish.ENTER)
         return login
 
     def step(self) -> None:
@@ -186,9 +200,10 @@ class Cluster:
         self.pool = Pool(self.rooms, lambda: self._ticks / self.game.tick_hz, seed=self._epoch)
         self.router = Router(self.rooms, self.topics, _BotLogins(self.bots), self._publish, self.pool.hear)
 
-    def _new_core(self, package: Package, code: str | None) -> RoomCore:
+    def _new_core(self, package: Package, code: str | None, options: Chosen) -> RoomCore:
         self._epoch += 1
-        return RoomCore(package.game, epoch=self._epoch, seed=self._seed(), script=package.script, venue=Venue(code))
+        venue = Venue(code, options=options)
+        return RoomCore(package.game, epoch=self._epoch, seed=self._seed(), script=package.script, venue=venue)
 
     def _tick_rooms(self) -> None:
         self._ticks += 1
@@ -238,11 +253,23 @@ class Cluster:
                 session.ack = message.tick
             elif isinstance(message, Answer):
                 session.answered(message)
+        self._ask_for_run(bot)
         if session.view and session.wish is Wish.RUN and self.now_s >= bot.think_due_s:
             bot.think_due_s = self.now_s + INPUT_EVERY_S * 0.99
             bot.pilot.think(session.view)
         for payload in session.poll(self.now_s):
             self._post(login, SERVER, self.topics.send(login), payload)
+
+    def _ask_for_run(self, bot: SimulatedBot) -> None:
+        """A bot that prepares needs a view first. One that is refused rests, and tries again."""
+        session = bot.session
+        if session.wishes.refusal and bot.ask_due_s == math.inf:
+            bot.refusals.append(session.wishes.refusal)
+            bot.ask_due_s = self.now_s + REST_S
+        if session.view and self.now_s >= bot.ask_due_s:
+            bot.ask_due_s = math.inf
+            bot.pilot.prepare(session.view)
+            session.want(Wish.ENTER)
 
     def _read_server_mail(self) -> None:
         for topic, payload in self._due(SERVER):
@@ -281,17 +308,19 @@ def play_once(
     most_s: float,
     behaviours: dict[str, Behaviour],
     lessons: Lessons | None = None,
+    options: Chosen | None = None,
 ) -> Played:
     """Bots enter together and play one run each."""
-    cluster = Cluster(package.game, seed, behaviours=behaviours, script=package.script, lessons=lessons)
+    cluster = Cluster(
+        package.game, seed, behaviours=behaviours, script=package.script, lessons=lessons, options=options
+    )
     rezzer = cluster.rezzers[cluster.add_rezzer()].main
     for _ in range(players):
         cluster.add_bot(stands_still)
     failures: dict[str, None] = {}
     warnings = []
     is_over = False
-    while len(cluster.main.finished) < players and not is_over:
-        # A script may refuse some of them a run.
+    while not (is_over or _all_are_done(cluster)):
         if is_over := cluster.now_s > most_s:
             cluster.main.apply(commands.end_runs, "the time limit")
         cluster.step()
@@ -300,6 +329,21 @@ def play_once(
                 failures[f"{event.where}: {event.what}"] = None
             elif isinstance(event, ScriptWarned):
                 warnings.append(f"{event.where}: {event.what}")
-    refusals = {bot.session.wishes.refusal for bot in cluster.bots.values()}
-    warnings += [f"the script refused a bot its run: {refusal}" for refusal in refusals if refusal]
+    for bot in cluster.bots.values():
+        warnings += _refusals_of(bot)
     return Played(cluster.main.finished, [*failures, *rezzer.steering.failures], warnings)
+
+
+def _all_are_done(cluster: Cluster) -> bool:
+    """Each bot has had its run, or the script keeps refusing it one though nobody is playing."""
+    finished = {run.who.login for run in cluster.main.finished}
+    others = (bot for login, bot in cluster.bots.items() if login not in finished)
+    return all(bot.session.wishes.refusal and len(bot.refusals) >= _MOST_REFUSALS for bot in others)
+
+
+def _refusals_of(bot: SimulatedBot) -> Iterator[str]:
+    for told in bot.session.incoming.told:
+        if told.refusal:
+            yield f"a bot's message {told.type!r} did not reach the script: {told.refusal}"
+    for refusal in bot.refusals:
+        yield f"the script refused a bot its run: {refusal}"

@@ -15,6 +15,7 @@ from rezhorde.cli import options
 from rezhorde.cli.options import option
 from rezhorde.protocol.errors import RezhordeError
 from rezhorde.protocol.game.models import Game
+from rezhorde.protocol.game.options import choose
 
 if TYPE_CHECKING:
     from rezhorde.server.core.events import RunRecord
@@ -103,6 +104,8 @@ def check(file: str, print_game: bool, behaviours: Path | None) -> None:
     verdict = f"{file}: ok. {game.name}: {size}, cap {game.cap}, kinds: {', '.join(game.kinds)}"
     if game.actions:
         verdict += "; actions: " + ", ".join(f"{name} ({action.key})" for name, action in game.actions.items())
+    if game.options:
+        verdict += "; options: " + ", ".join(game.options)
     click.echo(game.model_dump_json(indent=2) if print_game else verdict)
 
 
@@ -114,7 +117,7 @@ def check(file: str, print_game: bool, behaviours: Path | None) -> None:
 @option("--still", "The bots shoot but do not move.", is_flag=True)
 @option("--limit", "End a game after this many seconds.", type=options.Number(1, 86_400), default=900)
 @option("--seed", "The first game's seed.", type=options.SEED, default=1)
-@options.together(options.behaviours, options.lessons)
+@options.together(options.room_options, options.behaviours, options.lessons)
 def simulate(
     file: str | None,
     game: str,
@@ -123,14 +126,14 @@ def simulate(
     still: bool,
     limit: float,
     seed: int,
+    wanted: dict[str, object],
     behaviours: Path | None,
     lessons: Path | None,
 ) -> None:
     """Play a game with bots, faster than real time, and report how long they last and what kills them.
 
-    Exits with 1 if a handler of its script, a behaviour or the bots' lessons raised.
+    Exits with 1 if a handler of its script, a behaviour or the bots' lessons raised, or if no bot got a run.
     """
-    import numpy as np
     from rich.console import Console
     from rich.progress import track
 
@@ -141,16 +144,37 @@ def simulate(
     package = options.package_of(file or game)
     try:
         functions = behaviours_for(package.game, behaviours_file(file or game, package.game, behaviours))
-    except RezhordeError as error:
+        chosen = choose(package.game.options, wanted)
+    except (RezhordeError, ValueError) as error:
         raise click.UsageError(str(error)) from error
-    taught = None if still else load_lessons(file or game, lessons)
+    if (seats := package.game.rules.max_players) and players > seats:
+        raise click.BadParameter(f"{package.game.name} has rules.max_players = {seats}", param_hint="--players")
+    taught = load_lessons(file or game, lessons)
     # The progress bar must give the cursor back.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     console = Console(stderr=True)
     seeds = track(range(seed, seed + runs), "playing", console=console, transient=True, disable=not console.is_terminal)
-    games = [play_once(package, number, players, still, limit, functions, taught) for number in seeds]
+    games = [play_once(package, number, players, still, limit, functions, taught, chosen) for number in seeds]
     records = [record for played in games for record in played.runs]
     click.echo(f"{package.game.name}: {len(records)} runs, {players} at a time\n")
+    if records:
+        _print_runs(records)
+    for warning in dict.fromkeys(warning for played in games for warning in played.warnings):
+        click.echo(f"warning: {warning}", err=True)
+    if failures := dict.fromkeys(failure for played in games for failure in played.failures):
+        raise RezhordeError("the game's own code raised:\n" + "\n".join(list(failures)[:_FAILURES_SHOWN]))
+    if not records:
+        raise RezhordeError(
+            "no bot got a run. If the script wants a message first, send it from prepare(bot) in bots.py"
+        )
+    if taught and taught.failures:
+        # Each was logged as it happened.
+        raise SystemExit(1)
+
+
+def _print_runs(records: list["RunRecord"]) -> None:
+    import numpy as np
+
     click.echo(f"{'':12}{'p10':>8}{'p50':>8}{'p90':>8}")
     rows: dict[str, list[float]] = {"survived, s": [r.survived_s for r in records], "kills": [r.kills for r in records]}
     if any(record.points for record in records):
@@ -160,13 +184,6 @@ def simulate(
     click.echo("\nended by")
     for cause, count in Counter(map(_ending, records)).most_common():
         click.echo(f"  {count / len(records):4.0%}  {cause}")
-    for warning in dict.fromkeys(warning for played in games for warning in played.warnings):
-        click.echo(f"warning: {warning}", err=True)
-    if failures := dict.fromkeys(failure for played in games for failure in played.failures):
-        raise RezhordeError("the game's own code raised:\n" + "\n".join(list(failures)[:_FAILURES_SHOWN]))
-    if taught and taught.failures:
-        # Each was logged as it happened.
-        raise SystemExit(1)
 
 
 def _ending(record: "RunRecord") -> str | None:

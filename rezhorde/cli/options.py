@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import ipaddress
+import json
 import math
 import re
 from collections.abc import Callable
@@ -100,6 +101,25 @@ def checked(parse: Callable[[str], object]) -> Callable[[click.Context, click.Pa
         return value
 
     return check
+
+
+def _room_options(_context: click.Context, _parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, object]:
+    wanted = {}
+    for text in given:
+        name, equals, value = text.partition("=")
+        if not (name and equals):
+            raise click.BadParameter(f"{text!r} should be NAME=VALUE, such as difficulty=hard")
+        wanted[name] = _option_value(value)
+    return wanted
+
+
+def _option_value(text: str) -> object:
+    """A number, true, false or a quoted text is read as in JSON. Anything else is text as it stands."""
+    try:
+        value = json.loads(text, parse_constant=str)
+    except ValueError:
+        return text
+    return value if isinstance(value, str | int | float) else text
 
 
 def server_url(text: str) -> str:
@@ -203,6 +223,14 @@ arena: Decorator = option(
 behaviours: Decorator = option("--behaviours", "A Python file of custom monster behaviours.", type=EXISTING_FILE)
 lessons: Decorator = option(
     "--lessons", "A Python file that teaches the bots.  [default: bots.py beside the game]", type=EXISTING_FILE
+)
+room_options: Decorator = option(
+    "--option",
+    "One of the game's options; repeatable.",
+    "wanted",
+    multiple=True,
+    callback=_room_options,
+    metavar="NAME=VALUE",
 )
 admin_token: Decorator = option("--admin-token", "The admin token.  [default: kept in DATA]", callback=checked(_token))
 rezzer_token: Decorator = option(

@@ -140,6 +140,11 @@ def test_holdouts_bots_buy_a_door_without_a_mistake(caplog):
     assert sum(prop.kind == "door" for prop in game.props) < 5 and not caplog.messages
 
 
+def test_holdouts_bots_take_different_classes():
+    game = played("holdout", 1, bots=3)
+    assert len(game.players) == 3 and set(game.shown["tags"].values()) == {"Soldier", "Medic", "Scout"}
+
+
 def test_the_worked_case_in_the_docs_rings_the_bell(tmp_path):
     lessons = (ROOT / "docs/bots.md").read_text().split("```python\n")[1].split("```")[0]
     assert "bell" in played(taught_game(tmp_path, lessons), 15).state

@@ -9,6 +9,13 @@ MEND_BELOW_SHARE = 0.7
 DANGER_M, HURT_SHARE = 7, 0.4
 
 
+def prepare(bot):
+    """Players' ids count up, so bots that come together take different classes."""
+    for menu in bot.shown_to_me.get("menus", []):
+        classes = [choice["value"] for choice in menu["choices"] if not choice["locked"]]
+        bot.send(menu["type"], classes[bot.view.me.id % len(classes)])
+
+
 def play(bot):
     view = bot.view
     gaps_m = [bot.distance(monster) for monster in view.monsters]
