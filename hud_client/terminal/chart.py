@@ -1,10 +1,12 @@
 """Draws a view as characters. A cell is half a metre wide and one metre tall, which looks square."""
 
+from collections.abc import Sequence
 from itertools import groupby
 
 from rich.text import Text
 
 from rezhorde.hud_client.sdk.view import Event, View
+from rezhorde.hud_client.terminal.shown import Ping
 from rezhorde.protocol.game.items import Pickup
 from rezhorde.protocol.game.maps import Rect
 from rezhorde.protocol.game.models import Game
@@ -15,6 +17,7 @@ from rezhorde.protocol.wire.messages import PropState
 _COLUMNS_PER_M = 2
 _WALLS = {"wall": ("█", "grey50"), "pillar": ("█", "grey70"), "car": ("▒", "steel_blue")}
 _DAMAGED_SHARE = 0.5
+_PING_STYLE = "bold black on bright_cyan"
 Cell = tuple[str, str]
 
 
@@ -26,13 +29,13 @@ class _Canvas:
         self._left = round(centre.real * _COLUMNS_PER_M) - columns // 2
         self._top = int(centre.imag) - rows // 2
 
-    def put(self, x: float, y: float, cell: Cell, *, pin: bool = False) -> None:
+    def put(self, x: float, y: float, cell: Cell, *, pin: bool = False, pin_style: str = "dim red") -> None:
         """`pin` holds what is off the screen at its edge."""
         column, row = round(x * _COLUMNS_PER_M) - self._left, int(y) - self._top
         if 0 <= column < self._columns and 0 <= row < self._rows:
             self.cells[row][column] = cell
         elif pin:
-            self.cells[min(max(row, 0), self._rows - 1)][min(max(column, 0), self._columns - 1)] = (cell[0], "dim red")
+            self.cells[min(max(row, 0), self._rows - 1)][min(max(column, 0), self._columns - 1)] = (cell[0], pin_style)
 
     def fill(self, x: float, y: float, w: float, h: float, cell: Cell) -> None:
         left, top = round(x * _COLUMNS_PER_M) - self._left, round(y) - self._top
@@ -75,7 +78,7 @@ def _prop_cell(game: Game, prop: PropState) -> Cell:
     return look.glyph, f"black on {look.color}" if prop.solid else look.color
 
 
-def draw(game: Game, view: View, flashes: list[Event], columns: int, rows: int) -> Text:
+def draw(game: Game, view: View, flashes: list[Event], columns: int, rows: int, pings: Sequence[Ping] = ()) -> Text:
     if columns < 1 or rows < 1:
         return Text()
     canvas = _Canvas(columns, rows, complex(view.me.x, view.me.y))
@@ -89,6 +92,8 @@ def draw(game: Game, view: View, flashes: list[Event], columns: int, rows: int) 
             canvas.line(event, ("·", "yellow") if event.type == "shot" else ("~", "medium_purple1"))
     for pickup in view.pickups:
         canvas.put(pickup.x, pickup.y, mark(game.pickups[pickup.type]) if pickup.type in game.pickups else ("?", ""))
+    for ping in pings:
+        _draw_ping(canvas, ping)
     for monster in view.monsters:
         if kind := game.kinds.get(monster.kind):
             idle = monster.asleep or monster.waking or monster.stunned
@@ -108,6 +113,13 @@ def draw(game: Game, view: View, flashes: list[Event], columns: int, rows: int) 
             text.append("".join(glyph for glyph, _ in run), style)
         text.append("\n")
     return text[:-1]
+
+
+def _draw_ping(canvas: _Canvas, ping: Ping) -> None:
+    """The brackets still show when a body stands on the place."""
+    canvas.put(ping.x - 1, ping.y, ("(", _PING_STYLE))
+    canvas.put(ping.x + 1, ping.y, (")", _PING_STYLE))
+    canvas.put(ping.x, ping.y, ("!", _PING_STYLE), pin=True, pin_style=_PING_STYLE)
 
 
 def _draw_floor(canvas: _Canvas, game: Game, time_s: float) -> None:

@@ -1,7 +1,7 @@
 """The terminal HUD's words. All of it is rich Text, never markup, so a player's name stays text."""
 
 import math
-import unicodedata
+from collections.abc import Mapping
 from typing import Any
 
 from rich.text import Text
@@ -9,10 +9,12 @@ from rich.text import Text
 from rezhorde.hud_client.sdk.view import Event, View
 from rezhorde.hud_client.terminal.chart import mark
 from rezhorde.hud_client.terminal.keys import Keys
+from rezhorde.hud_client.terminal.shown import Ping, printable, tag_of
 from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.game.props import USE_KEY
 
 _LOW_HEALTH_SHARE = 0.3
+_TAG_STYLE = "italic grey70"
 _STARS = frozenset("★☆⭐✦✪✭🌟")
 
 
@@ -38,7 +40,7 @@ def _bar(share: float, style: str) -> Text:
     return Text.assemble(("█" * full, style), ("░" * (14 - full), "grey30"))
 
 
-def status(game: Game, view: View, auto_fire: bool) -> Text:
+def status(game: Game, view: View, auto_fire: bool, shown: Mapping[str, Any] | None = None) -> Text:
     me = view.me
     gun = view.gun
     max_hp = view.kit.max_hp if view.kit else game.player.health
@@ -49,15 +51,27 @@ def status(game: Game, view: View, auto_fire: bool) -> Text:
         f"Run {clock(me.run_s)}   Kills {me.kills}   Auto-fire {'on' if auto_fire else 'off'}\n",
     )
     text = gauges if view.active else Text("Not in a run.\n")
+    if not view.active and view.board and view.board.banner and not view.refusal:
+        text.append(f"{view.board.banner}\n", "bold white")
     if view.kit and view.active:
         text.append(f"{(gun.title or view.kit.weapon).capitalize()}   Points {view.kit.points}\n")
     if view.active:
         text.append(_actions(Keys(game), view)).append(_prompt(view))
     text.append(_board(view))
     text.append(f"New monsters wake in {view.roll_call_in_s:.0f} s\nHorde {view.population}/{game.cap}\n")
-    for mate in [mate for mate in view.team if mate.id != me.id][:4]:
+    return text.append(_team(view, shown or {}))
+
+
+def _team(view: View, shown: Mapping[str, Any]) -> Text:
+    text = Text()
+    if tag := tag_of(shown, view.me.id):
+        text.append("@ You", "yellow").append(f" {tag}\n", _TAG_STYLE)
+    for mate in [mate for mate in view.team if mate.id != view.me.id][:4]:
+        text.append(f"@ {_name_in(view, mate.id)}", "cyan")
+        if tag := tag_of(shown, mate.id):
+            text.append(f" {tag}", _TAG_STYLE)
         state = f"{mate.hp:.0f}" if mate.state == "active" else mate.state
-        text.append(f"@ {_name_in(view, mate.id)}  {state}\n", "cyan")
+        text.append(f"  {state}\n", "cyan")
     return text
 
 
@@ -73,9 +87,7 @@ def _actions(keys: Keys, view: View) -> Text:
 def _prompt(view: View) -> Text:
     if not view.usable or not view.usable.use:
         return Text()
-    # Rich passes an escape character on to the terminal.
-    words = "".join(" " if unicodedata.category(letter) == "Cc" else letter for letter in view.usable.use)
-    return Text(f" {USE_KEY.upper()}  {words}\n", "bold black on yellow")
+    return Text(f" {USE_KEY.upper()}  {printable(view.usable.use)}\n", "bold black on yellow")
 
 
 def _prop_title(game: Game, kind: str) -> str:
@@ -100,7 +112,7 @@ def _board(view: View) -> Text:
     return text
 
 
-def banner(game: Game, view: View | None, connected: bool, pace: float = 1.0) -> Text:
+def banner(game: Game, view: View | None, connected: bool, pace: float = 1.0, pings: bool = False) -> Text:
     if view is None or not connected:
         return Text("Connecting...", "bold yellow")
     if view.paused:
@@ -110,10 +122,12 @@ def banner(game: Game, view: View | None, connected: bool, pace: float = 1.0) ->
     if view.active and view.board and view.board.banner:
         return Text(view.board.banner, "bold white")
     if view.active:
-        return Text(Keys(game).help(), "dim")
+        return Text(Keys(game).help(pings), "dim")
     if view.muster and view.ready:
         wait = f"Waiting for the others, {view.muster.starts_in_s:.0f} s at most."
         return Text(f"Ready. {wait} Backspace: not ready.", "bold green")
+    if view.refusal:
+        return Text(f"Not let in: {view.refusal.text}", "bold yellow")
     if last := view.summary:
         rank = f" Rank {last.rank}." if last.rank else ""
         unsaved = "" if last.kept else " Not saved: the server has no room for it."
@@ -156,6 +170,11 @@ def log_line(game: Game, view: View, event: Event) -> Text | None:
         case "prop_break":
             return Text(f"The {_prop_title(game, event.kind or 'prop')} broke", "dark_orange")
     return None
+
+
+def ping_line(ping: Ping) -> Text:
+    who = _shown_name(ping.name or "Someone", verified=None, any_verified=False)
+    return Text(f"{who} pinged (!)", "bright_cyan")
 
 
 def score_tables(game: Game, scores: dict[str, list[dict[str, Any]]]) -> Text:

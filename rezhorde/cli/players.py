@@ -20,13 +20,40 @@ _room = option("--room", "The code of a private room.")
 @option("--name", "Your name in the game.", required=True, callback=options.checked(clean_name))
 @option("--join-code", "The host's join code, if there is one.")
 @_room
-def play(url: str, name: str, join_code: str | None, room: str | None) -> None:
+@option(
+    "--match",
+    "Quick play: join the fullest listed room of this game, or of the server's own, or open one.",
+    is_flag=False,
+    flag_value="",
+    metavar="[GAME]",
+)
+@options.room_options
+@option("--ticket", "A ticket from the host's own back end, to play with an account.")
+def play(
+    url: str,
+    name: str,
+    join_code: str | None,
+    room: str | None,
+    match: str | None,
+    wanted: dict[str, object],
+    ticket: str | None,
+) -> None:
     """Play in this terminal."""
+    if match is not None and room:
+        raise click.UsageError("--match finds a room, so it cannot go with --room")
+    if match is None and wanted:
+        raise click.UsageError("--option is for the room that --match finds, so it needs --match")
     from rezhorde.hud_client.sdk.hud import Hud
     from rezhorde.hud_client.terminal.app import TerminalHud
 
+    async def find_room() -> str | None:
+        if match is None:
+            return room
+        found = await Hud.match(url, match or None, options=wanted, code=join_code, ticket=ticket)
+        return found.room
+
     async def main(stop: asyncio.Event) -> None:
-        async with Hud(url, name, code=join_code, room=room, compact=True) as hud:
+        async with Hud(url, name, code=join_code, room=await find_room(), ticket=ticket, compact=True) as hud:
             with surviving_a_closed_terminal():
                 await TerminalHud(hud, stop).play()
 
@@ -34,7 +61,9 @@ def play(url: str, name: str, join_code: str | None, room: str | None) -> None:
         # Textual installs asyncio's eager task factory, which uvloop cannot call on Python 3.13.
         run_until_stopped(main, plain_loop=True)
     except Refused as refusal:
-        if refusal.status == 403 and not join_code:
+        if refusal.status == 403 and not ticket and "ticket" in str(refusal):
+            raise RezhordeError(f"{refusal}, and pass the ticket as --ticket") from refusal
+        if refusal.status == 403 and not (join_code or ticket):
             raise RezhordeError(f"{refusal}; pass it as --join-code") from refusal
         raise
 
