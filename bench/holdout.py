@@ -1,4 +1,4 @@
-"""How far bots get in holdout: `python -m bench.holdout [--seeds 30] [--players 4]`."""
+"""How far bots get in holdout: `python -m bench.holdout [--seeds 30] [--players 4] [--classes]`."""
 
 import argparse
 import statistics
@@ -41,8 +41,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=30)
     parser.add_argument("--players", type=int, default=4)
+    parser.add_argument("--classes", action="store_true", help="the bots choose classes, and are not all soldiers")
     given = parser.parse_args()
     package, lessons = load_package("holdout"), load_lessons("holdout")
+    if lessons and not given.classes:
+        lessons.prepare = None
     games: dict[str, list[Result]] = {"taught": [], "still": []}
     for seed in range(1, given.seeds + 1):
         for bots, results in games.items():
