@@ -97,7 +97,7 @@ def _type(field, schema):
         return " or ".join(sorted(_type(choice, schema) for choice in field["anyOf"]))
     if "items" in field:
         return f"list of {_type(field['items'], schema)}"
-    return "bytes" if field.get("format") in ("binary", "base64url") else field["type"]
+    return "bytes" if field.get("format") in ("binary", "base64url") else field.get("type", "any")
 
 
 def _is_model(value):
