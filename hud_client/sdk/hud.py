@@ -86,7 +86,7 @@ class Hud:
         self._events: deque[Event] = deque(maxlen=_EVENTS_KEPT)
         self._messages: deque[Message] = deque(maxlen=limits.TOLD_UNREAD)
         self.refusals: deque[Message] = deque(maxlen=limits.TOLD_UNREAD)
-        """The type of each message that did not reach the script, and why."""
+        """The type of each message that was refused, and why."""
         self._answers: dict[int, Answer | None] = {}
         self._news = asyncio.Event()
         self._urgent = asyncio.Event()
@@ -339,7 +339,7 @@ class Hud:
             if told.refusal is None:
                 self._messages.append(Message(told.type, told.data))
             else:
-                log.warning("the message %r did not reach the script: %r", told.type, told.refusal)
+                log.warning("the message %r was refused: %r", told.type, told.refusal)
                 self.refusals.append(Message(told.type, told.refusal))
 
     async def _achieve(self, wish: Wish) -> None:

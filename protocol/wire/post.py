@@ -78,7 +78,7 @@ class Told(Message):
     data: Any = None
     """Any plain data. Other players may have written it, so show it as text."""
     refusal: str | None = None
-    """If given, this is no message: it says why one of this type from the HUD did not reach the script."""
+    """If given, this is no message: it says why one of this type from the HUD was refused."""
 
 
 class Receipt(Message):

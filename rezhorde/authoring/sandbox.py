@@ -118,7 +118,7 @@ class SandboxPlayer(PlayerHandle):
 
     @property
     def refusals(self) -> list[Message]:
-        """The type of each message of theirs that did not reach the script, and why."""
+        """The type of each message of theirs that was refused, and why."""
         return [Message(told.type, told.refusal) for told in self._collect() if told.refusal is not None]
 
     @property

@@ -133,7 +133,10 @@ class Dispatcher(Hooks):
                 return "the game's script failed to check it"
             calls.append((handler, shaped))
         for handler, shaped in calls:
-            self._run(handler, ScriptEvent(sender, type=type, data=shaped), depth=1)
+            event = ScriptEvent(sender, type=type, data=shaped)
+            self._run(handler, event, depth=1)
+            if event.refusal:
+                return shown_text(event.refusal)
         return None if calls else f"this game takes no message of that type{suggest(type, script.messages)}"
 
     def on_call(self, player: Player, kinds: list[int]) -> list[int]:

@@ -152,3 +152,13 @@ def test_only_so_many_replies_can_be_awaited(tmp_path):
     with pytest.raises(ValueError, match="at most 1000 replies"):
         for _ in range(limits.SCRIPT_TIMERS + 1):
             game.send("look_up", None, then="show_rank")
+
+
+def test_a_handler_can_refuse_a_message_before_the_next_hears_of_it(tmp_path):
+    script = """
+    script.on("message")(lambda game, event: setattr(event, "refusal", event.data))
+    script.message("buy")(lambda game, event: game.tell("sold"))
+    """
+    ann = box_with(tmp_path, script=script).player("Ann")
+    ann.send("buy", "The shop is shut"), ann.send("buy")
+    assert ann.refusals == [("buy", "The shop is shut")] and ann.messages == [("sold", None)]

@@ -832,7 +832,7 @@ export interface Told {
   type: string;
   /** Any plain data. Other players may have written it, so show it as text. */
   data?: unknown;
-  /** If given, this is no message: it says why one of this type from the HUD did not reach the script. */
+  /** If given, this is no message: it says why one of this type from the HUD was refused. */
   refusal?: string | null;
 }
 
