@@ -93,6 +93,8 @@ export async function connect(url: string, joining: Joining): Promise<Client> {
 export class Client {
   private session!: Session;
   private prediction!: Prediction;
+  /** The props that the prediction knows of. News of props makes a new list. */
+  private predictedProps: PropState[] | null = null;
   private timeline!: Timeline;
   private wishes = new Wishes();
   private connection: Connection;
@@ -265,7 +267,8 @@ export class Client {
     const nowS = now();
     const fresh = this.timeline.add(view, nowS);
     const speed_mps = this.active && !view.paused ? view.me.speed_mps : 0;
-    const solids = obstaclesOf(this.game.map, view.props);
+    const solids = view.props === this.predictedProps ? undefined : obstaclesOf(this.game.map, view.props);
+    this.predictedProps = view.props;
     this.prediction.reconcile({ ...view.me, speed_mps, paused: view.paused, solids }, nowS);
     for (const listener of this.listeners.view) listener(view);
     for (const event of fresh) for (const listener of this.listeners.event) listener(event);
