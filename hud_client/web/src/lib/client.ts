@@ -80,11 +80,6 @@ export function fetchGame(url: string, room: string | null): Promise<Game> {
   return request<Game>(url, room ? `game?room=${encodeURIComponent(room)}` : "game");
 }
 
-/** Opens a private room, of one of the host's games. */
-export function openRoom(url: string, wanted: { game?: string; code?: string } = {}) {
-  return request<{ room: string; url: string }>(url, "rooms", { body: wanted });
-}
-
 export async function connect(url: string, joining: Joining): Promise<Client> {
   const ticket = await join(url, joining);
   return new Client(url, ticket, await fetchGame(url, ticket.room));

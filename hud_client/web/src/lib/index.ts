@@ -1,11 +1,12 @@
 /** The rezhorde client. Start with `connect`. It touches no DOM, and runs in browsers and in Node. */
 export { type Asking, Refusal, request } from "./api.js";
-export { Client, connect, type Frame, fetchGame, type Joining, join, type Listeners, now, openRoom } from "./client.js";
+export { Client, connect, type Frame, fetchGame, type Joining, join, type Listeners, now } from "./client.js";
 export * from "./game.js";
 export * from "./generated.js";
 export type { Intent } from "./intent.js";
 export { reach } from "./movement.js";
 export { boundsOf, coverOf, isBroken, nearestPoint, Props } from "./props.js";
+export { listRooms, matchRoom, openRoom, type WantedRoom } from "./rooms.js";
 export { blend, flown, type Moment, type Shown } from "./timeline.js";
 export { Trigger } from "./trigger.js";
 export { unpackRows, unpackView } from "./wire.js";
