@@ -125,7 +125,7 @@ def tour(stack, project, bot_output):
 
 
 def test_an_unknown_event_is_named(tour):
-    assert tour["unknown"] == 'event should be one of view, event, restart, shutOut, not "unknown"'
+    assert re.fullmatch(r'event should be one of view, event, restart, shutOut, .*, not "unknown"', tour["unknown"])
 
 
 def test_leave_takes_back_a_ready(tour):

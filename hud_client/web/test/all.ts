@@ -19,3 +19,6 @@ import "./trigger.test";
 import "./lobby.test";
 import "./props.test";
 import "./presses.test";
+import "./outbox.test";
+import "./mailbox.test";
+import "./listeners.test";

@@ -51,6 +51,26 @@ for (const [name, steps] of Object.entries(table.cases)) {
   });
 }
 
+test("a new refusal ends the wish to enter, and one that was on show does not", () => {
+  const wishes = new Wishes();
+  const refused = (id: number) => ({ ...view({}), refusal: { id, text: `No ${id}` } });
+  wishes.see(refused(1));
+  wishes.want("enter");
+  wishes.due(0);
+  wishes.see(refused(1));
+  assert.deepEqual([wishes.wish, wishes.refusal], ["enter", null]);
+  wishes.see(refused(2));
+  assert.deepEqual([wishes.wish, wishes.refusal, wishes.due(9)], [null, "No 2", []]);
+});
+
+test("a wish to enter that is held back is sent once it may be", () => {
+  const wishes = new Wishes();
+  wishes.want("enter");
+  wishes.see(view({}));
+  assert.deepEqual(wishes.due(0, false), []);
+  assert.deepEqual(wishes.due(0), [{ t: "enter" }]);
+});
+
 test("a negative position, or NaN, is an error while a choice is on show", () => {
   const wishes = new Wishes();
   wishes.see(view({ choice: 5 }));

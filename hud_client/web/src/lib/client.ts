@@ -1,10 +1,11 @@
 /** One player: ties the connection to the session, the prediction and the timeline, and follows a restart. */
 import { Refusal, request } from "./api.js";
-import { mistake } from "./checks.js";
 import { Connection, type ToHud } from "./connection.js";
 import type { Game, Point } from "./game.js";
-import { AvatarFlag, type GameEvent, type Mate, type PropState, type Ticket, type View } from "./generated.js";
+import { AvatarFlag, type Mate, type PropState, type Ticket, type View } from "./generated.js";
 import { changed, IDLE, type Intent } from "./intent.js";
+import { Audience, type Listeners } from "./listeners.js";
+import { Mailbox } from "./mailbox.js";
 import { Prediction } from "./prediction.js";
 import { obstaclesOf, usableFrom } from "./props.js";
 import { Session } from "./session.js";
@@ -30,16 +31,6 @@ export interface Joining {
   code?: string;
   /** The ticket of an earlier join, to be the same player again. */
   resume?: (Pick<Ticket, "player" | "password"> & Partial<Pick<Ticket, "name" | "room">>) | null;
-}
-
-export interface Listeners {
-  view(view: View): void;
-  /** Each event in sight, once, as it arrives. `frame` gives the same ones when they are due to be drawn. */
-  event(event: GameEvent): void;
-  /** The server has restarted or changed its game. `game` is the new one, and all ids are void. */
-  restart(): void;
-  /** The client has closed, because its login is no longer welcome. */
-  shutOut(reason: string): void;
 }
 
 export interface Frame extends Moment {
@@ -92,8 +83,9 @@ export class Client {
   private predictedProps: PropState[] | null = null;
   private timeline!: Timeline;
   private wishes = new Wishes();
+  private mailbox = new Mailbox();
   private connection: Connection;
-  private listeners: { [K in keyof Listeners]: Listeners[K][] } = { view: [], event: [], restart: [], shutOut: [] };
+  private audience = new Audience();
   private intent = IDLE;
   private timer: ReturnType<typeof setInterval>;
   private slowed = { pace: 1, untilS: 0 };
@@ -137,6 +129,21 @@ export class Client {
     return this.wishes.wish === "enter";
   }
 
+  /** Why the script refused the last `enter`, if it did. */
+  get refusal(): string | null {
+    return this.wishes.refusal;
+  }
+
+  /** What the script shows to everyone. */
+  get shown(): Record<string, unknown> {
+    return this.mailbox.inbox.shown;
+  }
+
+  /** What the script shows to this player alone. */
+  get shownToMe(): Record<string, unknown> {
+    return this.mailbox.inbox.shownToMe;
+  }
+
   /** Whether views are arriving. */
   get live(): boolean {
     return this.view !== null && this.connection.live;
@@ -152,13 +159,12 @@ export class Client {
   }
 
   on<K extends keyof Listeners>(event: K, listener: Listeners[K]): void {
-    const events = Object.keys(this.listeners);
-    if (!events.includes(event)) throw mistake("event", `one of ${events.join(", ")}`, event);
-    if (typeof listener !== "function") throw mistake("listener", "a function", listener);
-    this.listeners[event].push(listener);
+    this.audience.on(event, listener);
   }
 
+  /** It waits until the script has heard the messages that were sent before it. */
   enter(): void {
+    this.mailbox.noteEnter();
     this.wishes.want("enter");
   }
 
@@ -200,6 +206,13 @@ export class Client {
     this.poll();
   }
 
+  /** A message for the script, which gets each once and in order. `data` is copied, and must be plain. */
+  send(type: string, data: unknown = null): void {
+    if (this.closed) throw new Error("this client is closed");
+    this.mailbox.outbox.add(type, data);
+    this.poll();
+  }
+
   /** What to draw now. Each event is in one frame only. */
   frame(nowS = now()): Frame | null {
     const { view } = this;
@@ -210,9 +223,13 @@ export class Client {
     return { ...this.timeline.at(nowS), view, me, usable };
   }
 
-  close(): void {
+  /** Outside a run the player parts from the room, unless they are `returning`, as after a reload. */
+  close({ returning = false } = {}): void {
     if (this.closed) return;
-    if (this.wishes.wish === "leave") this.connection.send({ t: "leave" });
+    const leaving = this.wishes.wish === "leave";
+    for (const message of this.mailbox.due(Infinity)) this.connection.send(message);
+    if (leaving) this.connection.send({ t: "leave" });
+    if (!returning && (leaving || !this.active)) this.connection.send({ t: "bye" });
     this.closed = true;
     clearInterval(this.timer);
     this.connection.close(true);
@@ -223,7 +240,8 @@ export class Client {
     const nowS = now();
     this.connection.check(nowS);
     if (!this.connection.up) return;
-    for (const message of this.session.poll(this.intent, nowS, this.timeline.timeAt(nowS))) {
+    for (const message of this.mailbox.due(nowS)) this.connection.send(message);
+    for (const message of this.session.poll(this.intent, nowS, this.timeline.timeAt(nowS), this.mailbox.mayEnter)) {
       this.connection.send(message);
       if (message.t === "input") this.prediction.sent(message.seq, this.intent.way, nowS);
     }
@@ -248,14 +266,26 @@ export class Client {
         this.slowed = { pace: message.pace, untilS: now() + SLOWED_BELIEVED_S };
         break;
       case "shut_out":
-        this.close();
-        for (const listener of this.listeners.shutOut) listener(message.reason);
+        // The server has seen to the parting.
+        this.close({ returning: true });
+        this.audience.emit("shutOut", message.reason);
         break;
       case "view":
-        this.session.hearOf(message.epoch);
-        if (message.epoch !== this.game.epoch) void this.followRestart();
-        else if (this.session.see(message)) this.show(message);
+        this.see(message);
     }
+  }
+
+  private see(view: View): void {
+    const delivery = this.mailbox.see(view);
+    const refusedBefore = this.refusal;
+    this.session.hearOf(view.epoch);
+    const isFresh = view.epoch === this.game.epoch && this.session.see(view);
+    // A listener may enter again, which forgets the refusal.
+    const { refusal } = this;
+    if (view.epoch !== this.game.epoch) void this.followRestart();
+    if (isFresh) this.show(view);
+    if (delivery) this.audience.deliver(delivery);
+    if (refusal !== null && refusedBefore === null) this.audience.emit("refusal", refusal);
   }
 
   private show(view: View): void {
@@ -265,8 +295,8 @@ export class Client {
     const solids = view.props === this.predictedProps ? undefined : obstaclesOf(this.game.map, view.props);
     this.predictedProps = view.props;
     this.prediction.reconcile({ ...view.me, speed_mps, paused: view.paused, solids }, nowS);
-    for (const listener of this.listeners.view) listener(view);
-    for (const event of fresh) for (const listener of this.listeners.event) listener(event);
+    this.audience.emit("view", view);
+    for (const event of fresh) this.audience.emit("event", event);
   }
 
   private async followRestart(): Promise<void> {
@@ -275,7 +305,7 @@ export class Client {
     const game = await fetchGame(this.url, this.ticket.room).catch(() => null);
     if (game && !this.closed && game.epoch !== this.game.epoch) {
       this.begin(game);
-      for (const listener of this.listeners.restart) listener();
+      this.audience.emit("restart");
     }
     setTimeout(() => {
       this.fetching = false;

@@ -62,8 +62,8 @@ export class Session {
   }
 
   /** The messages that are due. `seenS` is the game time that the picture shows. */
-  poll(intent: Intent, nowS: number, seenS?: number): FromHud[] {
-    return [...this.wishes.due(nowS), ...this.calls(nowS), ...this.inputs(intent, nowS, seenS)];
+  poll(intent: Intent, nowS: number, seenS?: number, mayEnter = true): FromHud[] {
+    return [...this.wishes.due(nowS, mayEnter), ...this.calls(nowS), ...this.inputs(intent, nowS, seenS)];
   }
 
   private calls(nowS: number): FromHud[] {

@@ -5,7 +5,7 @@
  * The Python SDK's wishes.py does the same, and tests/hud_client/wish_cases.json holds both to one table.
  */
 import { mistake, warnOf } from "./checks.js";
-import { type Choose, type FromHud, type View, WISH_REPEAT_S } from "./generated.js";
+import { type Choose, type FromHud, type Refusal, type View, WISH_REPEAT_S } from "./generated.js";
 
 export function isReady(view: View): boolean {
   return view.muster?.ready.includes(view.me.id) ?? false;
@@ -13,12 +13,15 @@ export function isReady(view: View): boolean {
 
 export class Wishes {
   wish: "enter" | "leave" | null = null;
+  /** Why the script refused the last wish to enter. */
+  refusal: string | null = null;
   private view: View | null = null;
   // It outlasts the view that grants it, since an earlier `enter` may not have shown yet.
   private staysOut = false;
   // An earlier `leave` may yet end the run on show, or may have been lost. Only that run's end tells which.
   private tookLeaveBack = false;
   private runBefore = 0;
+  private refusalBefore: number | undefined;
   private chosen: Choose | null = null;
   private watching: number | null = null;
   /** When each type of message was last sent for the present wish. */
@@ -29,6 +32,8 @@ export class Wishes {
     this.tookLeaveBack = wish === "enter" && (this.staysOut || this.tookLeaveBack);
     this.staysOut = wish === "leave";
     this.runBefore = this.view?.me.run ?? 0;
+    this.refusalBefore = this.view?.refusal?.id;
+    this.refusal = null;
     this.watching = null;
     this.sentS.delete(wish);
   }
@@ -59,12 +64,24 @@ export class Wishes {
     if (restarted) this.watching = null;
     if (restarted || view.board?.choice?.id !== this.chosen?.choice) this.chosen = null;
     this.wish = this.wishAfter(view);
+    if (view.refusal) this.seeRefusal(view.refusal);
   }
 
-  due(nowS: number): FromHud[] {
-    const due = this.unmet().filter(({ t }) => nowS >= (this.sentS.get(t) ?? -Infinity) + WISH_REPEAT_S);
+  /** Unless `mayEnter`, a wish to enter is kept but not sent. */
+  due(nowS: number, mayEnter = true): FromHud[] {
+    const unmet = this.unmet().filter(({ t }) => mayEnter || t !== "enter");
+    const due = unmet.filter(({ t }) => nowS >= (this.sentS.get(t) ?? -Infinity) + WISH_REPEAT_S);
     for (const { t } of due) this.sentS.set(t, nowS);
     return due;
+  }
+
+  /** One that shows before the `enter` has been sent cannot be its answer. */
+  private seeRefusal({ id, text }: Refusal): void {
+    if (!this.sentS.has("enter")) this.refusalBefore = id;
+    if (this.wish !== "enter" || id === this.refusalBefore) return;
+    this.wish = null;
+    this.tookLeaveBack = false;
+    this.refusal = text;
   }
 
   /** A player who has wished for nothing takes over what the server shows, as after a reload. */

@@ -79,7 +79,8 @@ async function play(name: () => string): Promise<void> {
 function follow(joined: Client): void {
   const letGo = () => {
     tabs.close();
-    joined.close();
+    // A reload looks the same as a closed tab, and must cost neither a seat nor a ready.
+    joined.close({ returning: true });
   };
   const giveUp = (error: string) => {
     letGo();

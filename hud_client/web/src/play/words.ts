@@ -8,6 +8,7 @@ const SHUT_OUT: Record<string, string> = {
   kicked: "The operator has removed you from the game.",
   room_closed: "This room has closed.",
   full: "The room filled up while you were away.",
+  replaced: "You have signed in somewhere else, and your player has moved there.",
   flooding: "This page sent too fast, so the server has shut it out for a minute.",
 };
 
