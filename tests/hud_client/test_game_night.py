@@ -96,6 +96,8 @@ def test_a_group_on_phones_plays_twice_with_a_lost_connection_and_a_look_at_the_
 def test_a_double_tap_opens_one_room(stack, browser):
     page = browser.open(f"{stack.url}/#code=sesame", **UPRIGHT)
     page.tap("#front-rooms")
+    posts = []
+    page.on("request", lambda request: request.method == "POST" and posts.append(request.url))
     # As on a slow network, this page stays on show after the room has opened.
     page.route("**/?room=*", lambda route: route.fulfill(status=204))
     button = page.locator("#start-room").bounding_box()
@@ -103,7 +105,7 @@ def test_a_double_tap_opens_one_room(stack, browser):
         page.tap("#start-room")
     page.touchscreen.tap(button["x"] + 20, button["y"] + 20)
     page.tap("#rooms [data-sheet]")
-    assert browser.requests.count(f"{stack.url}/api/rooms") == 2, "one to list the games, and one to open the room"
+    assert posts == [f"{stack.url}/api/rooms"]
 
 
 def test_the_second_half_of_a_double_tap_does_not_reach_the_new_sheet(stack, browser):

@@ -43,7 +43,7 @@ export function linkedTicket(): string | null {
   return linked().ticket;
 }
 
-/** It is good for one try. Kept after a refusal, it would spoil every later join too. */
+/** It is good for one join. Kept once it is spent or refused, it would spoil every later one. */
 export function forgetLinkedTicket(): void {
   if (linkedTicket()) amendAddress({ ...linked(), ticket: null });
 }
@@ -65,9 +65,9 @@ export function keepLogin(credentials: Ticket | null): void {
   remembered("sessionStorage", "ticket", credentials ? JSON.stringify(credentials) : "");
 }
 
-/** It carries on a join code that is in the address, but does not show one that was typed. */
+/** It carries on a join code or a ticket that is in the address, but does not show a code that was typed. */
 export function playLink(room: string | null): string {
-  return writeLink("./", { room, code: linked().code });
+  return writeLink("./", { ...linked(), room });
 }
 
 /** Anyone may be shown the scores, so this link never holds the join code. */
@@ -75,8 +75,13 @@ export function scoresLink(room: string | null, game?: string): string {
   return writeLink("scores", { room, game });
 }
 
-export function goTo({ room, code, ticket }: Partial<Link>): void {
-  location.assign(writeLink("./", { room, code: code ?? linked().code, ticket }));
+/** With `replacing`, Back skips this page. */
+export function goTo({ room, code, ticket }: Partial<Link>, { replacing = false } = {}): void {
+  const link = writeLink("./", { room, code: code ?? linked().code, ticket });
+  // The next page spends the ticket, so Back must not bring it again.
+  if (ticket) forgetLinkedTicket();
+  if (replacing) location.replace(link);
+  else location.assign(link);
 }
 
 /** Back may bring a page out of a cache as it was, although the player has been elsewhere since. */

@@ -1,5 +1,7 @@
 /** The server that these pages came from. Its address is the page's folder, so a proxy's sub-path works too. */
-import { type Asking, request } from "./lib";
+
+import { capitalised } from "./dom";
+import { type Asking, listRooms, type RoomList, request } from "./lib";
 import { ROOM } from "./place";
 
 export const SERVER_URL = new URL(".", location.href).href;
@@ -13,14 +15,14 @@ export function reasonOf(error: unknown): string {
   return capitalised(text);
 }
 
-/** The games that this host offers. None if it has no private rooms, or cannot say. */
-export async function offeredGames(): Promise<{ game: string; label: string }[]> {
-  const { games } = await api<{ games: { game: string }[] }>("rooms").catch(() => ({ games: [] }));
-  return games.map(({ game }) => ({ game, label: capitalised(game) }));
+/** Empty if the host has no rooms but the main one, or cannot say. */
+export function roomList(): Promise<RoomList> {
+  return listRooms(SERVER_URL).catch(() => ({ games: [], rooms: [] }));
 }
 
-function capitalised(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
+export async function offeredGames(): Promise<{ game: string; label: string }[]> {
+  const { games } = await roomList();
+  return games.map(({ game }) => ({ game, label: capitalised(game) }));
 }
 
 /** A route, for the room that this page's address names. */

@@ -2,8 +2,10 @@
 import { byId, make, type Pen, penOf, setText } from "../dom";
 import type { Game } from "../lib";
 import { actionsOf, hasProps, PickupType, USE_KEY } from "../lib";
+import { ROOM } from "../place";
 import { drawPickup } from "./items";
 import { keyCap } from "./keys";
+import { describeOptions } from "./options";
 import { drawMonster } from "./sprites";
 import { describePickup, noteOn, titleOf } from "./words";
 
@@ -12,6 +14,9 @@ export function describeGame(game: Game): void {
   document.title = words.title ?? game.name;
   setText("title", document.title);
   setText("intro", words.intro ?? "");
+  const options = describeOptions(game.options, game.room_options);
+  setText("front-options", ROOM ? options : "");
+  setText("lobby-options", options);
   setText(
     "help-roll-call",
     `New monsters wait in purple rings, and every ${rules.roll_call_s} s they all wake. Shoot them first.`,

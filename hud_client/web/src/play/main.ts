@@ -3,18 +3,21 @@ import { byId, setText } from "../dom";
 import type { Game } from "../lib";
 import { Client, fetchGame, now, Refusal } from "../lib";
 import { forgetLinkedTicket, keepLogin, linkedTicket, playLink, ROOM, reloadWhenRestored, savedLogin } from "../place";
-import { reasonOf, SERVER_URL } from "../server";
+import { reasonOf, roomList, SERVER_URL } from "../server";
 import { ActionBar } from "./actions";
+import { arrival } from "./arrival";
 import { BoardPanel } from "./board";
 import { friendsInPlay, showState } from "./cards";
 import { Controls } from "./controls";
 import { isOnControl, isTyped } from "./focus";
+import { showWaysIn } from "./front";
 import { describeGame } from "./help";
 import { actionOn } from "./keys";
 import { claimForThisTab, fillJoinForm, followsInvitation, joinAs, patiently } from "./login";
 import { type Happening, next, START, type State } from "./machine";
+import { bindMatches, isMismatch, offerMatches, orMatchAgain } from "./matches";
 import { Panels } from "./panels";
-import { bindRooms, offerRooms, openedHere, showWayBack } from "./rooms";
+import { bindRooms, offerRooms, showWayBack } from "./rooms";
 import { bindSheets, openSheet, sheetIsOpen } from "./sheets";
 import { Sound } from "./sound";
 import { Stage } from "./stage";
@@ -33,6 +36,8 @@ const actionBar = new ActionBar({ use: () => client?.use(), act });
 let panelsDueS = 0;
 let state = START;
 let client: Client | null = null;
+let game: Game | null = null;
+let hasRooms = false;
 
 const watched = (shown: State) => (shown.name === "watching" ? shown.friend : null);
 const leaving = (shown: State) => shown.name === "running" && shown.leave.is === "confirmed";
@@ -55,6 +60,7 @@ function happen(event: Happening): void {
   if (state.name === "naming" && state !== before) {
     openSheet(null);
     showWayBack();
+    if (game) showWaysIn(game, hasRooms);
     showState(state, client, now());
     byId(state.field).focus();
   }
@@ -63,15 +69,19 @@ function happen(event: Happening): void {
 async function play(name: () => string): Promise<void> {
   const delayed = (trouble: string) => happen({ is: "joinDelayed", trouble });
   try {
-    const credentials = await patiently(() => joinAs(name()), delayed);
+    const credentials = await patiently(() => orMatchAgain(joinAs(name())), delayed);
     // A ticket may be for another room than the address names.
     if (credentials.room !== ROOM) return location.replace(playLink(credentials.room));
-    const game = await patiently(() => fetchGame(SERVER_URL, ROOM), delayed);
-    follow(new Client(SERVER_URL, credentials, game));
+    const joined = await patiently(() => fetchGame(SERVER_URL, ROOM), delayed);
+    follow(new Client(SERVER_URL, credentials, joined));
   } catch (error) {
-    const field = error instanceof Refusal && error.status === 403 && !linkedTicket() ? "code" : "name";
+    const isForbidden = error instanceof Refusal && error.status === 403;
+    const field = isForbidden && !linkedTicket() ? "code" : "name";
     if (field === "code") byId("code").hidden = false;
-    forgetLinkedTicket();
+    // Where no code is asked for, it is the login that has lapsed.
+    if (field === "code" && game?.needs_ticket) keepLogin(null);
+    // A room that has closed leaves the ticket good for another.
+    if (!isMismatch(error)) forgetLinkedTicket();
     happen({ is: "refused", error: reasonOf(error), field });
   }
 }
@@ -104,7 +114,9 @@ function follow(joined: Client): void {
     happen({ is: "restart" });
   });
   happen({ is: "joined" });
-  if (openedHere()) openSheet("invitation");
+  showWaysIn(joined.game, hasRooms);
+  if (arrival.invites) openSheet("invitation");
+  arrival.invites = false;
 }
 
 function bindButtons(): void {
@@ -142,7 +154,7 @@ function bindButtons(): void {
   });
 }
 
-function draw(game: Game | null): void {
+function draw(): void {
   const nowS = now();
   if (client) stage.drawPlay(client, watched(state), nowS);
   else if (game) stage.drawBackdrop(game, nowS);
@@ -164,15 +176,15 @@ function showPanels(nowS: number): void {
 }
 
 async function start(): Promise<void> {
-  let game: Game | null = null;
   const frame = () => {
     requestAnimationFrame(frame);
-    draw(game);
+    draw();
   };
   frame();
   bindButtons();
   bindSheets();
   bindRooms();
+  bindMatches();
   fillJoinForm();
   showWayBack();
   reloadWhenRestored();
@@ -181,15 +193,27 @@ async function start(): Promise<void> {
   // A hidden tab has no frames, and must still notice that its keys were let go.
   addEventListener("blur", () => client?.input(controls.read()));
   game = await patiently(
-    () => fetchGame(SERVER_URL, ROOM),
+    () => orMatchAgain(fetchGame(SERVER_URL, ROOM)),
     (trouble) => happen({ is: "delayed", trouble }),
   );
   describeGame(game);
   byId("code").hidden = !game.needs_code;
-  void offerRooms(game);
+  const offered = offer(game);
   const saved = savedLogin();
-  if (saved || linkedTicket()) await play(() => saved?.name ?? "");
+  // Where every way in needs a ticket, spending it here would leave none for Quick play.
+  const choosesRoom = game.needs_ticket && !ROOM && linkedTicket() && (await offered);
+  if (!choosesRoom && (saved || linkedTicket() || arrival.name)) await play(() => arrival.name || (saved?.name ?? ""));
   else happen({ is: "refused", error: "", field: "name" });
+}
+
+/** Returns whether the host has rooms. */
+async function offer(here: Game): Promise<boolean> {
+  const list = await roomList();
+  hasRooms = list.games.length > 0;
+  offerRooms(here, list.games);
+  offerMatches(list, here.name, here.room_options);
+  showWaysIn(here, hasRooms);
+  return hasRooms;
 }
 
 start().catch((error) => happen({ is: "refused", error: reasonOf(error), field: "name" }));

@@ -1,21 +1,22 @@
 /** Private rooms on the page: starting one, going to one, the way back, and who is waiting in this one. */
-import { byId, make, remembered, setText } from "../dom";
-import { type Client, fetchGame, type Game, type Mate, type Muster, openRoom } from "../lib";
+import { byId, make, setText } from "../dom";
+import { type Client, fetchGame, type Game, type Mate, type Muster, type Offer, openRoom } from "../lib";
 import { type Link, readRoom } from "../links";
-import { goTo, holdJoinCode, joinCode, playLink, ROOM, savedLogin, scoresLink } from "../place";
-import { offeredGames, reasonOf, SERVER_URL } from "../server";
+import { goTo, holdJoinCode, joinCode, linkedTicket, playLink, ROOM, savedLogin, scoresLink } from "../place";
+import { reasonOf, SERVER_URL } from "../server";
+import { expectAt } from "./arrival";
 import { keepName, typedJoinCode, withJoinCode } from "./login";
+import { GamePicker, type Picked } from "./picker";
 import { counted, nameIn } from "./words";
 
 const field = (id: string) => byId<HTMLInputElement>(id);
 
-export async function offerRooms(game: Game): Promise<void> {
+const picker = new GamePicker("room");
+
+export function offerRooms(game: Game, offers: Offer[]): void {
   // With its game, a room's table can be shown after the room has closed.
-  if (ROOM) return linkScores(game.name);
-  const games = await offeredGames();
-  byId("room-game").replaceChildren(...games.map(({ game, label }) => new Option(label, game)));
-  for (const id of ["front-rooms", "help-rooms"]) byId(id).hidden = !games.length;
-  field("room-join-code").hidden = !game.needs_code;
+  if (ROOM) linkScores(game.name);
+  picker.offer(offers);
 }
 
 export function bindRooms(): void {
@@ -28,7 +29,8 @@ export function bindRooms(): void {
   });
 }
 
-export function fillRoomsSheet(): void {
+export function fillRoomsSheet({ game, options }: Picked): void {
+  picker.pick(game, options);
   field("room-join-code").value ||= typedJoinCode("code") || joinCode();
   setText("rooms-error", "");
 }
@@ -42,13 +44,6 @@ export function showWayBack(): void {
   setText("home", isElsewhere ? "Back to your game" : "Front page");
   byId("help-home").hidden = !ROOM;
   byId("help-home").setAttribute("href", playLink(null));
-}
-
-/** True once, for the page that has just opened this room. */
-export function openedHere(): boolean {
-  const opened = ROOM !== null && remembered("sessionStorage", "invite") === ROOM;
-  remembered("sessionStorage", "invite", "");
-  return opened;
 }
 
 export function showWaiting({ team, view }: Client): void {
@@ -86,7 +81,7 @@ async function leaveFor(find: () => Promise<Partial<Link>>): Promise<void> {
     const code = typedJoinCode("room-join-code");
     if (code) holdJoinCode(code);
     keepName(field("name").value.trim());
-    goTo(link);
+    goTo({ ...link, ticket: link.ticket ?? linkedTicket() });
   } catch (error) {
     setText("rooms-error", reasonOf(error));
     for (const button of buttons) button.disabled = false;
@@ -94,9 +89,9 @@ async function leaveFor(find: () => Promise<Partial<Link>>): Promise<void> {
 }
 
 async function newRoom(): Promise<Partial<Link>> {
-  const game = field("room-game").value;
-  const { room } = await withJoinCode("room-join-code", (code) => openRoom(SERVER_URL, { game, code }));
-  remembered("sessionStorage", "invite", room);
+  const wanted = { ...picker.picked, listed: field("room-listed").checked, ticket: linkedTicket() };
+  const { room } = await withJoinCode("room-join-code", (code) => openRoom(SERVER_URL, { ...wanted, code }));
+  expectAt({ room, invites: true });
   return { room };
 }
 

@@ -1,24 +1,26 @@
-/** The sheets that open over any state: help, the invitation, a change of name, and private rooms. */
+/** The sheets that open over any state: help, the invitation, a change of name, private rooms and matches. */
 import { byId, setText } from "../dom";
 import { savedLogin } from "../place";
 import { reasonOf } from "../server";
 import { focusTopCard } from "./focus";
 import { bindInvitation, showInvitation } from "./invitation";
 import { joinAs } from "./login";
+import { matchPicker, placeFinder } from "./matches";
 import { fillRoomsSheet } from "./rooms";
 import { shieldAfter } from "./shield";
 
-const SHEETS = ["help", "invitation", "rename", "rooms"] as const;
+const SHEETS = ["help", "invitation", "rename", "rooms", "matches"] as const;
 export type Sheet = (typeof SHEETS)[number];
 
 export function openSheet(sheet: Sheet | null): void {
   for (const id of SHEETS) byId(id).hidden = id !== sheet;
   document.body.classList.toggle("sheet-open", sheet !== null);
   for (const id of ["invite", "change-name"]) byId(id).hidden = !byId("join").hidden;
+  placeFinder(sheet === "matches");
   focusTopCard();
   if (sheet === "invitation") void showInvitation();
   if (sheet === "rename") askName();
-  if (sheet === "rooms") fillRoomsSheet();
+  if (sheet === "rooms") fillRoomsSheet(matchPicker.picked);
 }
 
 export function sheetIsOpen(): boolean {
