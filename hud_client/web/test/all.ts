@@ -22,3 +22,4 @@ import "./presses.test";
 import "./outbox.test";
 import "./mailbox.test";
 import "./listeners.test";
+import "./conventions.test";

@@ -11,8 +11,10 @@ export class BoardPanel {
     this.choice = new ChoicePanel(choose);
   }
 
-  update(board: Board | null | undefined): void {
-    setText("banner", board?.banner ?? "");
+  /** A refusal comes as the banner too, and the lobby shows it already. */
+  update(board: Board | null | undefined, refusal: string | undefined): void {
+    const banner = board?.banner ?? "";
+    setText("banner", banner === refusal ? "" : banner);
     const counters = JSON.stringify(board?.counters);
     if (counters !== this.counters) byId("counters").replaceChildren(...(board?.counters ?? []).map(counterItem));
     this.counters = counters;

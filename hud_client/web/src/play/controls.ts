@@ -5,6 +5,7 @@ import { bearing, distance, type Point, type Rect, reach, turn } from "../lib";
 import { isOnControl, isTyped, releaseHudButton } from "./focus";
 
 export const STICK_PX = 52;
+export const MIDDLE_BUTTON = 1;
 const DEAD_ZONE = 0.2;
 const ASSIST_RADIANS = 0.45;
 const KEYS: Record<string, [number, number]> = {
@@ -83,6 +84,7 @@ export class Controls {
 
   private down(event: PointerEvent): void {
     this.touched = event.pointerType !== "mouse";
+    if (event.button === MIDDLE_BUTTON) return;
     if (!this.touched) {
       this.held.add("mouse");
       this.taps++;

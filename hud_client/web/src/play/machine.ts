@@ -130,8 +130,9 @@ function seeing(state: BetweenRuns, { view, team, entering }: Seen, nowS: number
     return { name: entering ? "entering" : "resting", result: resultOf(view), armedS: nowS };
   const result = resultOf(view) ?? state.result;
   if (state.name === "watching") return { ...state, result, fate: fateOf(state, view, team) };
-  // A run can begin and end between two views.
-  if (state.name === "entering" && !entering) return { name: "resting", result, armedS: nowS + QUIET_AFTER_RUN_S };
+  // A run can begin and end between two views. After a refusal, no finger is still firing.
+  const quietS = view.refusal ? 0 : QUIET_AFTER_RUN_S;
+  if (state.name === "entering" && !entering) return { name: "resting", result, armedS: nowS + quietS };
   return { ...state, result };
 }
 

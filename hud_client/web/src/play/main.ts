@@ -1,6 +1,6 @@
 /** The browser HUD: feeds the state machine with what happens, and carries out what each new state asks for. */
 import { byId, setText } from "../dom";
-import type { Game } from "../lib";
+import type { Game, Message } from "../lib";
 import { Client, fetchGame, now, Refusal } from "../lib";
 import { forgetLinkedTicket, keepLogin, linkedTicket, playLink, ROOM, reloadWhenRestored, savedLogin } from "../place";
 import { reasonOf, roomList, SERVER_URL } from "../server";
@@ -9,6 +9,7 @@ import { arrival } from "./arrival";
 import { BoardPanel } from "./board";
 import { friendsInPlay, showState } from "./cards";
 import { Controls } from "./controls";
+import { menusIn, pingIn, takesPings } from "./conventions";
 import { isOnControl, isTyped } from "./focus";
 import { showWaysIn } from "./front";
 import { describeGame } from "./help";
@@ -16,7 +17,9 @@ import { actionOn } from "./keys";
 import { claimForThisTab, fillJoinForm, followsInvitation, joinAs, patiently } from "./login";
 import { type Happening, next, START, type State } from "./machine";
 import { bindMatches, isMismatch, offerMatches, orMatchAgain } from "./matches";
+import { MenuPanel } from "./menus";
 import { Panels } from "./panels";
+import { PingControls } from "./pings";
 import { bindRooms, offerRooms, showWayBack } from "./rooms";
 import { bindSheets, openSheet, sheetIsOpen } from "./sheets";
 import { Sound } from "./sound";
@@ -33,6 +36,11 @@ const stage = new Stage(canvas, controls, sound);
 const panels = new Panels();
 const board = new BoardPanel((option) => client?.choose(option));
 const actionBar = new ActionBar({ use: () => client?.use(), act });
+const menus = new MenuPanel(pick);
+const pings = new PingControls(
+  (onScreen) => stage.placeAt(onScreen),
+  (place) => send("ping", place),
+);
 let panelsDueS = 0;
 let state = START;
 let client: Client | null = null;
@@ -49,12 +57,34 @@ function act(action: string, byThumb: boolean): void {
   client?.act(action);
 }
 
+function pick(type: string, value: unknown): void {
+  setText("refusal", "");
+  send(type, value);
+}
+
+/** A script may offer a choice that is too large to send. */
+function send(type: string, data: unknown): void {
+  try {
+    client?.send(type, data);
+  } catch (error) {
+    console.warn(`rezhorde: ${reasonOf(error)}`);
+  }
+}
+
+function mark(joined: Client, message: Message): void {
+  const ping = takesPings(joined.shown) ? pingIn(message) : null;
+  if (!ping) return;
+  stage.marks.add(ping, joined.team, joined.view?.me.id, now());
+  sound.play("ping");
+}
+
 function happen(event: Happening): void {
   const before = state;
   state = next(before, event, now());
   if (event.is !== "view" || state.name !== before.name) panelsDueS = 0;
   if (watched(state) !== watched(before)) client?.watch(watched(state));
   if (event.is === "enter" && state !== before) client?.enter();
+  if (state.name !== "resting" && state.name !== "watching") setText("refusal", "");
   if (event.is === "notReady" && state !== before) client?.leave();
   if (leaving(state) && !leaving(before)) client?.leave();
   if (state.name === "naming" && state !== before) {
@@ -106,6 +136,12 @@ function follow(joined: Client): void {
   client = joined;
   describeGame(joined.game);
   joined.on("view", (view) => happen({ is: "view", view, team: joined.team, entering: joined.entering }));
+  joined.on("refusal", (text) => {
+    setText("refusal", text);
+    // Most often it is a choice that is missing.
+    byId("menus").scrollIntoView({ block: "nearest" });
+  });
+  joined.on("message", (message) => mark(joined, message));
   joined.on("shutOut", (reason) => giveUp(whyShutOut(reason)));
   joined.on("restart", () => {
     describeGame(joined.game);
@@ -166,10 +202,12 @@ function showPanels(nowS: number): void {
   panelsDueS = nowS + (stage.effects.lean ? LEAN_PANELS_EVERY_S : PANELS_EVERY_S);
   showState(state, client, nowS);
   if (client?.view) {
-    panels.update(client.game, client.view, client.team, (prop) => stage.effects.motionOf(prop).flash);
+    panels.update(client, (prop) => stage.effects.motionOf(prop).flash, stage.marks.at(nowS));
     actionBar.update(client.game, client.view, controls.touched);
   }
-  board.update(client?.view?.board);
+  board.update(client?.view?.board, state.name === "running" ? undefined : client?.view?.refusal?.text);
+  menus.update(menusIn(client?.shownToMe ?? {}));
+  pings.update(client && takesPings(client.shown) ? client.game : null, controls.touched);
   setText("ping", `${Math.round((client?.pingS ?? 0) * 1000)} ms`);
   setText("mute", sound.muted ? "Unmute" : "Mute");
   setText("toast", stage.effects.notice);

@@ -7,6 +7,8 @@ import {
   isBroken,
   type Mate,
   type Placed,
+  type Plan,
+  type Point,
   type PropState,
   pickupOf,
   solidsOf,
@@ -15,9 +17,10 @@ import {
 import { box, oval, ring, shape } from "../pen";
 import { MY_COLOR, mateColor } from "./figures";
 import { floorsOf } from "./floors";
+import { drawMark, type Mark } from "./marks";
 import { motionAtRest } from "./motions";
 import { isLandmark, lookOf } from "./props";
-import { grown } from "./rects";
+import { grown, holds, middle, rectOf } from "./rects";
 
 export function drawMinimap(
   pen: Pen,
@@ -25,6 +28,7 @@ export function drawMinimap(
   view: View,
   team: Mate[],
   flashOf: (prop: PropState) => number,
+  marks: Mark[],
 ): void {
   const { map } = game;
   const { width, height } = pen.canvas;
@@ -55,6 +59,19 @@ export function drawMinimap(
       dot(view.avatars.find((a) => a.id === mate.id) ?? mate, 4.5, mateColor(mate.id));
   }
   dot(view.me, 5.5, MY_COLOR);
+  for (const mark of marks) drawMark(pen, mark, 7 / scale);
+}
+
+/** The place that the minimap shows at a point of the page. Null for a point that is not on it. */
+export function placeOnMinimap(minimap: HTMLElement, map: Plan, onScreen: Point): Point | null {
+  const frame = rectOf(minimap);
+  if (!holds(frame, onScreen)) return null;
+  const scale = Math.min(frame.w / map.width_m, frame.h / map.height_m);
+  const centre = middle(frame);
+  return {
+    x: map.width_m / 2 + (onScreen.x - centre.x) / scale,
+    y: map.height_m / 2 + (onScreen.y - centre.y) / scale,
+  };
 }
 
 function markProp(pen: Pen, game: Game, prop: PropState, pixelM: number): void {

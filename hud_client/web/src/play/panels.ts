@@ -1,9 +1,12 @@
 /** The gauges over the scene: health, rounds, the clock, the team and the minimap. */
 import { byId, clock, make, penOf, setText } from "../dom";
-import type { Mate, PropState, View } from "../lib";
+import type { Client, Mate, PropState, View } from "../lib";
 import { fullHealth, type Game, gunOf } from "../lib";
+import { tagIn } from "./conventions";
 import { mateColor } from "./figures";
+import type { Mark } from "./marks";
 import { drawMinimap } from "./minimap";
+import { taggedName } from "./tags";
 import { counted, nameIn } from "./words";
 
 const MOST_PIPS = 12;
@@ -13,16 +16,17 @@ const SHORTEST_GAUGE = 0.4;
 
 export class Panels {
   private minimap = penOf(byId<HTMLCanvasElement>("minimap"));
-  private listed: Mate[] | null = null;
+  private listed: { team: Mate[]; shown: Client["shown"] } | null = null;
 
-  update(game: Game, view: View, team: Mate[], flashOf: (prop: PropState) => number): void {
+  update({ game, view, team, shown }: Client, flashOf: (prop: PropState) => number, marks: Mark[]): void {
+    if (!view) return;
     const active = view.me.state === "active";
-    if (this.listed !== team) listTeam(team, view.me.id, game);
-    this.listed = team;
+    if (this.listed?.team !== team || this.listed.shown !== shown) listTeam(team, view.me.id, game, shown);
+    this.listed = { team, shown };
     byId("hud").classList.toggle("idle", !active);
     sizeGauge(active ? gaugeLength(fullHealth(game, view) / game.player.health) : 1);
     if (active) showGauges(game, view);
-    drawMinimap(this.minimap, game, view, team, flashOf);
+    drawMinimap(this.minimap, game, view, team, flashOf, marks);
   }
 }
 
@@ -59,13 +63,13 @@ function showRounds(ammo: number, rounds: number): void {
   for (const [index, pip] of [...row.children].entries()) pip.classList.toggle("live", index < (ammo / rounds) * count);
 }
 
-function listTeam(team: Mate[], myId: number, game: Game): void {
+function listTeam(team: Mate[], myId: number, game: Game, shown: Client["shown"]): void {
   const mates = team.filter((mate) => mate.id !== myId);
   mates.sort((a, b) => Number(b.state === "active") - Number(a.state === "active"));
   const rows = mates.slice(0, MOST_MATES).map((mate) => {
     const health = mate.hp ? String(Math.ceil(mate.hp)) : "down";
     const state = { active: health, waiting: game.words.office, dead: "out" }[mate.state];
-    const row = make("li", make("bdi", nameIn(team, mate.id)), make("span", state));
+    const row = make("li", taggedName(nameIn(team, mate.id), tagIn(shown, mate.id)), make("span", state));
     row.style.color = mateColor(mate.id);
     row.classList.toggle("out", mate.state !== "active");
     return row;

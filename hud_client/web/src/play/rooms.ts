@@ -5,8 +5,10 @@ import { type Link, readRoom } from "../links";
 import { goTo, holdJoinCode, joinCode, linkedTicket, playLink, ROOM, savedLogin, scoresLink } from "../place";
 import { reasonOf, SERVER_URL } from "../server";
 import { expectAt } from "./arrival";
+import { tagIn } from "./conventions";
 import { keepName, typedJoinCode, withJoinCode } from "./login";
 import { GamePicker, type Picked } from "./picker";
+import { taggedName } from "./tags";
 import { counted, nameIn } from "./words";
 
 const field = (id: string) => byId<HTMLInputElement>(id);
@@ -46,16 +48,19 @@ export function showWayBack(): void {
   byId("help-home").setAttribute("href", playLink(null));
 }
 
-export function showWaiting({ team, view }: Client): void {
+export function showWaiting({ team, view, shown }: Client): void {
   const list = byId("waiting");
   list.hidden = !ROOM;
   if (!ROOM) return;
-  const names = team.map((mate) => nameIn(team, mate.id) + markOf(mate, view?.muster));
+  const rows = team.map((mate): [name: string, tag: string] => [
+    nameIn(team, mate.id) + markOf(mate, view?.muster),
+    tagIn(shown, mate.id),
+  ]);
   const unlisted = view?.muster?.away.filter((id) => !team.some((mate) => mate.id === id)) ?? [];
-  if (unlisted.length) names.push(`${counted(unlisted.length, "friend")} away`);
-  if (list.dataset.shown === names.join()) return;
-  list.dataset.shown = names.join();
-  list.replaceChildren(make("b", title(ROOM)), ...names.map((name) => make("bdi", name)));
+  if (unlisted.length) rows.push([`${counted(unlisted.length, "friend")} away`, ""]);
+  if (list.dataset.shown === rows.join()) return;
+  list.dataset.shown = rows.join();
+  list.replaceChildren(make("b", title(ROOM)), ...rows.map(([name, tag]) => taggedName(name, tag)));
 }
 
 function markOf({ id, state }: Mate, muster?: Muster | null): string {

@@ -27,6 +27,7 @@ import { drawPads, drawTraps } from "./fixtures";
 import { Ground } from "./ground";
 import { drawPickup, drawProjectile } from "./items";
 import { Light } from "./light";
+import { drawMark, labelMark, type Mark } from "./marks";
 import { Monsters } from "./monsters";
 import { Pace } from "./pace";
 import { drawProp, drawPropHealth, isLandmark, outlineProp, propsIn } from "./props";
@@ -36,6 +37,9 @@ import { drawSigns } from "./signs";
 // Every screen shows the same area of floor, whatever its shape.
 const SEEN_M2 = 1400;
 const MOST_ARROWS = 12;
+const THREAT_INSET_M = 0.9;
+// A ping's pointer has a name beside it.
+const PING_INSET_M = 2;
 // A player's figure reaches this far, with their name and health.
 const FIGURE_M = 1.5;
 
@@ -48,6 +52,7 @@ export interface Picture {
   nowS: number;
   nameOf: (id: number) => string;
   usable?: PropState | null;
+  marks?: Mark[];
 }
 
 export class Scene {
@@ -115,6 +120,7 @@ export class Scene {
       );
     for (const flying of moment.projectiles) drawProjectile(pen, flying, game);
     effects.paint(pen);
+    for (const mark of frame.marks ?? []) this.drawPing(mark, centre, seen);
     if (!active) return;
     this.drawThreats(frame, seen);
     this.drawPain(seen, centre, Math.max(hurt * 0.55, 0.5 - (1.6 * view.me.hp) / fullHealth(game, view)));
@@ -127,10 +133,16 @@ export class Scene {
   }
 
   onScreen(area: Rect, centre: Point): Rect {
-    const scale = Math.sqrt((innerWidth * innerHeight) / SEEN_M2);
+    const scale = pixelsPerM();
     const x = innerWidth / 2 + (area.x - centre.x) * scale;
     const y = innerHeight / 2 + (area.y - centre.y) * scale;
     return { x, y, w: area.w * scale, h: area.h * scale };
+  }
+
+  /** The place at a point of the page. */
+  placeAt({ x, y }: Point, centre: Point): Point {
+    const scale = pixelsPerM();
+    return { x: centre.x + (x - innerWidth / 2) / scale, y: centre.y + (y - innerHeight / 2) / scale };
   }
 
   /** Sizes the canvas, and scales the pen to metres round a centre. */
@@ -148,13 +160,20 @@ export class Scene {
     return { seen: { x: left / scale, y: top / scale, w, h }, scale };
   }
 
+  private drawPing(mark: Mark, centre: Point, seen: Rect): void {
+    const { beyond, edge } = rimOf(seen, centre, PING_INSET_M);
+    if (beyond(mark) <= 1) {
+      drawMark(this.pen, mark, 0.5);
+      labelMark(this.pen, mark, mark.x, mark.y - 2.2);
+      return;
+    }
+    const at = edge(mark);
+    pointer(this.pen, at, bearing(centre, mark), 1.1 - 0.3 * (mark.ageS % 1), mark.color);
+    labelMark(this.pen, mark, at.x, at.y + (at.y > centre.y ? -1.5 : 1.5));
+  }
+
   private drawThreats({ game, view, moment, centre }: Picture, seen: Rect): void {
-    const beyond = (at: Point) =>
-      Math.max(Math.abs(at.x - centre.x) / (seen.w / 2 - 0.9), Math.abs(at.y - centre.y) / (seen.h / 2 - 0.9));
-    const edge = (at: Point) => ({
-      x: centre.x + (at.x - centre.x) / beyond(at),
-      y: centre.y + (at.y - centre.y) / beyond(at),
-    });
+    const { beyond, edge } = rimOf(seen, centre, THREAT_INSET_M);
     for (const fallen of moment.avatars.filter((avatar) => avatar.flags & AvatarFlag.down && beyond(avatar) > 1)) {
       pointer(this.pen, edge(fallen), bearing(centre, fallen), 1, mateColor(fallen.id));
     }
@@ -213,4 +232,19 @@ export class Scene {
       if (!stick) label(pen, hint, x, y, 11, "#ffffffaa", false);
     }
   }
+}
+
+function pixelsPerM(): number {
+  return Math.sqrt((innerWidth * innerHeight) / SEEN_M2);
+}
+
+/** A frame just inside the screen. `beyond` is over 1 for a place outside it, and `edge` is on the way there. */
+function rimOf(seen: Rect, centre: Point, insetM: number) {
+  const beyond = (at: Point) =>
+    Math.max(Math.abs(at.x - centre.x) / (seen.w / 2 - insetM), Math.abs(at.y - centre.y) / (seen.h / 2 - insetM));
+  const edge = (at: Point) => ({
+    x: centre.x + (at.x - centre.x) / beyond(at),
+    y: centre.y + (at.y - centre.y) / beyond(at),
+  });
+  return { beyond, edge };
 }

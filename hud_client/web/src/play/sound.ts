@@ -18,6 +18,7 @@ const RECIPES = {
   knock: ["square", 130, 70, 0.08, 0.14, 0.16],
   crash: ["sawtooth", 170, 30, 0.45, 0.16, 0.5],
   slide: ["sawtooth", 55, 120, 0.4, 0.16, 0.12],
+  ping: ["sine", 1320, 1180, 0.35, 0.2, 0],
   rollCall: ["sine", 82, 76, 1.1, 0.28, 0],
 } satisfies Record<string, Recipe>;
 export type SoundName = keyof typeof RECIPES;

@@ -2,7 +2,9 @@
 import type { Client } from "../lib";
 import { boundsOf, coverOf, Flag, type Game, gunOf, nearestPoint, type Point, type PropState, Trigger } from "../lib";
 import { assistedAim, type Controls } from "./controls";
+import { tagIn } from "./conventions";
 import { Effects } from "./effects";
+import { Marks } from "./marks";
 import { giveWayTo } from "./news";
 import { hidePrompt, showPrompt } from "./prompt";
 import { common, squareRound } from "./rects";
@@ -17,7 +19,9 @@ const PROMPTED_M = 3;
 
 export class Stage {
   readonly effects: Effects;
+  readonly marks = new Marks();
   private scene: Scene;
+  private centre: Point = { x: 0, y: 0 };
   private trigger = new Trigger();
   private rollCallInS = 0;
 
@@ -61,10 +65,18 @@ export class Stage {
     for (const event of moment.events) effects.play(event, game, centre, view.me.id, nameOf);
     if (active && view.roll_call_in_s > this.rollCallInS) this.sound.play("rollCall");
     this.rollCallInS = view.roll_call_in_s;
-    this.scene.draw({ game, view, moment, centre, aim: intent.aim, nowS, nameOf, usable });
+    const labelOf = (id: number) => [nameOf(id), tagIn(client.shown, id)].filter(Boolean).join(" · ");
+    const marks = this.marks.at(nowS);
+    this.centre = centre;
+    this.scene.draw({ game, view, moment, centre, aim: intent.aim, nowS, nameOf: labelOf, usable, marks });
     giveWayTo(moment.avatars.map((avatar) => this.scene.figureOnScreen(avatar, centre)));
     if (usable) this.prompt(usable, me);
     else hidePrompt();
+  }
+
+  /** The place at a point of the page, in the last picture. */
+  placeAt(onScreen: Point): Point {
+    return this.scene.placeAt(onScreen, this.centre);
   }
 
   private prompt(usable: PropState, me: Point): void {
