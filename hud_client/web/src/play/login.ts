@@ -1,4 +1,4 @@
-/** Joining, as the same player if this tab has been one. */
+/** Joining, as the same player if this tab has been one, or this browser has been a guest of that name. */
 import { byId, remembered } from "../dom";
 import type { Ticket } from "../lib";
 import { join, Refusal } from "../lib";
@@ -7,15 +7,18 @@ import {
   acceptedJoinCode,
   forgetLinkedTicket,
   goTo,
+  guestLogin,
   holdJoinCode,
   joinCode,
   keepAcceptedJoinCode,
+  keepGuestLogin,
   keepLogin,
   linkedTicket,
   ROOM,
   savedLogin,
 } from "../place";
 import { reasonOf, SERVER_URL } from "../server";
+import { isInAnotherTab } from "./tabs";
 
 const RETRY_MS = 1500;
 
@@ -67,14 +70,20 @@ export async function joinAs(name: string): Promise<Ticket> {
   return credentials;
 }
 
-function joinByCode(name: string): Promise<Ticket> {
-  const resume = savedLogin();
+async function joinByCode(name: string): Promise<Ticket> {
+  const resume = savedLogin() ?? (await unusedGuestLogin(name.trim()));
   return withJoinCode("code", async (code) => {
     const credentials = await join(SERVER_URL, { name, code, room: ROOM, resume });
     // The server looks at the code only for a new player.
     if (code && credentials.player !== resume?.player) keepAcceptedJoinCode(code);
+    keepGuestLogin(credentials, resume);
     return credentials;
   });
+}
+
+async function unusedGuestLogin(name: string): Promise<Ticket | null> {
+  const login = guestLogin(name);
+  return login && !(await isInAnotherTab(login)) ? login : null;
 }
 
 /** Keeps trying for as long as the server is merely away or busy, and says so meanwhile. */
@@ -88,12 +97,4 @@ export async function patiently<T>(attempt: () => Promise<T>, onDelay: (why: str
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS * (0.5 + Math.random())));
     }
   }
-}
-
-/** A duplicated tab inherits the login, and the two would take the connection from each other for ever. */
-export function claimForThisTab(credentials: Ticket, onLost: () => void): BroadcastChannel {
-  const tabs = new BroadcastChannel(credentials.player);
-  tabs.postMessage("mine");
-  tabs.onmessage = onLost;
-  return tabs;
 }

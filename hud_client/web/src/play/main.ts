@@ -14,7 +14,7 @@ import { isOnControl, isTyped } from "./focus";
 import { showWaysIn } from "./front";
 import { describeGame } from "./help";
 import { actionOn } from "./keys";
-import { claimForThisTab, fillJoinForm, followsInvitation, joinAs, patiently } from "./login";
+import { fillJoinForm, followsInvitation, joinAs, patiently } from "./login";
 import { type Happening, next, START, type State } from "./machine";
 import { bindMatches, isMismatch, offerMatches, orMatchAgain } from "./matches";
 import { MenuPanel } from "./menus";
@@ -24,6 +24,7 @@ import { bindRooms, offerRooms, showWayBack } from "./rooms";
 import { bindSheets, openSheet, sheetIsOpen } from "./sheets";
 import { Sound } from "./sound";
 import { Stage } from "./stage";
+import { claimForThisTab } from "./tabs";
 import { whyShutOut } from "./words";
 
 const PANELS_EVERY_S = 0.06;
