@@ -7,13 +7,13 @@ import pytest
 
 from rezhorde.hud_client.sdk.wishes import Wish, Wishes
 from rezhorde.protocol import limits
-from rezhorde.protocol.wire.messages import Board, Choice, Me, Muster, RunState, Summary, View
+from rezhorde.protocol.wire.messages import Board, Choice, Me, Muster, Refusal, RunState, Summary, View
 
 CASES = json.loads(Path(__file__).with_name("wish_cases.json").read_text())["cases"]
 ME, FRIEND = 1, 2
 
 
-def view_of(epoch=1, state="waiting", run=0, ready=None, choice=None, watching=None, ended_by=None):
+def view_of(epoch=1, state="waiting", run=0, ready=None, choice=None, watching=None, ended_by=None, refusal=None):
     asked = choice and Choice(id=choice, prompt="Which?", options=["This", "That"])
     return View.model_construct(
         epoch=epoch,
@@ -21,6 +21,7 @@ def view_of(epoch=1, state="waiting", run=0, ready=None, choice=None, watching=N
         muster=None if ready is None else Muster(ready=[ME if ready else FRIEND], starts_in_s=9),
         board=Board(banner=None, counters=[], choice=asked),
         watching=watching,
+        refusal=refusal and Refusal(id=refusal, text="No"),
         summary=ended_by and Summary.model_construct(cause=ended_by),
     )
 

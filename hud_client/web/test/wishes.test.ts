@@ -16,16 +16,18 @@ type Shown = Partial<{
   choice: number;
   watching: number;
   ended_by: string;
+  refusal: number;
 }>;
 type Call = ["enter"] | ["leave"] | ["choose", number] | ["watch", number | null];
 type Step = { view: Shown } | { do: Call } | { refuses: Call } | { sends: object[] } | { sends_at_once: object[] };
 
-function view({ epoch = 1, state = "waiting", run = 0, ready, choice, watching, ended_by }: Shown): View {
+function view({ epoch = 1, state = "waiting", run = 0, ready, choice, watching, ended_by, refusal }: Shown): View {
+  const refused = refusal ? { id: refusal, text: "No" } : null;
   const muster = ready === undefined ? null : { ready: [ready ? ME : FRIEND], away: [], starts_in_s: 9 };
   const asked = choice ? { id: choice, prompt: "Which?", options: ["This", "That"] } : null;
   const board = { banner: null, counters: [], choice: asked };
   const summary = ended_by ? ({ cause: ended_by } as Summary) : null;
-  return viewOf(1, { id: ME, state, run }, { epoch, muster, board, watching, summary });
+  return viewOf(1, { id: ME, state, run }, { epoch, muster, board, watching, summary, refusal: refused });
 }
 
 function call(wishes: Wishes, [name, argument]: Call): void {
