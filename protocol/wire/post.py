@@ -1,5 +1,6 @@
 """The post: a game's own messages both ways, and the state that its script shows."""
 
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -8,6 +9,9 @@ from pydantic_core import to_json
 from rezhorde.protocol import limits
 from rezhorde.protocol.wire.fields import Count, Message
 from rezhorde.protocol.wire.plain import from_text, require_plain
+
+# Control characters and surrogates. A rule by Unicode's tables would differ between clients, and block a stream.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def _plain(data: object) -> object:
@@ -24,8 +28,10 @@ def _with_texts(messages: object) -> object:
 
 
 def require_type(name: object) -> str:
-    if not isinstance(name, str) or not 0 < len(name) <= limits.MESSAGE_TYPE_CHARS or not name.isprintable():
-        raise ValueError(f"type should be a text of 1 to {limits.MESSAGE_TYPE_CHARS} characters, not {name!r:.60}")
+    if not isinstance(name, str) or not 0 < len(name) <= limits.MESSAGE_TYPE_CHARS or _UNPRINTABLE.search(name):
+        raise ValueError(
+            f"type should be a text of 1 to {limits.MESSAGE_TYPE_CHARS} printable characters, not {name!r:.60}"
+        )
     return name
 
 

@@ -328,3 +328,11 @@ def test_messages_for_one_and_for_all_keep_their_order_and_none_is_from_before_t
     line.run()
     line.say(msgpack.packb({"t": "bye"})), line.game.tell("news", 5), line.run()
     assert line.told == [1, 2, 3, 4]
+
+
+def test_a_type_may_have_characters_that_are_newer_than_this_python_but_no_control_ones():
+    line = Line()
+    line.send(1, type="\U0001faff"), line.run()
+    assert line.heard == [1]
+    with pytest.raises(ValueError, match="printable"):
+        line.send(1, type="a\nb")

@@ -14,8 +14,7 @@ import { plainCopy } from "./plain.js";
 
 // A program that sends without a pause must not flood the server.
 const SEND_GAP_S = 0.05;
-// As Python's `isprintable` has it.
-const UNPRINTABLE = /(?! )[\p{C}\p{Z}]/u;
+const UNPRINTABLE = /[\p{Cc}\p{Cs}]/u;
 
 export class Outbox {
   readonly stream = Math.floor(Math.random() * 2 ** 48);
