@@ -3,8 +3,7 @@
  *
  * The address names the room, and the player follows it, so a link, a reload and Back all work alike.
  * A join code is kept for the browser once the server has accepted it, and until then for the tab.
- * The login is kept for the tab: two tabs are two players. A guest's is also kept for the browser, under their name,
- * since their profile belongs to it.
+ * The login is kept for the tab: two tabs are two players.
  */
 import { remembered } from "./dom";
 import type { Ticket } from "./lib";
@@ -64,20 +63,6 @@ export function savedLogin(): Ticket | null {
 export function keepLogin(credentials: Ticket | null): void {
   login = credentials;
   remembered("sessionStorage", "ticket", credentials ? JSON.stringify(credentials) : "");
-}
-
-export function guestLogin(name: string): Ticket | null {
-  return JSON.parse(remembered("localStorage", `guest.${name}`) || "null");
-}
-
-/** `resumed` is the login that the join offered. One that a ticket opened is never kept for the browser. */
-export function keepGuestLogin(credentials: Ticket, resumed: Ticket | null): void {
-  const wasKept = resumed !== null && guestLogin(resumed.name)?.player === resumed.player;
-  const isNew = credentials.player !== resumed?.player;
-  if (wasKept) remembered("localStorage", `guest.${resumed.name}`, "");
-  // A namesake in a second tab must not replace the login that has the profile.
-  if ((wasKept || isNew) && !guestLogin(credentials.name))
-    remembered("localStorage", `guest.${credentials.name}`, JSON.stringify(credentials));
 }
 
 /** It carries on a join code or a ticket that is in the address, but does not show a code that was typed. */

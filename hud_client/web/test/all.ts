@@ -23,3 +23,4 @@ import "./outbox.test";
 import "./mailbox.test";
 import "./listeners.test";
 import "./conventions.test";
+import "./guests.test";

@@ -7,17 +7,16 @@ import {
   acceptedJoinCode,
   forgetLinkedTicket,
   goTo,
-  guestLogin,
   holdJoinCode,
   joinCode,
   keepAcceptedJoinCode,
-  keepGuestLogin,
   keepLogin,
   linkedTicket,
   ROOM,
   savedLogin,
 } from "../place";
 import { reasonOf, SERVER_URL } from "../server";
+import { guestLogin, keepGuestLogin } from "./guests";
 import { isInAnotherTab } from "./tabs";
 
 const RETRY_MS = 1500;
