@@ -85,6 +85,8 @@ def test_a_listed_room_is_joined_from_the_list_until_it_is_full(stack, browser, 
     ann.check("#room-listed")
     ann.click("#start-room")
     expect(ann.locator("#lobby-options")).to_have_text("Prices: 5")
+    expect(ann.locator("#waiting")).to_contain_text("Ann")
+    assert "ticket" not in ann.get_attribute("#help-home", "href")
     bob = sign_in(stack, browser, "Bob", **SMALL)
     row = bob.locator("#open-rooms button")
     expect(row).to_contain_text("Prices: 51/2")

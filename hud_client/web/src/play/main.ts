@@ -152,6 +152,8 @@ function follow(joined: Client): void {
   });
   happen({ is: "joined" });
   showWaysIn(joined.game, hasRooms);
+  // Its links may hold the ticket that has just been spent.
+  showWayBack();
   if (arrival.invites) openSheet("invitation");
   arrival.invites = false;
 }
