@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable
@@ -63,7 +64,12 @@ class TerminalHud(App[None]):
         self._trouble: RezhordeError | None = None
 
     async def play(self) -> None:
-        await self.run_async()
+        # The SDK's warnings would be written across the screen.
+        logging.disable(logging.WARNING)
+        try:
+            await self.run_async()
+        finally:
+            logging.disable(logging.NOTSET)
         if self._trouble:
             raise self._trouble
 
@@ -167,6 +173,10 @@ class TerminalHud(App[None]):
                     self._pings.append((time.monotonic(), ping))
                     self._lines.appendleft(panels.ping_line(ping))
 
+    def _note_refusals(self) -> None:
+        while self._hud.refusals:
+            self._lines.appendleft(Text(shown.printable(self._hud.refusals.popleft().data), "yellow"))
+
     def _frame(self) -> None:
         hud = self._hud
         view = self._hud.view
@@ -192,6 +202,7 @@ class TerminalHud(App[None]):
         self.query_one("#menus").display = bool(self._menus.rows)
         self._show("#menus", self._menus.draw())
         self._show("#status", panels.status(hud.game, view, self._auto_fire, hud.shown))
+        self._note_refusals()
         self._show("#log", Text("\n").join(list(self._lines)[: self.size.height]))
 
     def _show(self, selector: str, text: Text) -> None:

@@ -19,6 +19,7 @@ SCRIPT = """from rezhorde import Script
 
 script = Script()
 HATS = [{"value": "cap", "title": "<b>Cap</b>"}, {"value": "crown", "note": "Win first", "locked": True}]
+HATS.append({"value": "fez"})
 
 
 @script.on("join")
@@ -30,6 +31,9 @@ def welcome(game, event):
 
 @script.message("hat")
 def wear(game, event):
+    if event.data == "fez":
+        event.refusal = "<u>Sold out"
+        return
     event.player.shown["menus"][0]["chosen"] = event.data
     game.shown["tags"][str(event.player.id)] = f"<i>{event.data}"
 
@@ -121,8 +125,10 @@ def test_a_refused_player_picks_a_hat_by_keyboard_enters_and_pings(stack, browse
     expect(page.locator("#refusal")).to_have_text("You need a hat")
     assert page.get_by_text("You need a hat").count() == 1
     page.screenshot(path=tmp_path / "refused.png")
-    cap, crown = page.locator("#menus button").all()
+    cap, crown, fez = page.locator("#menus button").all()
     expect(crown).to_be_disabled()
+    fez.press("Enter")
+    expect(page.locator("#refusal")).to_have_text("<u>Sold out")
     cap.press("Enter")
     expect(page.locator("#menus [aria-pressed=true]:focus")).to_have_text("<b>Cap</b>")
     expect(page.locator("#waiting small")).to_have_text("<i>cap")

@@ -39,6 +39,7 @@ def dress_code(game, event):
 def pass_on(game, event):
     game.tell("ping", "nowhere")
     game.tell("ping", {"x": event.data["x"] + 5, "y": event.data["y"], "name": event.player.name})
+    event.refusal = "[u]That was your last ping"
 """
 
 
@@ -117,6 +118,7 @@ async def test_a_player_is_refused_picks_a_hat_enters_and_pings(stack):
             await keys.press("p")
             await shows("#map", "@       ( ! )")
             await shows("#log", "[red]Ann pinged")
+            await shows("#log", "[u]That was your last ping")
             assert hud.shown_to_me["picked"] == ["cap"] and not app.query_one("#menus").display
 
 

@@ -142,6 +142,11 @@ function follow(joined: Client): void {
     // Most often it is a choice that is missing.
     byId("menus").scrollIntoView({ block: "nearest" });
   });
+  joined.on("dropped", (loss) => {
+    if (loss.reason !== "refused") return;
+    if (joined.active) stage.effects.say(loss.detail);
+    else setText("refusal", loss.detail);
+  });
   joined.on("message", (message) => mark(joined, message));
   joined.on("shutOut", (reason) => giveUp(whyShutOut(reason)));
   joined.on("restart", () => {
