@@ -81,9 +81,8 @@ def why_locked(game, player, name):
 
 def choose_class(game, event):
     player, name = event.player, event.data.root
-    if refusal := why_locked(game, player, name):
-        game.banner(refusal, to=player)
-    else:
+    event.refusal = why_locked(game, player, name)
+    if not event.refusal:
         player.profile["class"] = name
         show_classes(game)
 

@@ -92,7 +92,8 @@ def test_a_class_is_kept_until_the_game_ends(box):
 def test_a_locked_class_is_refused(box):
     ann = box.player("Ann", enter=False)
     ann.send("class", "engineer")
-    assert (chosen(ann), ann.profile, ann.board.banner) == ("soldier", {}, "Start the generator to unlock this class")
+    assert (chosen(ann), ann.profile) == ("soldier", {})
+    assert ann.refusals == [("class", "Start the generator to unlock this class")]
 
 
 def test_the_power_unlocks_the_engineer_for_the_team_and_for_good(box):
