@@ -55,7 +55,7 @@ def dress_code(game, event):
 def stack(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lobby")
     (folder / "hats.py").write_text(SCRIPT)
-    with LiveStack(folder / "data", "--tickets-only", game=write_game(folder, GAME)) as stack:
+    with LiveStack(folder / "data", "--tickets-only", game=write_game(folder, GAME), rezzers=0) as stack:
         yield stack
 
 
@@ -75,6 +75,11 @@ def sign_in(stack, browser, name, **options):
     return browser.open(ticket_for(stack, name)["url"], **options)
 
 
+def stop_drawing(page):
+    """It stays in touch with the server, and leaves the cores to the page that is looked at."""
+    page.evaluate("() => { window.requestAnimationFrame = () => 0; }")
+
+
 def test_a_visitor_without_a_ticket_is_sent_to_sign_in(stack, browser, tmp_path):
     page = browser.open(stack.url, **SMALL)
     expect(page.locator("#signed")).to_contain_text("sign in on the game")
@@ -91,11 +96,13 @@ def test_a_listed_room_is_joined_from_the_list_until_it_is_full(stack, browser, 
     expect(ann.locator("#lobby-options")).to_have_text("Prices: 5")
     expect(ann.locator("#waiting")).to_contain_text("Ann")
     assert "ticket" not in ann.get_attribute("#help-home", "href")
+    stop_drawing(ann)
     bob = sign_in(stack, browser, "Bob", **SMALL)
     row = bob.locator("#open-rooms button")
     expect(row).to_contain_text("Prices: 51/2")
     bob.screenshot(path=tmp_path / "signed-in.png")
     cy = sign_in(stack, browser, "Cy")
+    stop_drawing(cy)
     row.tap()
     expect(bob.locator("#waiting")).to_contain_text("Ann")
     expect(cy.locator("#open-rooms button")).to_be_disabled()
