@@ -31,14 +31,14 @@ class Postman:
             delivery.sent = max(delivery.sent, held)
             delivery.repeat_tick = self._world.tick + self._repeat_ticks
         delivery.acknowledged = held
-        delivery.answers = True
+        box.answered = True
         box.note_done(held)
         delivery.due_tick = min(delivery.due_tick, self._next_tick(player))
 
     def post_for(self, player: Player) -> dict[str, Any]:
         """The fields of a `Post`."""
         box, delivery, tick = player.postbox, player.delivery, self._world.tick
-        if not delivery.answers:
+        if not box.answered:
             self._give_up_if_deaf(player)
         elif tick >= delivery.repeat_tick:
             delivery.sent = delivery.acknowledged
@@ -60,7 +60,7 @@ class Postman:
         delivery = player.delivery
         if delivery.sent < player.postbox.revision:
             return 0
-        if delivery.answers and delivery.acknowledged < delivery.sent:
+        if player.postbox.answered and delivery.acknowledged < delivery.sent:
             return delivery.repeat_tick
         return delivery.posted_tick + self._world.game.tick_hz
 

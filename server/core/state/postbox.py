@@ -74,6 +74,8 @@ class Postbox:
     done: int = 0
     """No message up to this revision is owed any more."""
     missed: int = 0
+    answered: bool = False
+    """Whether the HUD has ever said `got`."""
     closed: bool = False
     """Its HUD has said `bye`, and is owed nothing that is told to everyone."""
 
@@ -92,8 +94,6 @@ class Delivery:
     """By stream, how many of those a stored snapshot holds."""
     sent: int = 0
     acknowledged: int = 0
-    answers: bool = False
-    """Whether the HUD has ever said `got`."""
     unanswered_ticks: int = 0
     posted_tick: int = 0
     repeat_tick: int = 0

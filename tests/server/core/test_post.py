@@ -132,6 +132,17 @@ def test_a_crash_neither_loses_nor_doubles_a_message():
     assert line.told == [1, 2, 2, 3], "only what the crash has undone is told again"
 
 
+def test_messages_wait_for_a_hud_that_hears_nothing_for_long_after_a_restart():
+    line = Line()
+    line.run()
+    line.restart(line.save())
+    line.down = False
+    line.send(1), line.run(limits.POST_UNANSWERED_S + 2)
+    line.down = True
+    line.run(2)
+    assert line.told == [1]
+
+
 def test_a_crash_before_the_first_snapshot_loses_no_message():
     line = Line()
     line.send(1, 2), line.run()
