@@ -1,10 +1,11 @@
 """Runs many seeds: python -m tests.soak --seeds 2000. Replays one: python -m tests.soak --seed 17."""
 
 import argparse
+import itertools
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 
-from tests.soak.scenario import run_seed
+from tests.soak.scenario import run_seed, uses_post
 
 
 def attempt(seed):
@@ -21,12 +22,14 @@ def main():
     parser.add_argument("--seeds", type=int, default=2000)
     parser.add_argument("--first", type=int, default=0)
     parser.add_argument("--jobs", type=int)
+    parser.add_argument("--post", action="store_true", help="only seeds that use the post")
     given = parser.parse_args()
     if given.seed is not None:
         print(*run_seed(given.seed))
         return
+    wanted = (seed for seed in itertools.count(given.first) if uses_post(seed) or not given.post)
     with ProcessPoolExecutor(given.jobs) as pool:
-        seen = sum(pool.map(attempt, range(given.first, given.first + given.seeds), chunksize=10), Counter())
+        seen = sum(pool.map(attempt, itertools.islice(wanted, given.seeds), chunksize=10), Counter())
     print(f"{given.seeds} seeds, {seen['failed']} failed:", dict(sorted(seen.items())))
     raise SystemExit(bool(seen["failed"]))
 

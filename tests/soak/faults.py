@@ -21,7 +21,12 @@ class FaultyNetwork(Network):
     def partition(self, process, now_s):
         """Cuts one direction or both. Cutting the server stands for a broker that silently drops everything."""
         for direction in self.random.choice([["from"], ["to"], ["from", "to"]]):
-            self.cut_until_s[direction, process] = self._a_while_after(now_s)
+            until_s = self.cut_until_s.get((direction, process), 0)
+            self.cut_until_s[direction, process] = max(until_s, self._a_while_after(now_s))
+
+    def long_outage(self, process, now_s, length_s):
+        for direction in self.random.choice([["from"], ["to"], ["from", "to"], ["from", "to"]]):
+            self.cut_until_s[direction, process] = min(now_s + length_s, self.faults_end_s)
 
     def broker_outage(self, now_s):
         """The server sees its link go down, and stops game time."""

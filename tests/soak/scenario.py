@@ -1,6 +1,7 @@
-"""One seeded life of a faulty cluster. Every tenth seed has two private rooms on the same rezzers."""
+"""One seeded life of a faulty cluster. A tenth of the seeds have two private rooms, and another tenth use the post."""
 
 import hashlib
+import math
 import random
 from collections import Counter
 
@@ -14,10 +15,13 @@ from rezhorde.server.package import Package
 from tests.soak.checks import Auditor, forbid_leaks
 from tests.soak.faults import FaultyNetwork
 from tests.soak.meddling import PROP_KINDS, Meddler
+from tests.soak.post import Correspondence, GuestsCluster
 from tests.support.rig import game_with
 
 _FAULTS = {"stall": 4, "partition": 4, "crash": 3, "join": 3, "drain": 2, "outage": 1, "leave": 1}
 _FAULTS |= {"restart": 1, "resume": 2}
+# The post promises nothing once a snapshot is lost.
+_POST_FAULTS = _FAULTS | {"restart": 0, "quick resume": 15, "reload": 5, "new page": 8}
 
 
 def hurried_nightshift():
@@ -35,12 +39,12 @@ def hurried_holdout():
     package.script.timers["step"].__globals__.update(FIRST_BREAK_S=0.2, BREAK_S=0.5, CALLS_PER_ROUND=2)
     package.script.on("enter")(lambda game, event: event.player.data.update(cash=20_000))
     fields = package.game.model_dump()
-    fields["rules"] |= {"call_interval_s": 1.5, "silence_s": 4, "step_s": 0.2}
+    fields["rules"] |= {"call_interval_s": 1.5, "silence_s": 4, "step_s": 0.2, "max_players": None}
     fields["props"]["boards"]["health"] = 20
     return Game.model_validate(fields | {"tick_hz": 10, "cap": 30}), package.script
 
 
-def hurried_garage(draw, **changes):
+def hurried_garage(draw, silence_s=4, **changes):
     """A small, hurried arena, so that a few seconds hold many calls, deaths and guarded hits."""
     walls = [{"x": 20, "y": 10, "w": 1, "h": 15}, {"x": 30, "y": 30, "w": 12, "h": 2}]
     cap = draw.choice([5, 20, 60])
@@ -50,7 +54,7 @@ def hurried_garage(draw, **changes):
         rules__step_s=0.2 if cap == 20 else 0,
         rules__call_interval_s=1.5,
         rules__roll_call_s=2,
-        rules__silence_s=4,
+        rules__silence_s=silence_s,
         rules__idle_removal_s=8,
         rules__sense_range_m=draw.choice([20, 40]),
         player__health=draw.choice([20, 100]),
@@ -69,12 +73,17 @@ def hurried_garage(draw, **changes):
     )
 
 
+def uses_post(seed):
+    return seed % 10 == 6
+
+
 def run_seed(seed):
     """Returns the hash of every tick's state, and counts of what happened."""
-    life = _Life(seed)
+    life = _LifeWithPost(seed) if uses_post(seed) else _Life(seed)
     try:
         while life.cluster.now_s < life.converged_s + 2:
             life.step()
+        life.check_end()
     except Exception as error:
         raise AssertionError(
             f"at {life.cluster.now_s:.1f} s: {error!r}. Replay: python -m tests.soak --seed {seed}"
@@ -110,9 +119,12 @@ def _populated(seed, draw):
 
 
 class _Life:
+    faults = _FAULTS
+
     def __init__(self, seed):
         self.draw = random.Random(seed)
-        self.cluster = cluster = _populated(seed, self.draw)
+        self.cluster = cluster = self._populated(seed)
+        cluster.keeps_all = False
         self.auditors = {code: Auditor(cluster, room) for code, room in cluster.rooms.items()}
         self.state, self.seen = hashlib.sha256(), Counter()
         # Where there are private rooms, the pool may first wait a lease's time for its rezzers to come back.
@@ -146,12 +158,26 @@ class _Life:
             for column in (world.monsters.id, world.monsters.at, world.monsters.hp, world.avatar_places()):
                 self.state.update(column.tobytes())
 
+    def check_end(self):
+        pass
+
+    def _populated(self, seed):
+        return _populated(seed, self.draw)
+
     def _take_snapshots(self):
         self.snapshots = {room.code: (room.core.snapshot(), len(room.finished)) for room in self.cluster.rooms.values()}
+        self._note_kept()
+
+    def _note_kept(self):
+        for room in self.cluster.rooms.values():
+            room.note_kept()
 
     def _strike(self):
-        (fault,) = self.draw.choices(list(_FAULTS), list(_FAULTS.values()))
+        (fault,) = self.draw.choices(list(self.faults), list(self.faults.values()))
         self.seen[fault] += 1
+        self._suffer(fault)
+
+    def _suffer(self, fault):
         _inject(fault, self.cluster, self.cluster.network, self.draw)
         if fault in ("restart", "resume"):
             self._restart_server(resumes=fault == "resume")
@@ -165,6 +191,69 @@ class _Life:
             self.seen += old.world.counts - rooms[code].core.report.counts
             self.auditors[code] = Auditor(self.cluster, rooms[code], old if resumes else None)
         self.taken_s = -1
+
+
+class _LifeWithPost(_Life):
+    """Most have a long outage: beyond the silence that ends a run, or the minute after which a player is forgotten."""
+
+    faults = _POST_FAULTS
+
+    def __init__(self, seed):
+        self.post = Correspondence(seed)
+        super().__init__(seed)
+        self.post.follow(self.cluster)
+        self.outage_due_s = self.draw.uniform(0, 8) if self.outage_s else math.inf
+        self.faults_per_tick, self.calm_until_s = 0.1, 0
+
+    def step(self):
+        cluster = self.cluster
+        if cluster.now_s >= self.outage_due_s:
+            self.outage_due_s = math.inf
+            cluster.network.long_outage(self.draw.choice(list(cluster.bots)), cluster.now_s, self.outage_s)
+            # A restart counts everyone's silence from nothing again.
+            self.calm_until_s = cluster.now_s + self.outage_s * self.draw.choice([0.1, 0.95, 0.95])
+        if cluster.now_s < cluster.network.faults_end_s:
+            self.post.write()
+        super().step()
+        self.post.check_tick()
+
+    def check_end(self):
+        self.post.check_end()
+        self.seen += self.post.seen
+
+    def _populated(self, seed):
+        draw = self.draw
+        self.outage_s = self.post.draw.choice([0, 20, 40, 70])
+        network = FaultyNetwork(seed, faults_end_s=draw.uniform(10, 20) + self.outage_s)
+        cluster = GuestsCluster(hurried_garage(draw, silence_s=15), seed, network, script=self.post.script)
+        cluster.add_rezzer()
+        for _ in range(draw.randint(2, 3)):
+            cluster.add_bot(stands_still=True)
+        return cluster
+
+    def _note_kept(self):
+        self.post.note_snapshot()
+        super()._note_kept()
+
+    def _strike(self):
+        if self.cluster.now_s >= self.calm_until_s:
+            super()._strike()
+
+    def _suffer(self, fault):
+        if fault == "new page":
+            self.post.reload_page()
+        elif fault == "reload":
+            self._take_snapshots()
+            self._restart_server(resumes=True)
+        elif fault == "quick resume":
+            self._restart_server(resumes=True)
+        else:
+            super()._suffer(fault)
+
+    def _restart_server(self, resumes):
+        self.post.go_back_to_snapshot()
+        super()._restart_server(resumes)
+        self.post.follow(self.cluster)
 
 
 def _inject(fault, cluster, network, draw):
