@@ -9,12 +9,12 @@ from types import SimpleNamespace
 from tests.kills.server import until
 
 
-async def set_up(server):
-    room, other = [(await server.ask("/api/admin/rooms", {}))[1]["room"] for _ in range(2)]
-    ann, bob, cat = [(await server.ask("/api/join", {"name": name, "room": room}))[1] for name in ("Ann", "Bob", "Cat")]
-    server.say(ann, "enter"), server.say(bob, "enter"), server.say(cat, "watch")
-    await until(lambda: server.latest(bob, "view").get("me", {}).get("run_s", 0) > 1)
-    return SimpleNamespace(room=room, other=other, ann=ann, bob=bob, cat=cat)
+async def open_rooms(server):
+    return [(await server.ask("/api/admin/rooms", {}))[1]["room"] for _ in range(2)]
+
+
+async def until_worth_storing(server, runner):
+    await until(lambda: server.latest(runner, "view").get("me", {}).get("run_s", 0) > 1)
 
 
 def login_of(player):
@@ -31,7 +31,20 @@ async def players_in(server, room):
     return {player["name"]: player["active"] for player in players}
 
 
-class Result:
+class Operation:
+    async def set_up(self, server):
+        room, other = await open_rooms(server)
+        joins = [{"name": name, "room": room} for name in ("Ann", "Bob", "Cat")]
+        ann, bob, cat = [(await server.ask("/api/join", join))[1] for join in joins]
+        server.say(ann, "enter"), server.say(bob, "enter"), server.say(cat, "watch")
+        await until_worth_storing(server, bob)
+        return SimpleNamespace(room=room, other=other, ann=ann, bob=bob, cat=cat)
+
+    def check_files(self, data):
+        """Before any server has read them."""
+
+
+class Result(Operation):
     async def do(self, server, fight):
         server.say(fight.ann, "leave")
 
@@ -58,7 +71,7 @@ class Win(Result):
         assert not told or told["won"]
 
 
-class Request:
+class Request(Operation):
     """It is told by its reply, or by a message that shuts Ann out."""
 
     def told(self, server, fight, status):
@@ -67,6 +80,14 @@ class Request:
     async def check(self, server, fight, told):
         done = await self.is_done(server, fight)
         assert told is None or done == {200: True, 503: False}[told], f"they were told {told}"
+
+
+class Opening(Request):
+    async def do(self, server, fight):
+        return (await server.ask("/api/admin/rooms", {"listed": True}))[0]
+
+    async def is_done(self, server, fight):
+        return any(room["listed"] for room in (await server.ask("/api/admin/rooms"))[1]["rooms"])
 
 
 class Closing(Request):
@@ -97,4 +118,4 @@ class Move(Request):
         return moved
 
 
-OPERATIONS = {kind.__name__.lower(): kind() for kind in (Result, Win, Closing, Kick, Move)}
+OPERATIONS = {kind.__name__.lower(): kind() for kind in (Result, Win, Opening, Closing, Kick, Move)}

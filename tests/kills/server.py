@@ -19,12 +19,34 @@ from tests.support.live import TOKEN
 from tests.support.rig import game_with
 
 GAME = game_with(tick_hz=50)
+# Longer than a victim waits between snapshots, so that one holds the timer.
+DELIVERY_S = 0.1
+
+
+def _add_grants(script):
+    """Only accounts get any, so that a room of guests holds nothing but its fight."""
+
+    def grant(players, what):
+        for player in players:
+            if player.account:
+                player.profile[what] = player.profile.get(what, 0) + 1
+
+    @script.timer
+    def deliver(game, event):
+        grant(game.room.players, "delivered")
+
+    script.message("buy")(lambda game, event: grant([event.player], "bought"))
+    script.message("order")(lambda game, event: game.after(DELIVERY_S, "deliver"))
+    script.message("win")(lambda game, event: game.end(won=True))
+    script.on("leave")(lambda game, event: grant([event.player], "left"))
+    script.on("end")(lambda game, event: grant(game.room.players, "ended"))
 
 
 class Server:
     def __init__(self):
         self.heard = {}
         """The last message of each type, for each login."""
+        self.receipts = {}
         self.on_message = lambda: None
         self.verdicts = []
         """What the script's `end` handler was told."""
@@ -42,11 +64,14 @@ class Server:
     def _publish(self, topic, payload):
         if "/receive/" in topic:
             message = msgpack.unpackb(payload)
-            self.heard[topic.rpartition("/")[2], message["t"]] = message
+            login = topic.rpartition("/")[2]
+            self.heard[login, message["t"]] = message
+            if "post" in message:
+                self.receipts[login] = message["post"].get("receipt")
             self.on_message()
 
-    def say(self, player, what):
-        self._deliver(f"rezhorde/main/send/{player['player']}", msgpack.packb({"t": what}))
+    def say(self, player, what, **fields):
+        self._deliver(f"rezhorde/main/send/{player['player']}", msgpack.packb({"t": what, **fields}))
 
     def latest(self, player, kind):
         return self.heard.get((player["player"], kind), {})
@@ -65,6 +90,7 @@ class Server:
         script = Script()
         script.on("enter")(lambda game, event: event.player.name == "Cat" and game.end(won=True))
         script.on("end")(lambda game, event: self.verdicts.append(event.won))
+        _add_grants(script)
         return script
 
     @contextlib.asynccontextmanager

@@ -10,18 +10,27 @@ import signal
 import pytest
 
 from tests.kills import victim
-from tests.kills.operations import OPERATIONS, set_up
+from tests.kills.grants import GRANTS
+from tests.kills.operations import OPERATIONS
 from tests.kills.server import Server
 from tests.support.live import free_ports
 
 _forks = multiprocessing.get_context("forkserver")
 _forks.set_forkserver_preload([victim.__name__])
-# Every run tries each operation and each store. `-m release` tries the other pairs.
+# Every run tries these pairs. `-m release` tries the others.
 QUICK = {"result": "locked", "win": "slow", "closing": "full", "kick": "unwritable", "move": "working"}
-CASES = [
-    pytest.param(operation, store, marks=() if QUICK[operation] == store else pytest.mark.release)
-    for operation, store in itertools.product(OPERATIONS, victim.STORES)
-]
+QUICK |= {"message": "working", "moving": "locked"}
+# A grant is tied to its cause by a snapshot, which needs room on the disk.
+STORES_WITH_ROOM = ("working", "slow", "locked")
+
+
+def cases(operations, stores):
+    return [
+        pytest.param(operation, store, marks=() if QUICK.get(operation) == store else pytest.mark.release)
+        for operation, store in itertools.product(operations, stores)
+        # No new login is given out while the database is locked.
+        if (operation, store) != ("rejoining", "locked")
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -30,25 +39,26 @@ def port():
 
 
 @pytest.fixture
-async def kill_at_each_step(tmp_path, port, request):
+def kill_at_each_step(tmp_path, port, request):
     """Gives what people had last been told, at each kill."""
 
     async def run(operation, store, **faults):
+        async with Server().serving(tmp_path / "before", port) as server:
+            fight = await operation.set_up(server)
         disk = request.getfixturevalue("small_disk") if store == "full" else tmp_path
         told_at_each, finished = [], False
         while not finished:
             step = len(told_at_each)
-            data = shutil.copytree(tmp_path / "before", disk / f"{operation}-{step}")
+            data = shutil.copytree(tmp_path / "before", disk / f"step-{step}")
             told, finished = killed(data, port, fight, operation, store, step, **faults)
             (data / "filler").unlink(missing_ok=True)
+            operation.check_files(data)
             async with restarted(data, port) as server:
-                await OPERATIONS[operation].check(server, fight, told)
+                await operation.check(server, fight, told)
             shutil.rmtree(data, ignore_errors=True)
             told_at_each.append(told)
         return told_at_each
 
-    async with Server().serving(tmp_path / "before", port) as server:
-        fight = await set_up(server)
     return run
 
 
@@ -75,14 +85,33 @@ async def restarted(data, port):
         yield server
 
 
-@pytest.mark.parametrize(("operation", "store"), CASES)
+@pytest.mark.parametrize(("operation", "store"), cases(OPERATIONS, victim.STORES))
 async def test_what_was_told_holds_after_a_kill_at_each_step(kill_at_each_step, operation, store):
-    first, *_, last = await kill_at_each_step(operation, store)
+    first, *_, last = await kill_at_each_step(OPERATIONS[operation], store)
     succeeded = last["kept"] if isinstance(last, dict) else last == 200
     assert first is None and succeeded == (store != "unwritable")
 
 
 async def test_a_journal_that_keeps_nothing_is_caught(kill_at_each_step):
     with pytest.raises(ExceptionGroup) as caught:
-        await kill_at_each_step("kick", "locked", forgetful=True)
+        await kill_at_each_step(OPERATIONS["kick"], "locked", plant=victim.forget_the_journal)
     assert caught.group_contains(AssertionError, match="they were told 200")
+
+
+@pytest.mark.parametrize(("grant", "store"), cases(GRANTS, STORES_WITH_ROOM))
+async def test_a_grant_is_neither_lost_nor_doubled_by_a_kill_at_any_step(kill_at_each_step, grant, store):
+    first, *_, last = await kill_at_each_step(GRANTS[grant], store)
+    assert first is None and last in (200, "kept")
+
+
+@pytest.mark.release
+async def test_a_profile_that_is_stored_before_its_snapshot_is_caught(kill_at_each_step):
+    with pytest.raises(ExceptionGroup) as caught:
+        await kill_at_each_step(GRANTS["message"], "working", plant=victim.store_before_the_snapshot)
+    assert caught.group_contains(AssertionError, match="'bought': 2")
+
+
+@pytest.mark.release
+async def test_a_result_that_is_stored_without_its_profile_is_caught(kill_at_each_step):
+    with pytest.raises(AssertionError, match="without its profile"):
+        await kill_at_each_step(GRANTS["leaving"], "locked", plant=victim.leave_profiles_in_memory)

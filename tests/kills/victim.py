@@ -15,9 +15,11 @@ import sys
 import time
 
 from rezhorde.protocol import limits
+from rezhorde.server.core import commands
+from rezhorde.server.rooms.archive import Archive
 from rezhorde.server.storage.journal import Journal
+from rezhorde.server.storage.profiles import ProfileStore
 from rezhorde.server.storage.sqlite import FILE_NAME, SqliteStore
-from tests.kills.operations import OPERATIONS
 from tests.kills.server import Server, until
 
 _LINGER_S = 0.1
@@ -52,13 +54,33 @@ def _unwritable(data):
 STORES = {"working": lambda data: None, "slow": _slow, "locked": _locked, "full": _full, "unwritable": _unwritable}
 
 
-def live(data, port, fight, operation, store, last_step, pipe, forgetful=False):
+def forget_the_journal():
+    Journal.keep = Journal.queue
+
+
+def store_before_the_snapshot():
+    take = Archive._take
+
+    def hasty(archive, *arguments):
+        data = take(archive, *arguments)
+        archive._hand_over(archive._core, archive._core.apply(commands.unkept))
+        archive.secure_profiles()
+        return data
+
+    Archive._take = hasty
+
+
+def leave_profiles_in_memory():
+    ProfileStore.secure = lambda store, game, owners: None
+
+
+def live(data, port, fight, operation, store, last_step, pipe, plant=None):
     """Sends down the pipe what people are told. It dies in the end, having said if it ran out of steps."""
     logging.disable()
     limits.SNAPSHOT_EVERY_S = _LINGER_S * 0.75
-    if forgetful:
-        Journal.keep = Journal.queue
-    asyncio.run(_live(data, port, fight, OPERATIONS[operation], STORES[store], last_step, pipe))
+    if plant:
+        plant()
+    asyncio.run(_live(data, port, fight, operation, STORES[store], last_step, pipe))
 
 
 async def _live(data, port, fight, operation, spoil, last_step, pipe):
