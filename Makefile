@@ -51,7 +51,7 @@ soak: .venv/dev
 
 fuzz: .venv/dev
 	$(BIN)/pip install -q 'atheris>=3'
-	for target in mqtt_packets websocket_frames packed_arrays compact_views messages stored_files; do \
+	for target in mqtt_packets websocket_frames packed_arrays compact_views messages post stored_files; do \
 		$(BIN)/python -m tests.fuzz $$target -max_total_time=$(FUZZ_S) || exit 1; done
 
 .venv/bin/pip:

@@ -2,11 +2,14 @@
 
 import contextlib
 import functools
+import json
 
 import msgpack
 import numpy as np
 import zstandard
+from pydantic import BaseModel
 
+from rezhorde import Script
 from rezhorde.broker.accounts import accounts_of
 from rezhorde.broker.embedded import Broker, Session
 from rezhorde.protocol.errors import Malformed
@@ -18,13 +21,16 @@ from rezhorde.protocol.wire.compact_input import CompactInput, unpack_input
 from rezhorde.protocol.wire.internal import Frame, ToRezzer
 from rezhorde.protocol.wire.marks import COMPACT_MARK
 from rezhorde.protocol.wire.messages import FromHud, ToHud
+from rezhorde.protocol.wire.post import Post
 from rezhorde.protocol.wire.topics import Role, Topics
 from rezhorde.server.core import commands
+from rezhorde.server.core.events import ScriptFailed
 from rezhorde.server.core.identity import Identity
+from rezhorde.server.core.room_core import RoomCore
 from rezhorde.server.replays.happenings import Happenings
 from rezhorde.server.replays.scenes import Scene, pack_scenes, unpack_scenes
 from rezhorde.server.storage import snapshots
-from tests.support.rig import Rig
+from tests.support.rig import Rig, game_with
 
 TOPICS = Topics("a")
 _HASHED = hash_password(b"p", bytes(12))
@@ -154,6 +160,42 @@ def messages(data):
     _sound(rig)
 
 
+class _Order(BaseModel):
+    item: str
+    count: int = 1
+
+
+def _echo(game, event):
+    game.tell(event.type, event.data)
+    event.player.shown.clear()
+    # Unwrapped, since it may already be nested as deep as plain data can be.
+    event.player.shown.update(event.data if isinstance(event.data, dict) else {})
+
+
+_ECHOING = Script()
+_ECHOING.message("say")(_echo)
+_ECHOING.message("buy", _Order)(_echo)
+_LOBBY = game_with(map__width_m=40, map__height_m=40)
+_LISTENERS = (Identity("ann", "Ann"), Identity("bob", "Bob", json=True), Identity("cat", "Cat", compact=True))
+
+
+def post(data):
+    """Whatever reaches a script can be shown and told again in every encoding, saved, and heard only once."""
+    core = RoomCore(_LOBBY, epoch=1, seed=1, script=_ECHOING)
+    for who in _LISTENERS:
+        core.apply(commands.admit_player, who)
+        core.from_hud(who.login, b'{"t":"watch"}')
+    core.from_hud("ann", data)
+    handled = core.report.counts["messages.handled"]
+    core.from_hud("ann", data)
+    assert core.report.counts["messages.handled"] == handled
+    core.tick()
+    for login, payload in core.views():
+        Post.model_validate((json.loads if login == "bob" else unpack_servers_map)(payload)["post"])
+    assert not [event for event in core.take_events() if isinstance(event, ScriptFailed)]
+    RoomCore(_LOBBY, epoch=2, script=_ECHOING).apply(commands.restore, core.snapshot())
+
+
 def websocket_frames(data):
     """A stream gives the same frames however it is split."""
 
@@ -196,6 +238,16 @@ _SAMPLES = [
     {"t": "leave"},
     {"t": "frame", "epoch": 1, "tick": 9, "lease": 1, "monsters": bytes(FRAME.itemsize)},
 ]
+_SAID = [{"type": "say", "data": {"é": [1, -2.5, None, True, {"b": "c"}], "n": 2**53}}, {"type": "say"}]
+_POST = [
+    {"t": "send", "stream": 4711, "first": 1, "messages": _SAID},
+    {"t": "send", "stream": 1, "first": 3, "kept": 2, "messages": [{"type": "buy", "data": {"item": "hat"}}]},
+    {"t": "send", "stream": 2, "first": 1, "messages": [{"type": "buy", "data": 7}, {"type": "sell"}]},
+    # Ann's series, in epoch 1.
+    {"t": "got", "series": 1_000_004, "revision": 1},
+    {"t": "bye"},
+]
+_POST_PAYLOADS = [*map(msgpack.packb, _POST), *(json.dumps(sample).encode() for sample in _POST)]
 _NO_EVENTS = Happenings().take()
 _FROM_SERVER = Decoder(ToHud, unpack_servers_map)
 SEEDS = {
@@ -214,7 +266,9 @@ SEEDS = {
     ],
     compact_views: [_compact_sample()],
     stored_files: [zstandard.decompress(pack_scenes([Scene(1.0, _rig().report.scene() | _NO_EVENTS)]))],
+    post: _POST_PAYLOADS,
     messages: [
+        *_POST_PAYLOADS,
         *map(msgpack.packb, _SAMPLES),
         CompactInput(1, (1, 0.5), 1, True, False, 2, 3, 0.1).pack(),
         b'{"t":"input","seq":1,"move":[1e-320,1],"aim":2}',
