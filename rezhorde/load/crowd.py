@@ -20,14 +20,22 @@ _CONNECT_S = 20.0
 
 
 class Crowd:
-    def __init__(self, plan: Plan, game: Game, logins: list[PlayerCredentials], meter: Meter, url: str) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        game: Game,
+        logins: list[PlayerCredentials],
+        meter: Meter,
+        url: str,
+        bot: type[LoadBot] = LoadBot,
+    ) -> None:
         self._plan = plan
         self._game = game
         self._meter = meter
         draw = random.Random(0)
         transport = "websocket" if plan.websocket else None
         self._bots = [
-            LoadBot(credentials, Endpoint.of(credentials, transport, url), number, meter, draw)
+            bot(credentials, Endpoint.of(credentials, transport, url), number, meter, draw)
             for number, credentials in enumerate(logins)
         ]
         self._links: list[asyncio.Task[None]] = []
