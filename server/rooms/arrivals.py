@@ -71,9 +71,11 @@ class Arrivals:
         elif who.login not in self._fetching:
             self._fetching[who.login] = asyncio.create_task(self._fetch_for(room, who))
 
-    async def catch_up(self, room: Room, owners: Collection[str]) -> None:
-        """At the start. An old snapshot may hold a profile that has since changed in another room."""
-        for owner in owners:
+    async def catch_up(self, room: Room, expected: Collection[Identity]) -> None:
+        """At the start. Since the snapshot, another room or an operator may have changed a profile, or begun one."""
+        report = room.core.report
+        people = [*map(report.identity, report.players), *expected]
+        for owner in {*report.profile_owners(), *(who.owner for who in people)}:
             room.core.apply(commands.take_in_profile, await self._profiles.fetch(room.package.game.name, owner))
 
     async def profile(self, game: str, owner: str) -> Profile:

@@ -152,7 +152,7 @@ class Directory:
         lost = [run for run in await self._scores.open_runs() if (run.epoch, run.run) not in going_on]
         for room in self.open.values():
             runners = [Identity(run.login, run.name, account=run.account) for run in lost if run.room == room.code]
-            await self.arrivals.catch_up(room, room.core.report.profile_owners() + [who.owner for who in runners])
+            await self.arrivals.catch_up(room, runners)
         self._end_lost_runs(lost)
         for room in self.open.values():
             self._dismiss_those_gone(room)

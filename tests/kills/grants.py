@@ -93,7 +93,8 @@ class Message(Grant):
         if not told:
             await self.do(server, fight)
         await play_on(server, fight.ann, DELIVERY_S if self.type == "order" else 0)
-        assert await profile_of_ann(server) == {self.counter: 1}
+        profile = await profile_of_ann(server)
+        assert profile == {self.counter: 1}, profile
 
 
 class Timer(Message):
@@ -180,6 +181,19 @@ class Replacing(Grant):
         assert await profile_of_ann(server) == profile | {"bought": profile.get("bought", 0) + 1}
 
 
+class Gifting(Grant):
+    """The operator gives her a first profile, so no snapshot holds an earlier one."""
+
+    async def do(self, server, fight):
+        return (await server.ask("/api/admin/profiles", {"account": "ann", "profile": {"gifts": 1}}))[0]
+
+    async def check(self, server, fight, told):
+        profile = await profile_of_ann(server)
+        assert profile == {"gifts": 1} or not (told or profile)
+        send(server, fight.ann, "buy")
+        assert await profile_of_ann(server) == profile | {"bought": 1}
+
+
 async def _until_one_run_is_stored(server, fight):
     async with asyncio.timeout(30):
         while not (runs := await stored_runs(server, fight, "Ann")):
@@ -187,4 +201,5 @@ async def _until_one_run_is_stored(server, fight):
     assert len(runs) == 1
 
 
-GRANTS = {kind.__name__.lower(): kind() for kind in (Message, Timer, Leaving, Winning, Moving, Rejoining, Replacing)}
+_KINDS = (Message, Timer, Leaving, Winning, Moving, Rejoining, Replacing, Gifting)
+GRANTS = {kind.__name__.lower(): kind() for kind in _KINDS}
