@@ -44,3 +44,9 @@ def notes(name: str, value: object) -> dict[object, object]:
     if not isinstance(value, dict):
         raise ValueError(f"{name} should be a dict, not {value!r}")
     return value
+
+
+def refusal_text(text: object) -> str:
+    """It is read after its handler has returned, and may quote a player, so no text can make this fail."""
+    printable = "".join(character if character.isprintable() else " " for character in str(text))
+    return cut_text(printable, limits.SCRIPT_TEXT_CHARS) or "refused"

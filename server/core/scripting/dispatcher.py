@@ -6,9 +6,10 @@ told at once, since it must come before all else of that player's. A handler may
 """
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
 
 from rezhorde.protocol import limits
@@ -17,7 +18,7 @@ from rezhorde.protocol.text import suggest
 from rezhorde.protocol.wire.codec import first_mistake
 from rezhorde.server.core import events
 from rezhorde.server.core.keeping import Keeping
-from rezhorde.server.core.scripting.arguments import known, number, shown_text
+from rezhorde.server.core.scripting.arguments import known, number, refusal_text
 from rezhorde.server.core.scripting.event import ScriptEvent
 from rezhorde.server.core.scripting.game import GameHandle
 from rezhorde.server.core.scripting.handles import Handles
@@ -33,6 +34,7 @@ from rezhorde.server.core.state.player import Player
 Watchdog = Callable[[Handler, Callable[[], object]], object]
 
 _NOBODY = "the script"
+_FAILED = "The game's script has failed"
 
 
 class Dispatcher(Hooks):
@@ -114,30 +116,23 @@ class Dispatcher(Hooks):
 
     def before_entry(self, player: Player) -> str | None:
         event = ScriptEvent(self._handles.player(player.number))
-        self._call_now("entering", event)
-        return shown_text(event.refusal) if event.refusal else None
+        return self._ask((handler, event) for handler in self._script.handlers.get("entering", ()))
 
     def on_message(self, player: Player, type: str, data: object) -> str | None:
-        """No handler hears of it unless it fits every model of its type."""
+        """No handler hears of it unless it fits every shape of its type."""
         script, sender = self._script, self._handles.player(player.number)
         calls = [(handler, data) for handler in script.handlers.get("message", ())]
-        for handler, model in script.messages.get(type, ()):
+        for handler, shape in script.messages.get(type, ()):
             try:
-                shaped = self._shaped(handler, model, data) if model else data
+                calls.append((handler, self._shaped(handler, shape, data) if shape else data))
             except ValidationError as error:
-                return first_mistake(error, "its data")
+                return refusal_text(first_mistake(error, "its data"))
             except (Exception, SystemExit) as error:
                 self._report(handler, error)
-                shaped = None
-            if model and shaped is None:
-                return "the game's script failed to check it"
-            calls.append((handler, shaped))
-        for handler, shaped in calls:
-            event = ScriptEvent(sender, type=type, data=shaped)
-            self._run(handler, event, depth=1)
-            if event.refusal:
-                return shown_text(event.refusal)
-        return None if calls else f"this game takes no message of that type{suggest(type, script.messages)}"
+                return _FAILED
+        if not calls:
+            return f"this game takes no message of that type{suggest(type, script.messages)}"
+        return self._ask((handler, ScriptEvent(sender, type=type, data=shaped)) for handler, shaped in calls)
 
     def on_call(self, player: Player, kinds: list[int]) -> list[int]:
         names = self._world.kinds.names
@@ -199,10 +194,20 @@ class Dispatcher(Hooks):
     def _named_suspects(self) -> list[str]:
         return [where for where in self._suspects if where != _NOBODY] or [_NOBODY]
 
-    def _shaped(self, handler: Handler, model: type[BaseModel], data: object) -> object:
+    def _ask(self, calls: Iterable[tuple[Handler, ScriptEvent]]) -> str | None:
+        """Gives the first refusal. A handler that raises has not agreed."""
+        for handler, event in calls:
+            if not self._run(handler, event, self._depth + 1):
+                return _FAILED
+            if event.refusal:
+                return refusal_text(event.refusal)
+        return None
+
+    def _shaped(self, handler: Handler, shape: TypeAdapter[Any], data: object) -> object:
         """A model's validators are the maker's code too. It is read as JSON, so that a list can fill a strict tuple."""
-        shaped: list[BaseModel] = []
-        self._watchdog(handler, lambda: shaped.append(model.model_validate_json(to_json(data))))
+        shaped: list[object] = []
+        self._watchdog(handler, lambda: shaped.append(shape.validate_json(to_json(data))))
+        # The watchdog has skipped it, and will skip the handler too.
         return shaped[0] if shaped else None
 
     def _call_timer(self, name: str, event: ScriptEvent) -> None:
@@ -273,7 +278,8 @@ class Dispatcher(Hooks):
             first_line(self._script.handlers[name][0]), f"handlers keep causing {name!r}; a chain is cut at {limit}"
         )
 
-    def _run(self, handler: Handler, event: ScriptEvent, depth: int) -> None:
+    def _run(self, handler: Handler, event: ScriptEvent, depth: int) -> bool:
+        """Gives False if it raised."""
         outer_depth = self._depth
         self._depth = depth
         where = first_line(handler)
@@ -283,7 +289,9 @@ class Dispatcher(Hooks):
             self._watchdog(handler, lambda: handler(self.game, event))
         except (Exception, SystemExit) as error:
             self._report(handler, error)
+            return False
         finally:
             self._depth = outer_depth
         for name in event.changed_since(facts):
             self._mistakes.warn(where, f"setting event.{name} changes nothing in the game: it only tells what happened")
+        return True

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from pydantic import BaseModel
+from pydantic import PydanticUserError, TypeAdapter
 
 from rezhorde.protocol.errors import RezhordeError
 from rezhorde.protocol.text import suggest
@@ -41,7 +41,7 @@ J = TypeVar("J", bound=Job)
 class Script:
     def __init__(self) -> None:
         self.handlers: dict[str, list[Handler]] = {}
-        self.messages: dict[str, list[tuple[Handler, type[BaseModel] | None]]] = {}
+        self.messages: dict[str, list[tuple[Handler, TypeAdapter[Any] | None]]] = {}
         self.timers: dict[str, Handler] = {}
         self.jobs: dict[str, Job] = {}
 
@@ -58,17 +58,22 @@ class Script:
 
         return register
 
-    def message(self, type: str, model: type[BaseModel] | None = None) -> Callable[[H], H]:
-        """Call the decorated `handler(game, event)` for each message of this type whose data fits the model."""
+    def message(self, type: str, shape: Any = None) -> Callable[[H], H]:
+        """Call the decorated `handler(game, event)` for each message of this type whose data fits the shape.
+
+        That is a pydantic model, or any other type that pydantic knows.
+        """
         try:
             require_type(type)
         except ValueError as error:
             raise RezhordeError(f'{error}; write it as in @script.message("buy", Order)') from None
-        if model is not None and not (inspect.isclass(model) and issubclass(model, BaseModel)):
-            raise RezhordeError(f"a message's shape should be a pydantic model, not {model!r}")
+        try:
+            adapter = None if shape is None else TypeAdapter(shape)
+        except (PydanticUserError, NameError, SyntaxError):
+            raise RezhordeError(f"a message's shape should be a pydantic model or a type, not {shape!r}") from None
 
         def register(handler: H) -> H:
-            self.messages.setdefault(type, []).append((_checked(handler), model))
+            self.messages.setdefault(type, []).append((_checked(handler), adapter))
             return handler
 
         return register

@@ -162,3 +162,34 @@ def test_a_handler_can_refuse_a_message_before_the_next_hears_of_it(tmp_path):
     ann = box_with(tmp_path, script=script).player("Ann")
     ann.send("buy", "The shop is shut"), ann.send("buy")
     assert ann.refusals == [("buy", "The shop is shut")] and ann.messages == [("sold", None)]
+
+
+@pytest.mark.parametrize(("text", "shown"), [("a\x1b[2Jb\u202e", "a [2Jb"), (" ", "refused")])
+def test_a_refusal_may_quote_anything_that_a_player_sends(tmp_path, text, shown):
+    script = """
+    script.on("message")(lambda game, event: setattr(event, "refusal", game.room.state.setdefault("why", event.data)))
+    script.on("entering")(lambda game, event: setattr(event, "refusal", game.room.state["why"]))
+    """
+    ann = box_with(tmp_path, script=script).player("Ann", enter=False)
+    ann.send("note", text), ann.enter()
+    assert ann.refusals == [("note", shown)] and ann.refusal == shown
+
+
+def test_a_handler_that_raises_has_not_agreed(tmp_path):
+    script = """
+    for name in ("entering", "message"):
+        script.on(name)(lambda game, event: event.player.profile["level"])
+    """
+    box = box_with(tmp_path, script=script)
+    ann = box.player("Ann")
+    ann.send("buy")
+    assert not ann.alive and ann.refusal == ann.refusals[0].data == "The game's script has failed"
+    assert len(box.errors) == 2
+
+
+def test_a_shape_may_be_any_type(tmp_path):
+    script = 'script.message("pick", int | None)(lambda game, event: game.tell("picked", event.data))'
+    ann = box_with(tmp_path, script=script).player("Ann")
+    for data in (3, None, "three"):
+        ann.send("pick", data)
+    assert [message.data for message in ann.messages] == [3, None] and len(ann.refusals) == 1
