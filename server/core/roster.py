@@ -77,7 +77,7 @@ class Roster:
             player
             for player in world.players.values()
             if not player.active
-            and world.reached(player.heard_s + limits.SEAT_HELD_S)
+            and (not player.present or world.reached(player.heard_s + limits.SEAT_HELD_S))
             and world.reached(player.granted_s + world.rules.call_interval_s)
         ]
 

@@ -59,7 +59,7 @@ def test_a_seat_that_is_vacated_for_a_match_is_that_of_whoever_has_parted():
     for login in ("quiet", "gone"):
         rig.send(login, t="input", seq=0), rig.tick()
     rig.send("gone", t="bye")
-    assert rig.report.free_seats() == 0, "they may be reloading the page"
+    assert rig.report.free_seats() == 1
     rig.run(limits.SEAT_HELD_S)
     rig.apply(commands.vacate_seats, 1)
     assert list(rig.report.players) == ["quiet"]
