@@ -89,6 +89,7 @@ class Wishes:
         elif view.refusal and self.wish is Wish.ENTER and view.refusal.id != self._refusal_before:
             self.wish = Wish.IDLE
             self.refusal = view.refusal.text
+            self._took_leave_back = False
 
     def due(self, now_s: float, may_enter: bool = True) -> list[dict[str, Any]]:
         unmet = [one for one in self._unmet() if may_enter or one["t"] != "enter"]
