@@ -65,6 +65,8 @@ class Hud:
     ) -> None:
         if transport not in (None, "tcp", "websocket"):
             raise ValueError(f"transport should be 'tcp' or 'websocket', not {transport!r}")
+        if not isinstance(room, str | None):
+            raise TypeError(f"room should be a room's code or link, such as a match's `.room`, not {room!r}")
         self.url = base_url(url)
         self.name = name
         self.view: View | None = None
@@ -245,6 +247,8 @@ class Hud:
 
     def send(self, type: str, data: object = None) -> None:
         """A message for the game's script, which gets each once and in order. `data` is plain, as in JSON."""
+        if self._closed:
+            raise RezhordeError("this Hud has closed")
         self._session.outgoing.add(type, data)
         self._urgent.set()
 

@@ -219,7 +219,10 @@ class Sandbox:
         """In a run, at that place or at an entrance. They call for monsters only if asked to."""
         login = f"p{len(self._players)}"
         data = None if ticket is None else as_text(ticket, "ticket", limits.TICKET_DATA_BYTES).decode()
-        who = Identity(login, name, account=account or (data and login), ticket=data)
+        # Only an account has a ticket.
+        if data and not account:
+            account = login
+        who = Identity(login, name, account=account, ticket=data)
         for earlier in self._players:
             if earlier._player.identity.owner == who.owner and earlier._login in self._core.report.players:
                 self._core.apply(commands.move_out, earlier._login)
@@ -296,4 +299,5 @@ class Sandbox:
                 log.warning("%s", self.warnings[-1])
             elif isinstance(event, events.JobSent):
                 self.sent.append((event.job.__name__, event.result))
-                self._awaited += [] if event.reply is None else [event.reply]
+                if event.reply is not None:
+                    self._awaited.append(event.reply)

@@ -153,6 +153,10 @@ async def test_a_jobs_result_or_error_comes_back_and_a_closing_hud_parts_at_once
             for _ in range(round(limits.SENT_BURST + limits.SENT_PER_S)):
                 di.send("buy")
             di.send("divide", 4)
+        with pytest.raises(RezhordeError, match="has closed"):
+            di.send("buy")
+        with pytest.raises(TypeError, match="room should be"):
+            Hud(stack.url, "Ed", room={"room": room})
         assert await told(cy, "answer") == 3
         assert await asyncio.wait_for(told(cy, "parted"), 10) == "Di"
         cy.send("divide", 0)
