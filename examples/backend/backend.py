@@ -4,7 +4,8 @@
     rezhorde up --game examples/backend --tickets-only
     python examples/backend/backend.py
 
-Then open http://127.0.0.1:8090. Its accounts are only in memory; yours will be in a database.
+Then open http://127.0.0.1:8090. For other ports, export REZHORDE_URL and BACKEND_PORT too.
+Its accounts are only in memory; yours will be in a database.
 """
 
 import asyncio
