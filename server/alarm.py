@@ -22,10 +22,11 @@ class _Alarm:
     def __init__(self) -> None:
         self._rings = 0
 
-    def run(self, code: Callable[[], T], limit_s: float) -> T:
+    def run(self, code: Callable[[], T], limit_s: float, has_signal: bool = False) -> T:
+        """`has_signal` says that it has only just run. Asking who has the signal costs more than a small handler."""
         if sys.platform == "win32":
             return code()
-        if signal.getsignal(signal.SIGALRM) != self._ring:
+        if not has_signal and signal.getsignal(signal.SIGALRM) != self._ring:
             signal.signal(signal.SIGALRM, self._ring)
         self._rings = 0
         signal.setitimer(signal.ITIMER_REAL, limit_s / _RINGS, limit_s / _RINGS)

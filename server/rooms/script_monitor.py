@@ -97,7 +97,7 @@ class ScriptMonitor:
         started_s = time.perf_counter()
         self._running = True
         try:
-            return alarm.run(code, limit_s)
+            return alarm.run(code, limit_s, has_signal=self._turn_s > 0)
         finally:
             self._running = False
             self._note_time(function.__name__, time.perf_counter() - started_s)

@@ -1,7 +1,7 @@
 """The `event` that every handler is given."""
 
 from dataclasses import dataclass, field
-from operator import attrgetter
+from operator import attrgetter, is_
 from typing import Any
 
 from rezhorde.server.core.scripting.monster_handle import MonsterHandle
@@ -39,6 +39,8 @@ class ScriptEvent:
         return facts
 
     def changed_since(self, facts: tuple[object, ...]) -> list[str]:
+        if all(map(is_, facts, _read_facts(self))):
+            return []
         changed = [name for name, old, new in zip(_FACTS, facts, self.facts(), strict=True) if old is not new]
         # Only damage that has yet to land has a target.
         return [name for name in changed if name != "damage"] if self.target else changed

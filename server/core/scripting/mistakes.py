@@ -1,5 +1,6 @@
 """Tells a maker what their script got wrong, and where, while play goes on."""
 
+import functools
 import inspect
 
 from rezhorde.server.core.events import ScriptFailed, ScriptWarned
@@ -31,6 +32,7 @@ class Mistakes:
         self.warn(_calling_line(), what)
 
 
+@functools.lru_cache(maxsize=1024)
 def first_line(handler: Handler) -> str:
     code = getattr(handler, "__code__", None)
     return f"{code.co_filename}:{code.co_firstlineno}" if code else "the script:0"
