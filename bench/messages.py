@@ -15,7 +15,7 @@ from rezhorde.authoring.game_file import load_game
 from rezhorde.hosting.ports import free_ports
 from rezhorde.hosting.settings import HostingSettings
 from rezhorde.hosting.stack import Stack
-from rezhorde.hud_client.sdk.post import Incoming, Outgoing
+from rezhorde.hud_client.sdk.post import Incoming, Outgoing, post_due
 from rezhorde.load.bot import LoadBot
 from rezhorde.load.crowd import Crowd
 from rezhorde.load.meter import Meter
@@ -47,7 +47,7 @@ class QuietBot(LoadBot):
         if self.talks and self._held.seq % INPUTS_PER_MESSAGE == 0:
             self._outgoing.add("note", {"seq": self._held.seq})
         now_s = time.monotonic()
-        for message in filter(None, (self._outgoing.due(now_s), self._incoming.due(now_s))):
+        for message in post_due(self._outgoing, self._incoming, now_s):
             self.send(**message)
         super().play(game)
 

@@ -328,7 +328,7 @@ class Hud:
 
     async def _say_bye(self) -> None:
         self._sender.cancel()
-        if last_word := self._session.incoming.due(math.inf):
+        if last_word := self._session.incoming.due(time.monotonic(), at_once=True):
             self._link.publish(self._topic, pack_fields(last_word))
         self._link.publish(self._topic, pack_fields({"t": "bye"}))
         await asyncio.sleep(_SHORTEST_GAP_S)

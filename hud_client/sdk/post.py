@@ -101,9 +101,17 @@ class Incoming:
         self._missed_in_series = post.missed
         self._revision = post.revision
 
-    def due(self, now_s: float) -> dict[str, Any] | None:
-        if not self._owes_answer or now_s < self._answer_s:
+    def due(self, now_s: float, at_once: bool = False) -> dict[str, Any] | None:
+        if not self._owes_answer or (now_s < self._answer_s and not at_once):
             return None
         self._owes_answer = False
         self._answer_s = now_s + limits.GOT_EVERY_S
         return {"t": "got", "series": self._series, "revision": self._revision}
+
+
+def post_due(outgoing: Outgoing, incoming: Incoming, now_s: float) -> list[dict[str, Any]]:
+    """A `send` takes along the `got` that is owed."""
+    send = outgoing.due(now_s)
+    got = incoming.due(now_s, at_once=send is not None)
+    message = (got or {}) | (send or {})
+    return [message] if message else []

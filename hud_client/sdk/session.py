@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 import numpy as np
 
-from rezhorde.hud_client.sdk.post import Incoming, Outgoing
+from rezhorde.hud_client.sdk.post import Incoming, Outgoing, post_due
 from rezhorde.hud_client.sdk.presses import Presses
 from rezhorde.hud_client.sdk.wishes import Wish, Wishes
 from rezhorde.protocol import limits
@@ -129,7 +129,7 @@ class Session:
 
     def poll(self, now_s: float) -> list[bytes]:
         """The messages that are due."""
-        out = [message for message in (self.outgoing.due(now_s), self.incoming.due(now_s)) if message]
+        out = post_due(self.outgoing, self.incoming, now_s)
         # The script may refuse an `enter` that overtakes the choice of a class.
         out += self.wishes.due(now_s, may_enter=self.outgoing.heard >= self._sent_before_wish)
         if self._auto_call and self.wish is Wish.RUN and now_s >= self._call_due_s:

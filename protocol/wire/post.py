@@ -56,6 +56,10 @@ class Send(Message):
     """In order, as many as fit a payload."""
     kept: Count = 0
     """The highest `kept` of any receipt so far."""
+    series: Count | None = None
+    """With `revision`, it stands for a `got`, and saves that message."""
+    revision: Count = 0
+    """As in `got`."""
 
 
 class Got(Message):

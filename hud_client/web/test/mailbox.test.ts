@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { GOT_EVERY_S, type Post } from "../src/lib/generated";
+import { GOT_EVERY_S, type Post, type Send } from "../src/lib/generated";
 import { Mailbox } from "../src/lib/mailbox";
 import { viewOf } from "./samples";
 
@@ -78,4 +78,12 @@ test("an enter waits for the messages before it, and for no later one", () => {
   assert.equal(mailbox.mayEnter, true);
   mailbox.see(posted(0, 0));
   assert.equal(mailbox.mayEnter, false);
+});
+
+test("a send carries the got that is owed", () => {
+  const mailbox = new Mailbox();
+  mailbox.see(posted(0, 4));
+  mailbox.outbox.add("buy", 1);
+  const sent = (mailbox.due(0) as Send[]).map(({ t, series, revision }) => [t, series, revision]);
+  assert.deepEqual([sent, mailbox.due(GOT_EVERY_S)], [[["send", 7, 4]], []]);
 });

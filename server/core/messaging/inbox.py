@@ -86,6 +86,7 @@ class Inbox:
         match message:
             case Send():
                 self._streams.read(player, message, now_s)
+                self._postman.acknowledge(player, message)
             case Got():
                 self._postman.acknowledge(player, message)
             case Call():

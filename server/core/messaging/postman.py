@@ -4,7 +4,7 @@ from typing import Any
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.wire.plain import from_text
-from rezhorde.protocol.wire.post import Got
+from rezhorde.protocol.wire.post import Got, Send
 from rezhorde.server.core.messaging.streams import Streams
 from rezhorde.server.core.state.player import Player
 from rezhorde.server.core.state.post_office import PostOffice
@@ -19,7 +19,7 @@ class Postman:
         self._streams = streams
         self._repeat_ticks = round(limits.POST_REPEAT_S * world.game.tick_hz)
 
-    def acknowledge(self, player: Player, got: Got) -> None:
+    def acknowledge(self, player: Player, got: Got | Send) -> None:
         box, delivery = player.postbox, player.delivery
         if got.series != box.series:
             return

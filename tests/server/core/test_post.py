@@ -307,6 +307,7 @@ def test_neither_side_can_send_what_is_not_plain(cause, data):
 def test_the_largest_message_fits_a_payload_and_a_larger_one_is_refused():
     line = Line()
     line.session.outgoing.kept = line.session.outgoing.heard = 2**52
+    line.run(0.05)
     line.send("x" * (limits.SENT_BYTES - 19)), line.run()
     assert len(line.heard) == 1
     with pytest.raises(ValueError, match="900 bytes"):
@@ -347,3 +348,12 @@ def test_a_type_may_have_characters_that_are_newer_than_this_python_but_no_contr
     assert line.heard == [1]
     with pytest.raises(ValueError, match="printable"):
         line.send(1, type="a\nb")
+
+
+def test_a_send_carries_the_got_that_is_owed():
+    line = Line()
+    line.send(1), line.run(0.05), line.send(2)
+    payloads = line.session.poll(line.now_s)
+    assert [msgpack.unpackb(payload)["t"] for payload in payloads] == ["send"]
+    line.say(*payloads)
+    assert [told.data for told in line.core.apply(commands.collect_told, "ann")] == [2]

@@ -769,6 +769,10 @@ export interface Send {
   messages: Sent[];
   /** The highest `kept` of any receipt so far. */
   kept?: number;
+  /** With `revision`, it stands for a `got`, and saves that message. */
+  series?: number | null;
+  /** As in `got`. */
+  revision?: number;
 }
 
 export interface Sent {

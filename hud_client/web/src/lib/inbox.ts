@@ -48,8 +48,8 @@ export class Inbox {
     return delivery;
   }
 
-  due(nowS: number): Got[] {
-    if (!this.owesGot || nowS < this.gotS + GOT_EVERY_S) return [];
+  due(nowS: number, atOnce = false): Got[] {
+    if (!this.owesGot || (nowS < this.gotS + GOT_EVERY_S && !atOnce)) return [];
     this.owesGot = false;
     this.gotS = nowS;
     return [{ t: "got", series: this.series, revision: this.revision }];

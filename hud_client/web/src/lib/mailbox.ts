@@ -27,7 +27,10 @@ export class Mailbox {
     return this.inbox.take(post);
   }
 
+  /** A `send` takes along the `got` that is owed. */
   due(nowS: number): FromHud[] {
-    return [...this.outbox.due(nowS), ...this.inbox.due(nowS)];
+    const [send] = this.outbox.due(nowS);
+    const gots = this.inbox.due(nowS, send !== undefined);
+    return send ? [{ ...gots[0], ...send }] : gots;
   }
 }
