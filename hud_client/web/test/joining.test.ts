@@ -34,3 +34,9 @@ test("a room's link brings its join code", async (t) => {
   const asked: object = await join(SERVER, { name: "Ann", room: `${SERVER}/?room=KXQ4TP#code=open%20sesame` });
   assert.equal(Reflect.get(asked, "code"), "open sesame");
 });
+
+test("a whole match given as the room is a mistake that names it", async (t) => {
+  serve(t, 200);
+  const room = { room: "KXQ4TP" } as unknown as string;
+  await assert.rejects(join(SERVER, { name: "Ann", room }), { name: "TypeError", message: /^room should be/ });
+});

@@ -1,5 +1,6 @@
 /** One player: ties the connection to the session, the prediction and the timeline, and follows a restart. */
 import { Refusal, request } from "./api.js";
+import { mistake } from "./checks.js";
 import { Connection, type ToHud } from "./connection.js";
 import type { Game, Point } from "./game.js";
 import { AvatarFlag, type Mate, type PropState, type Ticket, type View } from "./generated.js";
@@ -42,6 +43,7 @@ export interface Frame extends Moment {
 }
 
 export async function join(url: string, { resume, ...fields }: Joining): Promise<Ticket> {
+  if (typeof (fields.room ?? "") !== "string") throw mistake("room", "a room's code or link, or null", fields.room);
   // A ticket from the back end makes a new player.
   const earlier = fields.ticket ? null : resume;
   const body = {
