@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { type TestContext, test } from "node:test";
 import { join } from "../src/lib/client";
+import { matchRoom } from "../src/lib/rooms";
 
 const SERVER = "http://127.0.0.1";
 const resume = { player: "p1", password: "secret", name: "Ann", room: "KXQ4TP" };
@@ -39,4 +40,19 @@ test("a whole match given as the room is a mistake that names it", async (t) => 
   serve(t, 200);
   const room = { room: "KXQ4TP" } as unknown as string;
   await assert.rejects(join(SERVER, { name: "Ann", room }), { name: "TypeError", message: /^room should be/ });
+});
+
+test("a reply's warning goes to the console once, even with a refusal", async (t) => {
+  const warn = t.mock.method(console, "warn", () => {});
+  const replies = [
+    Response.json({ warning: "no 'option'" }),
+    Response.json({ warning: "no 'option'" }),
+    Response.json({ warning: "no 'cod'", error: "no" }, { status: 403 }),
+  ];
+  t.mock.method(globalThis, "fetch", async () => replies.shift());
+  await matchRoom(SERVER);
+  await matchRoom(SERVER);
+  await assert.rejects(matchRoom(SERVER), { status: 403 });
+  const said = warn.mock.calls.map((call) => call.arguments[0]);
+  assert.deepEqual(said, ["rezhorde: /api/match: no 'option'", "rezhorde: /api/match: no 'cod'"]);
 });

@@ -1,4 +1,5 @@
 /** The server's JSON routes. */
+import { warnOnce } from "./checks.js";
 import { loginHeader, withoutLogin } from "./proxy.js";
 
 const TIMEOUT_S = 5;
@@ -33,12 +34,13 @@ export async function request<T>(url: string, route: string, asking: Asking = {}
   const timer = setTimeout(() => patience.abort(), timeoutS * 1000);
   const address = `${withoutLogin(url).replace(/\/+$/, "")}/api/${route}`;
   const reply = await fetch(address, { headers, signal: patience.signal, ...post }).catch(() => null);
-  const fields = (await reply?.json().catch(() => null)) as (T & { error: string }) | null;
+  const fields = (await reply?.json().catch(() => null)) as (T & { error: string; warning?: string }) | null;
   clearTimeout(timer);
   if (patience.signal.aborted) throw new Refusal(0, `the server did not answer within ${timeoutS} s`);
   if (!reply)
     throw new Refusal(0, `the server cannot be reached${isElsewhere(address) ? ", or lacks --allow-origin" : ""}`);
   if (!fields) throw new Refusal(reply.ok ? 0 : reply.status, `no rezhorde server answered (status ${reply.status})`);
+  if (fields.warning) warnOnce(`/api/${route.split("?")[0]}: ${fields.warning}`);
   if (!reply.ok) throw new Refusal(reply.status, fields.error);
   return fields;
 }

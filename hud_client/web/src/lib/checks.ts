@@ -8,8 +8,12 @@ export function mistake(what: string, wanted: string, given: unknown): TypeError
 
 /** Once for each `what`, since a mistake may be made on every frame. */
 export function warnOf(what: string, wanted: string, given: unknown): void {
-  if (!warned.has(what)) console.warn(`rezhorde: ${mistake(what, wanted, given).message}`);
-  warned.add(what);
+  if (!warned.has(what)) warnOnce(mistake(what, wanted, given).message, what);
+}
+
+export function warnOnce(text: string, key = text): void {
+  if (!warned.has(key)) console.warn(`rezhorde: ${text}`);
+  warned.add(key);
 }
 
 function shown(value: unknown): string {
