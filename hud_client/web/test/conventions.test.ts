@@ -6,6 +6,16 @@ import { pingKey } from "../src/play/keys";
 
 const ODD = [null, 7, "text", true, [], [null, 7, []], {}, [{}], [{ type: 7, choices: [{ value: 1 }] }]];
 
+test("a menu of another shape gives one warning, which says what is wanted", (t) => {
+  const warn = t.mock.method(console, "warn", () => {});
+  for (const menus of [undefined, null, [], [{ type: "hat", choices: [] }]]) menusIn({ menus });
+  assert.equal(warn.mock.callCount(), 0);
+  menusIn({ menus: [{ type: "hat", choices: ["cap"] }] });
+  assert.match(String(warn.mock.calls[0]?.arguments[0]), /menus.*"type".*"choices".*"value"/);
+  menusIn({ menus: { type: "hat" } });
+  assert.equal(warn.mock.callCount(), 1);
+});
+
 test("a menu needs only a type and values", () => {
   const [menu] = menusIn({ menus: [{ type: "hat", chosen: [2], choices: [{ value: "cap" }, { value: [2] }, {}, 3] }] });
   assert.deepEqual(menu?.choices, [

@@ -1,7 +1,10 @@
 /** Reads what a script shows for our own HUDs: menus, tags and pings. What has another shape is left out. */
 import type { Message, Point } from "../lib";
+import { warnOnce } from "../lib/checks";
 
 const TAG_CHARS = 24;
+const MENUS_WANTED =
+  'player.shown["menus"] should be a list like [{"type": "hat", "choices": [{"value": "cap"}]}]; the rest is left out';
 
 type Shown = Record<string, unknown>;
 
@@ -24,6 +27,7 @@ export interface Ping extends Point {
 }
 
 export function menusIn(shownToMe: Shown): Menu[] {
+  if (!areMenus(shownToMe.menus ?? [])) warnOnce(MENUS_WANTED);
   const menus = tablesIn(shownToMe.menus).map(menuOf);
   return menus.filter(({ type, choices }) => type && choices.length);
 }
@@ -43,8 +47,20 @@ export function pingIn({ type, data }: Message): Ping | null {
   return typeof x === "number" && typeof y === "number" ? { x, y, name: textOf(name) } : null;
 }
 
+function areMenus(menus: unknown): boolean {
+  return Array.isArray(menus) && menus.every(isMenu);
+}
+
+function isMenu(menu: unknown): boolean {
+  return isTable(menu) && textOf(menu.type) !== "" && Array.isArray(menu.choices) && menu.choices.every(isChoice);
+}
+
+function isChoice(choice: unknown): boolean {
+  return isTable(choice) && "value" in choice;
+}
+
 function menuOf({ type, title, chosen, choices }: Shown): Menu {
-  const offered = tablesIn(choices).filter((choice) => "value" in choice);
+  const offered = tablesIn(choices).filter(isChoice);
   return { type: textOf(type), title: textOf(title), choices: offered.map((choice) => choiceOf(choice, chosen)) };
 }
 
