@@ -90,5 +90,5 @@ test("the words fit what they name", () => {
     "Killed by a constructor",
   ]);
   assert.deepEqual([counted(1, "kill"), counted(2, "kill")], ["1 kill", "2 kills"]);
-  assert.deepEqual([nameIn([BOB], 2), nameIn([BOB, { ...BOB, id: 5 }], 5)], ["Bob", "#5 Bob"]);
+  assert.deepEqual([nameIn([BOB], 2), nameIn([BOB, { ...BOB, id: 5 }], 5)], ["Bob", "#2 Bob"]);
 });

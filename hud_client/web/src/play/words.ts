@@ -75,12 +75,13 @@ export function standing({ summary, told }: Result, game: Game): [place: string,
   return ["–", game.rules.ranked ? "unranked: this page was asleep for too much of it" : "this game is unranked"];
 }
 
-/** Two of one name are told apart by their numbers, in front where a long name is not cut off. */
+/** Namesakes are numbered in the order of their ids, in front where a long name is not cut off. */
 export function nameIn(team: Mate[], id: number): string {
   const mate = team.find((one) => one.id === id);
   if (!mate) return "someone";
-  const twin = team.some((one) => one.id !== id && one.name === mate.name && one.verified === mate.verified);
-  return (twin ? `#${id} ` : "") + shownName(mate, team);
+  const namesakes = team.filter((one) => one.name === mate.name && one.verified === mate.verified);
+  const place = namesakes.filter((one) => one.id <= id).length;
+  return (namesakes.length > 1 ? `#${place} ` : "") + shownName(mate, team);
 }
 
 export function noteOn(kind: Kind, game: Game): string {
