@@ -99,7 +99,7 @@ def test_a_listed_room_is_joined_from_the_list_until_it_is_full(stack, browser, 
     stop_drawing(ann)
     bob = sign_in(stack, browser, "Bob", **SMALL)
     row = bob.locator("#open-rooms button")
-    expect(row).to_contain_text("Prices: 51/2")
+    expect(row).to_contain_text("1/2JoinPrices: 5")
     bob.screenshot(path=tmp_path / "signed-in.png")
     cy = sign_in(stack, browser, "Cy")
     stop_drawing(cy)

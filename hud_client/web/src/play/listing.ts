@@ -37,10 +37,10 @@ function fill(row: HTMLButtonElement, room: ListedRoom, offer: Offer | undefined
   const options = describeOptions(offer?.options ?? {}, room.options);
   const action = room.room === ROOM ? "Here" : room.free ? "Join" : "Full";
   row.disabled = action !== "Join";
-  row.title = options;
   row.replaceChildren(
-    make("span", make("b", capitalised(room.game)), make("small", options)),
+    make("b", capitalised(offer?.title ?? room.game)),
     make("span", `${room.players}/${room.seats}`),
     make("em", action),
+    make("small", options),
   );
 }

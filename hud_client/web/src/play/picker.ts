@@ -23,7 +23,7 @@ export class GamePicker {
 
   offer(offers: Offer[]): void {
     this.offers = offers;
-    this.games.replaceChildren(...offers.map(({ game }) => new Option(capitalised(game), game)));
+    this.games.replaceChildren(...offers.map(({ game, title }) => new Option(capitalised(title), game)));
   }
 
   /** A game or a choice that is not on offer gives way to the default. */
