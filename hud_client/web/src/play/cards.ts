@@ -21,7 +21,7 @@ export function showState(state: State, client: Client | null, nowS: number): vo
   setText("connection", link || slowed);
   byId("join").hidden = state.name !== "naming" && state.name !== "joining";
   setText("join-error", state.name === "naming" ? state.error : state.name === "joining" ? state.trouble : "");
-  setText("join-button", state.name === "joining" ? "Joining…" : "Join");
+  setText("join-label", state.name === "joining" ? "Joining…" : "Join");
   byId("hud").hidden = !client || state.name === "connecting";
   byId("leaving").hidden = !(state.name === "running" && state.leave.is === "asked");
   byId<HTMLButtonElement>("confirm-leave").disabled = !armed(state, nowS);

@@ -1,5 +1,5 @@
 /** Which ways in the page offers. That depends on the host, and on whether the player has a ticket or a login. */
-import { byId, setText } from "../dom";
+import { byId, capitalised, setText } from "../dom";
 import type { Game } from "../lib";
 import { linkedTicket, ROOM, savedLogin } from "../place";
 
@@ -13,10 +13,12 @@ export function showWaysIn(game: Game, hasRooms: boolean): void {
   byId("signed").classList.toggle("out", !mayJoin);
   byId("join-fields").hidden = game.needs_ticket;
   byId("join-button").hidden = !mayJoin;
+  byId("join-where").hidden = !offersRooms;
+  setText("join-game", `: ${capitalised(game.words.title || game.name)}`);
   byId("front-matches").hidden = !offersRooms;
   for (const id of ["front-rooms", "help-rooms"]) byId(id).hidden = !offersRooms;
   byId("help-matches").hidden = !hasRooms || !mayJoin;
-  for (const id of ["match-picker", "quick-play"]) byId(id).hidden = !mayOpen;
+  byId("match").hidden = !mayOpen;
   setText("help-matches", mayOpen ? "Quick play" : "Open rooms");
   byId("room-join-code").hidden = !game.needs_code || linkedTicket() !== null;
 }
