@@ -36,6 +36,7 @@ def test_two_strangers_meet_choose_classes_and_keep_their_unlock(tmp_path):
         choice(bob, "Scout").tap()
         expect(choice(ann, "Engineer")).to_be_disabled()
         expect(ann.locator("#waiting .named", has_text="Bob")).to_contain_text("Scout")
+        expect(choice(bob, "Engineer")).to_be_in_viewport(ratio=1)
         bob.screenshot(path=tmp_path / "lobby.png")
 
         ann.click("#enter")

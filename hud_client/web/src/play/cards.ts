@@ -4,6 +4,7 @@ import type { Client, Game, Mate } from "../lib";
 import { focusTopCard } from "./focus";
 import { armed, type Result, type State } from "./machine";
 import { showOutcome } from "./outcome";
+import { markOverflow } from "./overflow";
 import { showWaiting } from "./rooms";
 import { ending, enterLabel, nameIn, standing } from "./words";
 
@@ -28,6 +29,7 @@ export function showState(state: State, client: Client | null, nowS: number): vo
   byId("lobby").hidden = !("result" in state);
   if (client && "result" in state) showLobby(state, client, nowS);
   focusTopCard();
+  markOverflow();
 }
 
 function linkWords(state: State, client: Client | null): string {
