@@ -59,6 +59,8 @@ def unpack_input(payload: bytes) -> CompactInput:
     if not (abs(x) + abs(y) + abs(aim) <= LARGEST_REAL and 0 <= seen_s <= LATEST_S and seq <= LARGEST_COUNT):
         raise Malformed("a compact input's seq, move, aim or seen_s is out of range")
     held = CompactInput(seq, (x, y), aim, fire, reload, taps, ack or None, seen_s or None)
+    if len(payload) == _LAYOUT.size:
+        return held
     counts = min((len(payload) - _LAYOUT.size) // _COUNT.size, _MOST_COUNTS)
     if counts >= 2:
         held.props_seen, held.tally, *held.presses = struct.unpack_from(f"<{counts}I", payload, _LAYOUT.size)

@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,7 +21,8 @@ from rezhorde.server.core.state.world import World
 Line = list[tuple[float, int]]
 
 
-class Shot(NamedTuple):
+@dataclass(slots=True)
+class Shot:
     weapon: str
     source: Source
     """It is `at` the muzzle."""
@@ -76,7 +77,7 @@ class Shooting:
             shares = [number / gun.pellets for number in range(gun.pellets)]
         else:
             shares = [number / (gun.pellets - 1) - 0.5 for number in range(gun.pellets)]
-        return [shot._replace(aim=shot.aim + spread * share) for share in shares]
+        return [replace(shot, aim=shot.aim + spread * share) for share in shares]
 
     def _trace(self, pellets: list[Shot]) -> None:
         world = self._world
@@ -100,7 +101,7 @@ class Shooting:
         world, gun = self._world, self._world.guns[pellet.weapon]
         if dealer := pellet.source.monster:
             line = [entry for entry in line if world.monsters.id[entry[1]] != dealer]
-        struck = sorted([entry for entry in line if world.monsters.alive[entry[1]]])[: gun.pierce + 1]
+        struck = line and sorted([entry for entry in line if world.monsters.alive[entry[1]]])[: gun.pierce + 1]
         flown_m = struck[-1][0] if len(struck) > gun.pierce else open_m
         end = pellet.source.at + aim * flown_m
         self._tell(pellet, end)
@@ -108,7 +109,8 @@ class Shooting:
         for _, row in struck if gun.damage or not gun.blast else ():
             if world.monsters.alive[row]:
                 self._damage.hit(row, gun.damage * pellet.strength, pellet.source)
-        self._damage.end_shot(pellet.weapon, end, aim, pellet.source, pellet.strength)
+        if gun.blast:
+            self._damage.end_shot(pellet.weapon, end, aim, pellet.source, pellet.strength)
         return flown_m
 
     def _tell(self, shot: Shot, end: complex) -> None:
