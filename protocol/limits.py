@@ -83,6 +83,9 @@ TOLD_UNREAD = 4096
 SHOWN_BYTES = 16 << 10
 SHOWN_TO_ONE_BYTES = 4096
 POST_REPEAT_S = 0.5
+# A view has a post this often even without news. The second is for a game that has never used the post.
+POST_BEAT_S = 1
+POST_IDLE_BEAT_S = 10
 # A HUD that has had views for this long, and has never said `got`, knows no post.
 POST_UNANSWERED_S = 30
 PROFILE_BYTES = 16 << 10

@@ -382,7 +382,7 @@ class View(Message):
     cooldowns: dict[str, float] | None = None
     """The seconds left for each action that is not ready."""
     post: Post | None = None
-    """When there is news in it, and at least once a second."""
+    """When there is news in it; and once a second, or every ten until the game first uses it."""
     refusal: Refusal | None = None
     """For a few seconds after an `enter` that was refused."""
 

@@ -62,7 +62,8 @@ class Postman:
             return 0
         if player.postbox.answered and delivery.acknowledged < delivery.sent:
             return delivery.repeat_tick
-        return delivery.posted_tick + self._world.game.tick_hz
+        beat_s = limits.POST_BEAT_S if self._post.in_use else limits.POST_IDLE_BEAT_S
+        return delivery.posted_tick + beat_s * self._world.game.tick_hz
 
     def _give_up_if_deaf(self, player: Player) -> None:
         """Nothing is held for a HUD that knows no post. Time in which it got no views does not count."""

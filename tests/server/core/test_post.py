@@ -357,3 +357,9 @@ def test_a_send_carries_the_got_that_is_owed():
     assert [msgpack.unpackb(payload)["t"] for payload in payloads] == ["send"]
     line.say(*payloads)
     assert [told.data for told in line.core.apply(commands.collect_told, "ann")] == [2]
+
+
+def test_a_game_that_uses_no_post_hardly_sends_any():
+    line = Line()
+    line.run(limits.POST_IDLE_BEAT_S)
+    assert len(line.posts) <= 2

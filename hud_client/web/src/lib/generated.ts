@@ -893,7 +893,7 @@ export interface View {
   prop_news?: PropNews | null;
   /** The seconds left for each action that is not ready. */
   cooldowns?: Record<string, number> | null;
-  /** When there is news in it, and at least once a second. */
+  /** When there is news in it; and once a second, or every ten until the game first uses it. */
   post?: Post | null;
   /** For a few seconds after an `enter` that was refused. */
   refusal?: Refusal | null;
