@@ -1,10 +1,10 @@
 /** Reads what a script shows for our own HUDs: menus, tags and pings. What has another shape is left out. */
 import type { Message, Point } from "../lib";
-import { warnOnce } from "../lib/checks";
 
 const TAG_CHARS = 24;
 const MENUS_WANTED =
   'player.shown["menus"] should be a list like [{"type": "hat", "choices": [{"value": "cap"}]}]; the rest is left out';
+let warnedOfMenus = false;
 
 type Shown = Record<string, unknown>;
 
@@ -27,7 +27,10 @@ export interface Ping extends Point {
 }
 
 export function menusIn(shownToMe: Shown): Menu[] {
-  if (!areMenus(shownToMe.menus ?? [])) warnOnce(MENUS_WANTED);
+  if (!warnedOfMenus && !areMenus(shownToMe.menus ?? [])) {
+    warnedOfMenus = true;
+    console.warn(`rezhorde: ${MENUS_WANTED}`);
+  }
   const menus = tablesIn(shownToMe.menus).map(menuOf);
   return menus.filter(({ type, choices }) => type && choices.length);
 }
