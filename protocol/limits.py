@@ -32,6 +32,19 @@ GAME_FILE_BYTES = 8 << 20
 GAME_FILE_DEPTH = 32
 GAME_FILE_DIGITS = 100
 TILED_TILES = 4_000_000
+EFFECTS = 128
+ART_FILES = 512
+ART_NAME_CHARS = 512
+ART_FILE_BYTES = 16 << 20
+# Of one game's pictures and sounds together. The server holds them in memory.
+ART_BYTES = 64 << 20
+PICTURE_SIDE_PX = 8192
+# Of one game's pictures together. A browser holds four bytes for each.
+ART_PIXELS = 100_000_000
+ANIMATIONS = 64
+ANIMATION_FRAMES = 256
+# Of all of one game's animations together, since each frame is a part of /api/game.
+SPRITE_FRAMES = 16_384
 TILED_RECTANGLES = 8_000_000
 NAME_CHARS = 24
 

@@ -1,7 +1,7 @@
 """A game as a server runs it."""
 
-from collections.abc import AsyncIterator
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Mapping
+from dataclasses import dataclass, field
 
 from rezhorde.protocol.game.models import Game
 from rezhorde.server.core.scripting.script import Script
@@ -14,6 +14,8 @@ class Package:
     """It stays on the server: only `game` is ever sent."""
     source: str = ""
     """A built-in game's name, or the path of its file."""
+    art: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+    """The game's pictures and sounds, by their paths on the server."""
 
 
 @dataclass(frozen=True)

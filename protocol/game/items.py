@@ -5,7 +5,20 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.game.sections import Amount, Color, Glyph, Interval, Label, Metres, Seconds, Section, overlay
+from rezhorde.protocol.game.art import FileName, Sprite
+from rezhorde.protocol.game.sections import (
+    Amount,
+    Color,
+    Data,
+    Glyph,
+    Interval,
+    Label,
+    Metres,
+    Seconds,
+    Section,
+    kind_key,
+    overlay,
+)
 
 STARTING_GUN = "gun"
 
@@ -15,6 +28,7 @@ class Projectile(Section):
 
     speed_mps: Annotated[float, Field(ge=1, le=100)]
     radius_m: Annotated[float, Field(ge=0.05, le=2)] = 0.25
+    look: Sprite = Field(default_factory=Sprite)
 
 
 class Blast(Section):
@@ -22,6 +36,8 @@ class Blast(Section):
 
     radius_m: Metres
     damage: Amount
+    effect: Annotated[Label, AfterValidator(kind_key)] | None = None
+    """One of the game's `effects`, played where it goes off."""
 
 
 class Gun(Section):
@@ -44,9 +60,13 @@ class Gun(Section):
     """Each pellet flies, as far as `range_m`, and does not pierce."""
     blast: Blast | None = None
     """Goes off where each pellet ends. It hurts monsters, and props that players can hurt."""
+    sound: FileName | None = None
+    """A sound file, played when it fires."""
+    data: Data = Field(default={})
+    """Anything, for your own script and client."""
 
 
-class PickupLook(Section):
+class PickupLook(Sprite):
     shape: Literal["cross", "bolt", "ankh", "gun", "gem"] = "gem"
     color: Color = "#ffc857"
     glyph: Glyph = "?"
@@ -74,6 +94,10 @@ class Pickup(Section):
     note: Label | None = None
     """What players are told that it does."""
     look: PickupLook = Field(default_factory=PickupLook)
+    sound: FileName | None = None
+    """A sound file, played when it is taken."""
+    data: Data = Field(default={})
+    """Anything, for your own script and client."""
 
     @model_validator(mode="before")
     @classmethod

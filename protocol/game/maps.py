@@ -1,14 +1,24 @@
 """The game file's map."""
 
-import json
 import math
 from typing import Annotated, Literal, Self
 
-import msgpack
-from pydantic import AfterValidator, Field, JsonValue, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.game.sections import Amount, Color, Coordinate, Label, Metres, Section, Sentence, kind_key
+from rezhorde.protocol.game.drawing import Drawing
+from rezhorde.protocol.game.sections import (
+    DERIVED,
+    Amount,
+    Color,
+    Coordinate,
+    Data,
+    Label,
+    Metres,
+    Section,
+    Sentence,
+    kind_key,
+)
 
 
 class Spot(Section):
@@ -40,17 +50,6 @@ class Flooring(Rect):
     """Painted on it, near the top."""
 
 
-def _small_data(data: dict[str, JsonValue]) -> dict[str, JsonValue]:
-    try:
-        json.dumps(data, allow_nan=False)
-        size = len(msgpack.packb(data))
-    except (ValueError, OverflowError):
-        raise ValueError("has a number that is too large, or is not finite") from None
-    if size > limits.PROP_DATA_BYTES:
-        raise ValueError(f"may hold {limits.PROP_DATA_BYTES} bytes, and has {size}")
-    return data
-
-
 class MapProp(Section):
     kind: Annotated[Label, AfterValidator(kind_key)]
     """A key of the game's `props`."""
@@ -64,7 +63,7 @@ class MapProp(Section):
     """For a script to know it by."""
     use: Sentence | None = None
     """A prompt in place of its kind's."""
-    data: Annotated[dict[str, JsonValue], AfterValidator(_small_data)] = Field(default={})
+    data: Data = Field(default={})
     """What `prop.data` starts as. Like the rest of the map, any client can read it."""
 
     @model_validator(mode="after")
@@ -93,6 +92,10 @@ class Map(Section):
     """How browsers draw the floor, the walls and the lights. It changes no rule."""
     floors: list[Flooring] = Field(default=[], max_length=256)
     """What browsers lay over the scenery's floor, in this order. They change no rule."""
+    lights: bool | None = None
+    """Whether browsers darken what no lamp or torch lights. By default they do, except over a Tiled map's tiles."""
+    drawing: Annotated[Drawing | None, DERIVED] = None
+    """A Tiled map's own tiles, which browsers draw in place of the scenery."""
 
     @model_validator(mode="after")
     def _fits(self) -> Self:

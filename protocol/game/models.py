@@ -1,16 +1,29 @@
 """A game file as a whole. The descriptions here and in its parts become the JSON Schema that editors show."""
 
+from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.game.items import STARTING_GUN, Gun, Pickups
+from rezhorde.protocol.game.art import Effect, Sprite
+from rezhorde.protocol.game.items import STARTING_GUN, Gun, Pickup, Pickups
 from rezhorde.protocol.game.maps import Map
 from rezhorde.protocol.game.monsters import CHASE, Kind, Ramp
 from rezhorde.protocol.game.options import Option
 from rezhorde.protocol.game.props import Actions, PropKind
-from rezhorde.protocol.game.sections import Health, Interval, Label, Seconds, Section, Sentence, Share, Speed, kind_key
+from rezhorde.protocol.game.sections import (
+    DERIVED,
+    Health,
+    Interval,
+    Label,
+    Seconds,
+    Section,
+    Sentence,
+    Share,
+    Speed,
+    kind_key,
+)
 from rezhorde.protocol.text import suggest
 
 # No behaviour can have this name.
@@ -92,6 +105,7 @@ class Rules(Section):
 class PlayerStats(Section):
     health: Health = 100.0
     speed_mps: Speed = 6.0
+    look: Sprite = Field(default_factory=Sprite)
 
 
 class Bots(Section):
@@ -127,7 +141,11 @@ class Game(Section):
     """The game's own buttons. A script gives them meaning."""
     options: dict[Label, Option] = Field(default={}, max_length=limits.OPTIONS)
     """What whoever opens a room may choose. A script reads them."""
+    effects: dict[Label, Effect] = Field(default={}, max_length=limits.EFFECTS)
+    """Sights and sounds, for scripts and blasts to play. On the wire one is its position in this table, from 0."""
     map: Map
+    art: Annotated[dict[str, str], DERIVED] = Field(default={})
+    """From the name of each picture and sound to its path on the server, which changes whenever the file does."""
 
     @model_validator(mode="after")
     def _has_a_first_monster(self) -> Self:
@@ -155,12 +173,32 @@ class Game(Section):
             raise ValueError(f"map: with props that block, it covers at most {limits.WALLED_AREA_M2:.0f} square metres")
         return self
 
+    @model_validator(mode="after")
+    def _names_its_effects(self) -> Self:
+        owners: dict[str, Gun | Kind] = {"gun": self.gun}
+        owners |= {f"weapons.{name}": gun for name, gun in self.weapons.items()}
+        owners |= {f"kinds.{name}": kind for name, kind in self.kinds.items()}
+        for key, owner in owners.items():
+            effect = owner.blast.effect if owner.blast else None
+            if effect and effect not in self.effects:
+                raise ValueError(f"{key}.blast.effect: there is no [effects.{effect}]{suggest(effect, self.effects)}")
+        return self
+
     def step_ticks(self) -> int:
         """Rezzers get a scan, and take a step, once in so many ticks."""
         return max(1, int(round(self.rules.step_s * self.tick_hz, 6)))
 
     def guns(self) -> dict[str, Gun]:
         return {STARTING_GUN: self.gun} | self.weapons
+
+    def tables_with_data(self) -> dict[str, Mapping[str, Kind | Gun | Pickup | PropKind | Effect]]:
+        return {
+            "kinds": self.kinds,
+            "weapons": self.guns(),
+            "pickups": self.pickups,
+            "props": self.props,
+            "effects": self.effects,
+        }
 
     def titles(self) -> list[str]:
         return [kind.title or name.replace("_", " ") for name, kind in self.kinds.items()]

@@ -4,10 +4,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
+from rezhorde.protocol.game.art import FileName, Sprite
 from rezhorde.protocol.game.items import Blast, Projectile
 from rezhorde.protocol.game.sections import (
     Amount,
     Color,
+    Data,
     Glyph,
     Health,
     Interval,
@@ -45,7 +47,7 @@ class Guard(Section):
     share: Share = 0.5
 
 
-class Look(Section):
+class Look(Sprite):
     shape: Shape = "blob"
     """The silhouette in the browser HUD."""
     color: Color = "#c0c0c0"
@@ -87,6 +89,10 @@ class Kind(Section):
     guard: Guard | None = None
     projectile: Projectile | None = None
     look: Look = Field(default_factory=Look)
+    sound: FileName | None = None
+    """A sound file, played when one dies."""
+    data: Data = Field(default={})
+    """Anything, for your own script and client."""
 
     @model_validator(mode="before")
     @classmethod

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.game.sections import Amount, Color, Glyph, Label, Metres, Seconds, Section, Sentence
+from rezhorde.protocol.game.art import FileName, Sprite
+from rezhorde.protocol.game.sections import Amount, Color, Data, Glyph, Label, Metres, Seconds, Section, Sentence
 
 Blocks = Literal["all", "players", "monsters", "none"]
 USE_KEY = "e"
@@ -13,7 +14,7 @@ _TAKEN_KEYS = dict.fromkeys("wasd", "moves") | {"r": "reloads", USE_KEY: "uses a
 _SPARE_KEYS = "qfgcvxzt"
 
 
-class PropLook(Section):
+class PropLook(Sprite):
     shape: Literal["crate", "door", "boards", "barrel", "machine", "turret", "rack", "zone"] = "crate"
     """The drawing in the browser HUD."""
     color: Color = "#b08d57"
@@ -44,6 +45,10 @@ class PropKind(Section):
     use: Sentence | None = None
     """The prompt. Without one it cannot be used."""
     look: PropLook = Field(default_factory=PropLook)
+    sound: FileName | None = None
+    """A sound file, played when one opens, shuts or breaks, and to whoever uses it."""
+    data: Data = Field(default={})
+    """Anything, for your own script and client. Each prop has a `data` of its own besides."""
 
     def size(self) -> tuple[float, float]:
         return (self.size_m[0], self.size_m[1]) if isinstance(self.size_m, list) else (self.size_m, self.size_m)

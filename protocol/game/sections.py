@@ -1,9 +1,11 @@
 """What all parts of a game file are made of."""
 
+import json
 import unicodedata
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+import msgpack
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.text import clean_text
@@ -19,6 +21,8 @@ Health = Annotated[float, Field(gt=0, le=1e6)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Speed = Annotated[float, Field(ge=0, le=30)]
 Color = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
+# Marks what the loader works out. Clients get it with the game, but a game file cannot set it.
+DERIVED = Field(json_schema_extra={"readOnly": True})
 
 
 def kind_key(name: str) -> str:
@@ -37,6 +41,20 @@ def _one_character(text: str) -> str:
 
 
 Glyph = Annotated[str, AfterValidator(_one_character)]
+
+
+def _small_data(data: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    try:
+        json.dumps(data, allow_nan=False)
+        size = len(msgpack.packb(data))
+    except (ValueError, OverflowError):
+        raise ValueError("has a number that is too large, or is not finite") from None
+    if size > limits.PROP_DATA_BYTES:
+        raise ValueError(f"may hold {limits.PROP_DATA_BYTES} bytes, and has {size}")
+    return data
+
+
+Data = Annotated[dict[str, JsonValue], AfterValidator(_small_data)]
 
 
 def overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

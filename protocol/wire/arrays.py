@@ -59,6 +59,7 @@ class EventType(IntEnum):
     HEAL = 13
     PROP_HIT = 14
     PROP_BREAK = 15
+    EFFECT = 16
 
 
 class PickupType(IntEnum):
@@ -125,6 +126,7 @@ assert limits.CAP * FRAME.itemsize + limits.BLOW_ROWS * BLOW.itemsize < _PAYLOAD
 _NEWS_BYTES = limits.PROP_NEWS_ROWS * 800
 assert limits.ORDER_ROWS * ORDER.itemsize + limits.REMOVAL_ROWS * IDS.itemsize + _NEWS_BYTES < _PAYLOAD_BYTES
 assert limits.KINDS <= GUN_KIND < GUN_KIND + limits.WEAPONS < NO_KIND
+assert limits.EFFECTS < NO_KIND
 
 
 def unpack(data: bytes, layout: np.dtype[Any]) -> Records:

@@ -19,9 +19,10 @@ Location = tuple[int | str, ...]
 _Keys = dict[Location, list[str]]
 
 _TABLES = ("rules", "player", "gun", "ramp", "map", "words", "bots")
-NAMED_TABLES = ("kinds", "weapons", "pickups", "props", "actions")
+NAMED_TABLES = ("kinds", "weapons", "pickups", "props", "actions", "effects")
 # The tables within each entry, whose keys are easily written in the entry itself.
-_INNER_TABLES = dict.fromkeys(("kinds", "pickups", "props"), ("look",)) | {"weapons": ("blast", "projectile")}
+_LOOKS = dict.fromkeys(("kinds", "pickups", "props", "effects"), ("look",))
+_INNER_TABLES = _LOOKS | {"weapons": ("blast", "projectile")}
 _SIZE = f"should be a number of metres, over 0 and at most {limits.MAP_SIDE_M:,.0f}, or two of them as in [2, 1]"
 _CAUSES = {
     "model_type": "should be a table",

@@ -9,6 +9,9 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from rezhorde.authoring.art.dressing import Dresser
+from rezhorde.authoring.art.files import ArtFiles, beside
+from rezhorde.authoring.art.inheriting import derived_keys, drop_replaced_sprites
 from rezhorde.authoring.explanations import NAMED_TABLES, Location, explain
 from rezhorde.authoring.schema import Node
 from rezhorde.protocol import limits
@@ -41,21 +44,36 @@ class Sources:
     script: Path | None = None
     tables: dict[Path, Node] = field(default_factory=dict)
     """What each game file says itself: first the game's own, then those that it extends."""
+    art: dict[str, bytes] = field(default_factory=dict)
+    """The game's pictures and sounds, by their paths on the server."""
 
 
 def load_game(source: str | Path, sources: Sources | None = None) -> Game:
     """A built-in game by name, or a game file. Its script is not run."""
     path = path_of(source)
     sources = sources or Sources()
-    fields = _read(path, sources, ())
+    files = ArtFiles(path.parent, sources.files)
+    fields = _read(path, sources, files, ())
     try:
-        return Game.model_validate(fields, strict=True, extra="forbid")
+        game = Game.model_validate(fields, strict=True, extra="forbid")
     except ValidationError as error:
         raise GameFileError(path, *explain(error, functools.partial(_whence, path, sources))) from error
+    dresser = Dresser(files, lambda location, name: beside(_writer(path, sources, location), name))
+    game = dresser.dress(game)
+    sources.warnings += dresser.warnings.lines()
+    if dresser.mistakes:
+        raise GameFileError(path, *dresser.mistakes.lines())
+    sources.art = {file.path: file.content for file in files.loaded.values()}
+    return game
+
+
+def _writer(path: Path, sources: Sources, location: Location) -> Path:
+    """The file that a key's value comes from."""
+    return next((file for file, fields in sources.tables.items() if _has(fields, location)), path)
 
 
 def _whence(path: Path, sources: Sources, location: Location) -> str:
-    writer = next((file for file, fields in sources.tables.items() if _has(fields, location)), path)
+    writer = _writer(path, sources, location)
     return "" if writer == path or writer.parent == _BUILT_IN else f" (in {writer})"
 
 
@@ -127,7 +145,7 @@ def _text(path: Path, sources: Sources) -> str:
 def _beside(path: Path, key: str, name: object) -> Path:
     if not isinstance(name, str):
         raise GameFileError(path, f"{key}: should be a file name in quotes")
-    return path.parent / name.strip().replace("\\", "/")
+    return beside(path, name)
 
 
 def _parse(path: Path, text: str) -> Node:
@@ -154,12 +172,16 @@ def _require_modest(path: Path, value: object, depth: int) -> None:
             _require_modest(path, inner, depth + 1)
 
 
-def _read(path: Path, sources: Sources, children: tuple[Path, ...]) -> Node:
+def _read(path: Path, sources: Sources, files: ArtFiles, children: tuple[Path, ...]) -> Node:
     fields = sources.tables[path] = _parse(path, _text(path, sources))
+    if derived := derived_keys(fields):
+        raise GameFileError(
+            path, *(f"{key}: is worked out from the game's files, and cannot be set" for key in derived)
+        )
     for table in NAMED_TABLES:
         if isinstance(fields.get(table), dict):
             fields[table] = _respell(path, table, fields[table])
-    base = _parent(path, fields.pop("extends"), sources, children) if "extends" in fields else {}
+    base = _parent(path, fields.pop("extends"), sources, files, children) if "extends" in fields else {}
     if isinstance(fields.get("map"), dict):
         fields["map"] = _with_tiled(path, fields["map"], sources)
     if "script" in fields:
@@ -173,13 +195,14 @@ def _read(path: Path, sources: Sources, children: tuple[Path, ...]) -> Node:
     # A map of another size has no use for the old one's walls, pads and props.
     if isinstance(fields.get("map"), dict) and {"width_m", "height_m"} <= fields["map"].keys():
         base.pop("map", None)
+    drop_replaced_sprites(base, fields)
     return overlay(base | {"name": path.stem}, fields)
 
 
-def _parent(path: Path, name: object, sources: Sources, children: tuple[Path, ...]) -> Node:
+def _parent(path: Path, name: object, sources: Sources, files: ArtFiles, children: tuple[Path, ...]) -> Node:
     word, own = str(name).strip().lower(), _beside(path, "extends", name)
     if _means_built_in(word, own):
-        built_in = _read(built_in_path(word), sources, children)
+        built_in = _read(built_in_path(word), sources, files, children)
         # How often behaviours are called is for each game to choose.
         return overlay(built_in, {"rules": {"step_s": 0.0}}) | {"words": {}}
     parent = path_of(own)
@@ -190,7 +213,7 @@ def _parent(path: Path, name: object, sources: Sources, children: tuple[Path, ..
     line = (*children, path.resolve())
     if parent.resolve() in line or len(line) > _MOST_PARENTS:
         raise GameFileError(path, f"extends: {name!r} leads back to this file, or through over {_MOST_PARENTS} others")
-    return _read(parent, sources, line)
+    return _read(parent, sources, files, line)
 
 
 def _respell(path: Path, table: str, entries: Node) -> Node:

@@ -27,7 +27,7 @@ def load_without_script(source: str | Path, cap: int | None, sources: Sources) -
         raise GameFileError(source, *faults)
     # Links are not followed, so that a game is still the same after a link to its folder is turned to a new version.
     home = built_in_name(source) or os.path.abspath(path_of(source))
-    return Package(game.model_copy(update={"cap": cap}) if cap else game, source=home)
+    return Package(game.model_copy(update={"cap": cap}) if cap else game, source=home, art=sources.art)
 
 
 def load_script(sources: Sources) -> Script | None:

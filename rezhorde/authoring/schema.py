@@ -1,6 +1,7 @@
 """The JSON Schema of a game file."""
 
 import functools
+import json
 from typing import Any
 
 from rezhorde.protocol.game.models import Game
@@ -26,9 +27,13 @@ def file_schema() -> Node:
     schema = Game.model_json_schema()
     for name, table in [("Game", schema), *schema["$defs"].items()]:
         if "properties" in table:
+            table["properties"] = {key: field for key, field in table["properties"].items() if "readOnly" not in field}
             table["additionalProperties"] = False
         if name not in ("Spot", "Rect", "Wall", "Trap", "Flooring", "MapProp"):
             table.pop("required", None)
+    # What only derived keys led to.
+    while unused := [name for name in schema["$defs"] if f'"#/$defs/{name}"' not in json.dumps(schema)]:
+        del schema["$defs"][unused[0]]
     schema["properties"] |= _FILE_KEYS
     schema["$defs"]["Map"]["properties"] |= _TILED_KEYS
     schema["$defs"]["MapProp"]["dependentRequired"] = {"w": ["h"], "h": ["w"]}

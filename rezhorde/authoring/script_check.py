@@ -27,6 +27,7 @@ def _faults(path: Path, script: Script, game: Game) -> Iterator[tuple[int, str]]
         "equip": (1, "weapon", game.guns()),
         "place": (0, "kind of prop", game.props),
         "fire": (0, "weapon", game.guns()),
+        "effect": (0, "effect", game.effects),
         "after": (1, "timer", script.timers),
         "every": (1, "timer", script.timers),
         "cancel": (0, "timer", script.timers),

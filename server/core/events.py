@@ -106,6 +106,14 @@ class BlastWentOff(NamedTuple):
     """As for a projectile, unless a monster has burst."""
 
 
+class EffectPlayed(NamedTuple):
+    effect: int
+    """Its position in the game's `effects`."""
+    at: complex
+    radius_m: float = 0.0
+    """Of the blast whose effect it is."""
+
+
 class StunBurst(NamedTuple):
     player: int
     at: complex
@@ -237,6 +245,7 @@ Visible = (
     | PlayerRevived
     | Healed
     | BlastWentOff
+    | EffectPlayed
     | StunBurst
     | PickupTaken
     | PropHit

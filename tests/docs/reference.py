@@ -7,6 +7,7 @@ import msgpack
 
 from rezhorde.authoring.schema import file_schema
 from rezhorde.protocol import limits
+from rezhorde.protocol.game.art import Sprite
 from rezhorde.protocol.wire import messages, post
 from rezhorde.protocol.wire.arrays import VIEW_LAYOUTS
 from rezhorde.protocol.wire.codec import json_fields
@@ -98,7 +99,8 @@ def keys(names):
     for name, _, prefix in (word.partition(":") for word in names.split()):
         for key, field in (schema if name == "Game" else schema["$defs"][name])["properties"].items():
             kind = type_of(field).removesuffix(" or null")
-            if "$ref" in field and "description" not in field:
+            inherited = name != "Sprite" and name.endswith("Look") and key in Sprite.model_fields
+            if inherited or ("$ref" in field and "description" not in field):
                 continue
             low, high = field.get("minimum", field.get("exclusiveMinimum")), field.get("maximum")
             span = (

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { Gun } from "../src/lib/generated";
+import type { Gun, Projectile } from "../src/lib/generated";
 import { IDLE } from "../src/lib/intent";
 import { stray, Trigger } from "../src/lib/trigger";
 import { PROP_GAME, propsWith, viewOf } from "./samples";
@@ -26,5 +26,5 @@ test("a predicted shot ends at a closed door, but not at an opened one or a rail
 });
 
 test("a projectile is predicted no tracer", () => {
-  assert.equal(shotEndX(5, 10, [], { speed_mps: 10, radius_m: 0.25 }), 5);
+  assert.equal(shotEndX(5, 10, [], { speed_mps: 10, radius_m: 0.25 } as Projectile), 5);
 });

@@ -87,7 +87,7 @@ class Damage:
             return
         # Short of the end, or a wall that the shot met would hide everything from it.
         source = shot._replace(cause="blast", at=at - heading * SKIN_M)
-        world.emit(events.BlastWentOff(source.at, blast.radius_m, world.gun_kinds[weapon]))
+        self._show_blast(blast, source.at, world.gun_kinds[weapon])
         rows = self.exposed(indexes_of(monsters.hostile()), source.at, blast.radius_m)
         self._burst(rows, blast.radius_m, blast.damage * strength, source, Trait.PLAYERS_HURT)
         self._set_off_blasts()
@@ -226,13 +226,19 @@ class Damage:
         survivors = indexes_of(monsters.present())
         while self._blasts:
             blast, source = self._blasts.popleft()
-            world.emit(events.BlastWentOff(source.at, blast.radius_m))
+            self._show_blast(blast, source.at)
             # Dropping the dead as they fall keeps a chain through a pile from costing its square.
             survivors = survivors[monsters.alive[survivors]]
             rows = self.exposed(survivors, source.at, blast.radius_m)
             self._burst(rows, blast.radius_m, blast.damage, source, Trait.MONSTERS_HURT)
             for player in world.runners_in_sight(source.at, blast.radius_m):
                 self.hurt_player(player, blast.damage, source)
+
+    def _show_blast(self, blast: Blast, at: complex, weapon: int = NO_KIND) -> None:
+        world = self._world
+        world.emit(events.BlastWentOff(at, blast.radius_m, weapon))
+        if blast.effect:
+            world.emit(events.EffectPlayed(list(world.game.effects).index(blast.effect), at, blast.radius_m))
 
     def _burst(self, rows: Ints, radius_m: float, damage: float, source: Source, prop_trait: int) -> None:
         """Hit these monsters in id order, and then the props with the trait that the burst reaches."""

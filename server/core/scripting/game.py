@@ -1,5 +1,6 @@
 """The `game` that every handler is given: all that a script can read and do."""
 
+import copy
 import random
 from collections.abc import Sequence
 from typing import Any
@@ -96,6 +97,12 @@ class GameHandle:
         if not isinstance(name, str) or name not in named:
             raise ValueError(f"name: the map has no prop called {name!r}{suggest(str(name), named)}")
         return PropHandle(self._handles, named[name])
+
+    def data(self, table: str, name: str) -> dict[str, Any]:
+        """A copy of the `data` that the game file gives to a kind, a weapon, a pickup, a prop or an effect."""
+        tables = self._world.game.tables_with_data()
+        entries = tables[known("table", table, tables)]
+        return copy.deepcopy(entries[known("name", name, entries)].data)
 
     def spawn(
         self, kind: str, x: float | None = None, y: float | None = None, *, hp: float | None = None
@@ -206,6 +213,11 @@ class GameHandle:
         """End every run and clear the map, once the `end` handlers have had their say. `text` heads the result."""
         if self._memory.playing and self._memory.verdict is None:
             self._memory.verdict = Verdict(bool(won), None if text is None else shown_text(text))
+
+    def effect(self, name: str, x: float, y: float) -> None:
+        """Play one of the game's effects, for those who can see the place."""
+        names = list(self._world.game.effects)
+        self._world.emit(events.EffectPlayed(names.index(known("effect", name, names)), self._on_the_map(x, y)))
 
     def banner(self, text: str, seconds: float = 3, *, to: PlayerHandle | None = None) -> None:
         self._board.show_banner(shown_text(text), number("seconds", seconds, 0, _LONGEST_S), _audience(to))

@@ -56,6 +56,7 @@ _ROWS: dict[type, Callable[[Any], tuple[float, ...]]] = {
     events.PlayerRevived: lambda e: _row(EventType.REVIVE, e.at, player=e.player),
     events.Healed: lambda e: _row(EventType.HEAL, e.at, amount=e.amount, player=e.player, monster=e.monster),
     events.BlastWentOff: lambda e: _row(EventType.BLAST, e.at, amount=e.radius_m, kind=e.weapon),
+    events.EffectPlayed: lambda e: _row(EventType.EFFECT, e.at, amount=e.radius_m, kind=e.effect),
     events.StunBurst: lambda e: _row(EventType.STUN, e.at, amount=e.radius_m, player=e.player),
     events.PickupTaken: lambda e: _row(EventType.PICKUP, e.at, player=e.player, kind=e.type),
     events.PropHit: _prop_hit,

@@ -1,6 +1,7 @@
 /** Small questions about a game and its map. */
 import type {
   Action,
+  Effect,
   GameInfo as Game,
   Gun,
   Kind,
@@ -23,6 +24,17 @@ export function kindOf(game: Game, number: number): Kind | undefined {
 
 export function pickupOf(game: Game, number: number): Pickup | undefined {
   return Object.values(game.pickups)[number];
+}
+
+/** The effect of an effect event. */
+export function effectOf(game: Game, number: number): Effect | undefined {
+  return Object.values(game.effects ?? {})[number];
+}
+
+/** Where the server at `url` has a picture or a sound that the game names. */
+export function artUrl(url: string, game: Game, name: string): string | undefined {
+  const path = game.art?.[name];
+  return typeof path === "string" ? url.replace(/\/+$/, "") + path : undefined;
 }
 
 /** The weapon of a shot event. */

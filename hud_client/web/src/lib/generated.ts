@@ -60,6 +60,7 @@ export const EventType = {
   heal: 13,
   propHit: 14,
   propBreak: 15,
+  effect: 16,
 } as const;
 
 export const PickupType = {
@@ -125,6 +126,8 @@ export interface Answer {
 export interface Blast {
   radius_m: number;
   damage: number;
+  /** One of the game's `effects`, played where it goes off. */
+  effect: string | null;
 }
 
 export interface Board {
@@ -185,12 +188,39 @@ export interface Counter {
   of: number | null;
 }
 
+export interface Cut {
+  x: number;
+  y: number;
+  w: number;
+  h: number;
+  /** Where it lies in the whole frame, if its empty edges were trimmed. */
+  left: number;
+  top: number;
+  /** How long it is shown. */
+  seconds: number;
+}
+
+export interface Drawing {
+  /** The map's own pixels. */
+  pixels_per_m: number;
+  /** The names in the game's `art` of the pictures that it is drawn from. */
+  images: string[];
+}
+
 export interface Dropped {
   t: "dropped";
   /** `malformed`, `oversized` or `throttled`. */
   reason: string;
   /** The cause, in words for a programmer. */
   detail: string;
+}
+
+export interface Effect {
+  look: Sprite;
+  /** A sound file, relative to this file; empty for none. */
+  sound: string | null;
+  /** Anything, for your own script and client. */
+  data: Record<string, unknown>;
 }
 
 export interface Enter {
@@ -237,7 +267,11 @@ export interface GameInfo {
   actions: Record<string, Action>;
   /** What whoever opens a room may choose. A script reads them. */
   options: Record<string, Option>;
+  /** Sights and sounds, for scripts and blasts to play. On the wire one is its position in this table, from 0. */
+  effects: Record<string, Effect>;
   map: Map;
+  /** From the name of each picture and sound to its path on the server, which changes whenever the file does. */
+  art: Record<string, string>;
   protocol: number;
   epoch: number;
   kind_names: string[];
@@ -281,6 +315,10 @@ export interface Gun {
   projectile: Projectile | null;
   /** Goes off where each pellet ends. It hurts monsters, and props that players can hurt. */
   blast: Blast | null;
+  /** A sound file, played when it fires. */
+  sound: string | null;
+  /** Anything, for your own script and client. */
+  data: Record<string, unknown>;
 }
 
 export interface HudTopics {
@@ -346,6 +384,10 @@ export interface Kind {
   guard: Guard | null;
   projectile: Projectile | null;
   look: Look;
+  /** A sound file, played when one dies. */
+  sound: string | null;
+  /** Anything, for your own script and client. */
+  data: Record<string, unknown>;
 }
 
 export interface Kit {
@@ -376,6 +418,28 @@ export interface ListedRoom {
 }
 
 export interface Look {
+  /** A picture, or Aseprite's JSON export, relative to this file; empty for none. */
+  image: string | null;
+  /** `[width, height]` in pixels, which cuts the picture into a grid. Frames count from 0, row by row. */
+  frame: number[] | null;
+  /** The frames of each, as in `{ walk = [0, 1, 2, 3] }`. Without any, and without tags, all frames are `idle`. */
+  animations: Record<string, number[]>;
+  /** For an Aseprite tag that has another name than its animation, as in `{ strike = "Attack" }`. */
+  tags: Record<string, string>;
+  /** Frames a second; by default 8, or Aseprite's own durations. */
+  fps: number | null;
+  /** How wide a frame is drawn; by default, to suit the thing's size. */
+  width_m: number | null;
+  /** The point of a frame that lies on the thing's centre, as shares of its width and height. */
+  anchor: number[];
+  /** How it faces its way. By default, monsters and players `mirror`, projectiles `rotate`, and the rest `never`. */
+  turns: "mirror" | "rotate" | "never" | null;
+  /** The way that it is drawn facing. */
+  faces: "right" | "left" | "up" | "down";
+  /** Whether it is blended when it is enlarged. Pixel art is not. */
+  smooth: boolean;
+  /** The frames of `image`, which by then names the picture itself. */
+  sheet: Sheet | null;
   /** The silhouette in the browser HUD. */
   shape: "shambler" | "bones" | "wrapped" | "claw" | "ghost" | "slab" | "bat" | "spider" | "blob" | "star";
   /** Written as `#rrggbb`. */
@@ -405,6 +469,10 @@ export interface Map {
   scenery: "garage" | "yard";
   /** What browsers lay over the scenery's floor, in this order. They change no rule. */
   floors: Flooring[];
+  /** Whether browsers darken what no lamp or torch lights. By default they do, except over a Tiled map's tiles. */
+  lights: boolean | null;
+  /** A Tiled map's own tiles, which browsers draw in place of the scenery. */
+  drawing: Drawing | null;
 }
 
 export interface MapProp {
@@ -529,9 +597,35 @@ export interface Pickup {
   /** What players are told that it does. */
   note: string | null;
   look: PickupLook;
+  /** A sound file, played when it is taken. */
+  sound: string | null;
+  /** Anything, for your own script and client. */
+  data: Record<string, unknown>;
 }
 
 export interface PickupLook {
+  /** A picture, or Aseprite's JSON export, relative to this file; empty for none. */
+  image: string | null;
+  /** `[width, height]` in pixels, which cuts the picture into a grid. Frames count from 0, row by row. */
+  frame: number[] | null;
+  /** The frames of each, as in `{ walk = [0, 1, 2, 3] }`. Without any, and without tags, all frames are `idle`. */
+  animations: Record<string, number[]>;
+  /** For an Aseprite tag that has another name than its animation, as in `{ strike = "Attack" }`. */
+  tags: Record<string, string>;
+  /** Frames a second; by default 8, or Aseprite's own durations. */
+  fps: number | null;
+  /** How wide a frame is drawn; by default, to suit the thing's size. */
+  width_m: number | null;
+  /** The point of a frame that lies on the thing's centre, as shares of its width and height. */
+  anchor: number[];
+  /** How it faces its way. By default, monsters and players `mirror`, projectiles `rotate`, and the rest `never`. */
+  turns: "mirror" | "rotate" | "never" | null;
+  /** The way that it is drawn facing. */
+  faces: "right" | "left" | "up" | "down";
+  /** Whether it is blended when it is enlarged. Pixel art is not. */
+  smooth: boolean;
+  /** The frames of `image`, which by then names the picture itself. */
+  sheet: Sheet | null;
   shape: "cross" | "bolt" | "ankh" | "gun" | "gem";
   color: string;
   glyph: string;
@@ -555,6 +649,7 @@ export interface Ticket {
 export interface PlayerStats {
   health: number;
   speed_mps: number;
+  look: Sprite;
 }
 
 export interface Post {
@@ -581,6 +676,7 @@ export interface Post {
 export interface Projectile {
   speed_mps: number;
   radius_m: number;
+  look: Sprite;
 }
 
 export interface PropKind {
@@ -599,9 +695,35 @@ export interface PropKind {
   /** The prompt. Without one it cannot be used. */
   use: string | null;
   look: PropLook;
+  /** A sound file, played when one opens, shuts or breaks, and to whoever uses it. */
+  sound: string | null;
+  /** Anything, for your own script and client. Each prop has a `data` of its own besides. */
+  data: Record<string, unknown>;
 }
 
 export interface PropLook {
+  /** A picture, or Aseprite's JSON export, relative to this file; empty for none. */
+  image: string | null;
+  /** `[width, height]` in pixels, which cuts the picture into a grid. Frames count from 0, row by row. */
+  frame: number[] | null;
+  /** The frames of each, as in `{ walk = [0, 1, 2, 3] }`. Without any, and without tags, all frames are `idle`. */
+  animations: Record<string, number[]>;
+  /** For an Aseprite tag that has another name than its animation, as in `{ strike = "Attack" }`. */
+  tags: Record<string, string>;
+  /** Frames a second; by default 8, or Aseprite's own durations. */
+  fps: number | null;
+  /** How wide a frame is drawn; by default, to suit the thing's size. */
+  width_m: number | null;
+  /** The point of a frame that lies on the thing's centre, as shares of its width and height. */
+  anchor: number[];
+  /** How it faces its way. By default, monsters and players `mirror`, projectiles `rotate`, and the rest `never`. */
+  turns: "mirror" | "rotate" | "never" | null;
+  /** The way that it is drawn facing. */
+  faces: "right" | "left" | "up" | "down";
+  /** Whether it is blended when it is enlarged. Pixel art is not. */
+  smooth: boolean;
+  /** The frames of `image`, which by then names the picture itself. */
+  sheet: Sheet | null;
   /** The drawing in the browser HUD. */
   shape: "crate" | "door" | "boards" | "barrel" | "machine" | "turret" | "rack" | "zone";
   /** Written as `#rrggbb`. */
@@ -782,6 +904,14 @@ export interface Sent {
   data: unknown;
 }
 
+export interface Sheet {
+  /** Of a whole frame, in pixels. */
+  width: number;
+  height: number;
+  /** `idle` is always there. */
+  animations: Record<string, Cut[]>;
+}
+
 export interface ShutOut {
   t: "shut_out";
   /** `kicked`, `flooding`, `room_closed`, `full` after a silence, `replaced` by a newer join, or `unknown`. */
@@ -802,6 +932,31 @@ export interface Slowed {
 export interface Spot {
   x: number;
   y: number;
+}
+
+export interface Sprite {
+  /** A picture, or Aseprite's JSON export, relative to this file; empty for none. */
+  image: string | null;
+  /** `[width, height]` in pixels, which cuts the picture into a grid. Frames count from 0, row by row. */
+  frame: number[] | null;
+  /** The frames of each, as in `{ walk = [0, 1, 2, 3] }`. Without any, and without tags, all frames are `idle`. */
+  animations: Record<string, number[]>;
+  /** For an Aseprite tag that has another name than its animation, as in `{ strike = "Attack" }`. */
+  tags: Record<string, string>;
+  /** Frames a second; by default 8, or Aseprite's own durations. */
+  fps: number | null;
+  /** How wide a frame is drawn; by default, to suit the thing's size. */
+  width_m: number | null;
+  /** The point of a frame that lies on the thing's centre, as shares of its width and height. */
+  anchor: number[];
+  /** How it faces its way. By default, monsters and players `mirror`, projectiles `rotate`, and the rest `never`. */
+  turns: "mirror" | "rotate" | "never" | null;
+  /** The way that it is drawn facing. */
+  faces: "right" | "left" | "up" | "down";
+  /** Whether it is blended when it is enlarged. Pixel art is not. */
+  smooth: boolean;
+  /** The frames of `image`, which by then names the picture itself. */
+  sheet: Sheet | null;
 }
 
 export interface Summary {

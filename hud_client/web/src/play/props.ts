@@ -12,7 +12,7 @@ const SPILL_M = 3;
 const MOST_SHARDS = 24;
 const LOW_HEALTH_SHARE = 0.3;
 // A game may have lost the kind of a prop that still stands.
-const PLAIN_LOOK: PropLook = { shape: "crate", color: "#b08d57", glyph: "=", lit: true, sign: false, landmark: false };
+const PLAIN_LOOK = { shape: "crate", color: "#b08d57", lit: true, sign: false, landmark: false } as PropLook;
 
 export function lookOf(game: Game, prop: PropState): PropLook {
   return game.props[prop.kind]?.look ?? PLAIN_LOOK;

@@ -1,0 +1,1 @@
+"""Reads the pictures and sounds that a game names."""
