@@ -49,7 +49,7 @@ async def five_minutes_of_four(name: str, folder: Path) -> None:
         login = cluster.add_bot()
         cluster.main.core.apply(commands.admit_player, Identity(login, login))
     recordings = Recordings(folder, 10**9)
-    recorder = Recorder(recordings, cluster.main.core.report)
+    recorder = Recorder(recordings, cluster.main.core.report, {})
     while cluster.now_s < 300:
         cluster.step()
         for event in cluster.main.events:

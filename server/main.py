@@ -16,6 +16,7 @@ from rezhorde.server.storage.sqlite import SqliteStore
 from rezhorde.server.web import (
     accounts,
     admin,
+    art,
     guests,
     joining,
     load_tests,
@@ -44,7 +45,7 @@ async def serve(settings: Settings, stop: asyncio.Event, saves: Saves | None = N
     app[guests.UNDER_WAY] = Counter()
     app[relay.SOCKETS] = set()
     app[replays.READER] = ReplayReader()
-    for module in (public, joining, accounts, admin, load_tests, relay, replays, rooms):
+    for module in (public, art, joining, accounts, admin, load_tests, relay, replays, rooms):
         app.add_routes(module.routes)
     app.on_shutdown.append(relay.close_all)
     runner = web.AppRunner(

@@ -1,6 +1,7 @@
 """Records one room for as long as a person is in a run. A run of under a second leaves nothing on the disk."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from rezhorde.protocol import limits
@@ -34,10 +35,13 @@ class _Recording:
 
 
 class Recorder:
-    def __init__(self, recordings: Recordings, report: Report, room: str | None = None) -> None:
+    def __init__(
+        self, recordings: Recordings, report: Report, art: Mapping[str, bytes], room: str | None = None
+    ) -> None:
         self._recordings = recordings
         self._room = room
         self._report = report
+        self._art = art
         self._open: list[_Recording] = []
         self._showing: dict[str, set[int]] = {}
         """Recordings that have ended, each with the runs in it that have not."""
@@ -57,13 +61,14 @@ class Recorder:
             elif recorded_s is not None:
                 self._showing[name] = self._people()
 
-    def turn_to(self, report: Report) -> None:
+    def turn_to(self, report: Report, art: Mapping[str, bytes]) -> None:
         """The fight goes on in another core. A part holds scenes of one game only, so each open part ends here."""
         self._end_parts()
         for recording in self._open:
             # What is left belongs to a run too young to be written.
             recording.scenes.clear()
         self._report = report
+        self._art = art
         self._props = {}
         self._props_seen = 0
         self._runs_changed = True
@@ -201,6 +206,7 @@ class Recorder:
             recording.falls = [fall for fall in recording.falls if fall.time_s >= since_s]
         elif recording.scenes:
             changes, ends = recording.listed.take()
-            part = Part(self._room or "", self._report.game, recording.scenes, recording.falls, changes, ends)
+            game = self._report.game
+            part = Part(self._room or "", game, self._art, recording.scenes, recording.falls, changes, ends)
             self._recordings.write(recording.name, part)
             recording.scenes, recording.falls = [], []

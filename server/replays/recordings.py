@@ -7,7 +7,7 @@ import os
 import secrets
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Malformed
 from rezhorde.protocol.game.models import Game
 from rezhorde.server.replays import file
+from rezhorde.server.replays.kept_art import KeptArt
 from rezhorde.server.replays.scenes import Scene, pack_scenes
 
 log = logging.getLogger("rezhorde.server")
@@ -32,6 +33,7 @@ class Part(NamedTuple):
 
     room: str
     game: Game
+    art: Mapping[str, bytes]
     scenes: list[Scene]
     falls: list[file.Fall]
     changes: list[file.Change]
@@ -54,6 +56,7 @@ class Recordings:
             {path.stem: path.stat().st_size for path in self._folder.glob(f"*{_SUFFIX}")}
         )
         """Names sort by age."""
+        self.art = KeptArt(self._folder, self.sizes)
         self.withheld: set[str] = set()
         """Those that show a run which is still going on."""
         self._unwritten: dict[str, dict[int, file.Entry]] = {}
@@ -63,6 +66,11 @@ class Recordings:
         self._thread = ThreadPoolExecutor(1, "replays")
         self._waiting: set[asyncio.Future[int]] = set()
         self._failing = False
+        self._warned_of_art = False
+
+    @property
+    def total_bytes(self) -> int:
+        return self.sizes.total() + self.art.total_bytes
 
     def path(self, name: str) -> Path:
         return self._folder / f"{name}{_SUFFIX}"
@@ -113,12 +121,12 @@ class Recordings:
         for name in [name for name, size in self.sizes.items() if not size]:
             if name not in self.withheld and not self._waiting:
                 await self._delete(name)
-        if not self.most_bytes or self.sizes.total() <= self.most_bytes:
+        if not self.most_bytes or self.total_bytes <= self.most_bytes:
             return
         spared = await best()
         doomed = [*sorted(self.sizes.keys() - spared), *reversed(spared)]
         for name in doomed:
-            if self.sizes.total() <= self.most_bytes * (1 if name in spared else _SLACK):
+            if self.total_bytes <= self.most_bytes * (1 if name in spared else _SLACK):
                 break
             if name not in self.withheld:
                 await self._delete(name)
@@ -126,8 +134,12 @@ class Recordings:
     async def _delete(self, name: str) -> None:
         del self.sizes[name]
         self._unwritten.pop(name, None)
+        await asyncio.get_running_loop().run_in_executor(self._thread, self._remove, name)
+
+    def _remove(self, name: str) -> None:
         with contextlib.suppress(OSError):
-            await asyncio.to_thread(self.path(name).unlink)
+            self.path(name).unlink()
+        self.art.release(name)
 
     def _append(self, name: str, part: Part) -> int:
         unwritten = self._unwritten.get(name, {})
@@ -141,12 +153,21 @@ class Recordings:
             changes=part.changes,
             ends=part.ends,
         )
+        self._keep_art(name, part)
         data = self._game_before(name, part, label) + file.record_bytes(label, pack_scenes(part.scenes))
         file.append(self.path(name), data)
         self._games[name] = part.game
         for entry in entries:
             del unwritten[entry.run]
         return len(data)
+
+    def _keep_art(self, name: str, part: Part) -> None:
+        """Art that would push every recording out is not kept."""
+        if sum(map(len, part.art.values())) <= self.most_bytes / 2:
+            self.art.keep(name, part.art)
+        elif not self._warned_of_art:
+            self._warned_of_art = True
+            log.warning("%s has art of over half of --replay-mb, so its recordings do not keep it", part.game.name)
 
     def _game_before(self, name: str, part: Part, parts_label: file.Label) -> bytes:
         """The record of a part's game, unless the file has it."""

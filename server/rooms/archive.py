@@ -15,6 +15,7 @@ from rezhorde.server.core import commands, events
 from rezhorde.server.core.denials import Denied
 from rezhorde.server.core.identity import Identity
 from rezhorde.server.core.room_core import RoomCore
+from rezhorde.server.package import Package
 from rezhorde.server.replays.recorder import Recorder
 from rezhorde.server.replays.recordings import Recordings
 from rezhorde.server.storage.profiles import ProfileStore
@@ -41,19 +42,19 @@ class Archive:
         """By login: the recording and number of a finished run, until a tick finds it on the disk."""
         self.snapshot_wanted = asyncio.Event()
 
-    def follow(self, core: RoomCore, source: str, lasting: bool) -> None:
+    def follow(self, core: RoomCore, package: Package, lasting: bool) -> None:
         """Turn to the room's new core. A game that is not `lasting` is neither recorded nor ever resumed."""
         self._core = core
-        self._source = source
+        self._source = package.source
         self._can_be_saved = True
         self._game_name = core.report.game.name if lasting else ""
         # Only a reload brings a core whose runs have begun.
         if self._recorder and core.report.active:
-            self._recorder.turn_to(core.report)
+            self._recorder.turn_to(core.report, package.art)
         else:
             self.stop_recording()
             if lasting and self._recordings.most_bytes:
-                self._recorder = Recorder(self._recordings, core.report, self._room)
+                self._recorder = Recorder(self._recordings, core.report, package.art, self._room)
         self.snapshot_wanted.set()
 
     def resume(self) -> bool:

@@ -212,7 +212,7 @@ class Room:
         if snapshot:
             self.core.apply(commands.restore, snapshot)
             self.core.apply(commands.resume)
-        self._archive.follow(self.core, package.source, lasting=self.tenant is None)
+        self._archive.follow(self.core, package, lasting=self.tenant is None)
 
     def _empty(self) -> None:
         self.apply(commands.empty_room)

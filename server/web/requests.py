@@ -128,7 +128,8 @@ async def middleware(request: web.Request, handler: Handler) -> web.StreamRespon
     except web.HTTPClientError as error:
         response = web.json_response({"error": error.reason.lower()}, status=error.status)
     if not response.prepared:
-        response.headers.update({"X-Content-Type-Options": "nosniff", "Cache-Control": "no-cache", "Vary": "Origin"})
+        response.headers.update({"X-Content-Type-Options": "nosniff", "Vary": "Origin"})
+        response.headers.setdefault("Cache-Control", "no-cache")
         if allowed and "Origin" in request.headers:
             response.headers["Access-Control-Allow-Origin"] = request.headers["Origin"]
     return response

@@ -88,7 +88,7 @@ async def test_props_are_recorded_afresh_in_a_new_core(tmp_path):
     reloaded = Sandbox(write_package(tmp_path, GAME))
     reloaded.player("Ann", 100, 100), reloaded.advance(2)
     reloaded.props[0].solid = False
-    box.recorder.turn_to(reloaded._core.report)
+    box.recorder.turn_to(reloaded._core.report, {})
     box.recorder.close()
     await box.recordings.settle()
     path = box.recordings.path(*box.recordings.sizes)

@@ -31,7 +31,7 @@ class Filmed(Sandbox):
         self.recorder = None
         super().__init__(write_package(folder, game))
         self.recordings = Recordings(folder, 10**6)
-        self.recorder = Recorder(self.recordings, self._core.report)
+        self.recorder = Recorder(self.recordings, self._core.report, {})
 
     def _take_events(self):
         for event in self._core.take_events() if self.recorder else ():
