@@ -4,6 +4,7 @@ import type { Game, Rect } from "../lib";
 import { box } from "../pen";
 import { discard, type Stamp, stampOf } from "../stamp";
 import { drawStillFixtures } from "./fixtures";
+import type { Gallery } from "./gallery";
 import { drawPlace } from "./scenery";
 
 const TILE_PX = 256;
@@ -12,12 +13,31 @@ const MOST_TILES = 120;
 const SPILL_M = 0.2;
 const DUSK = "#8b90a6";
 
+export interface Sight {
+  game: Game;
+  /** It begins on a whole pixel. */
+  seen: Rect;
+  scale: number;
+  /** A lean scene has no lights, and its pads and traps are part of the ground. */
+  lean: boolean;
+  timeS: number;
+}
+
 export class Ground {
   private tiles = new Map<string, Stamp>();
   private drawnFor: [Game | null, number, boolean] = [null, 0, false];
 
-  /** `seen` begins on a whole pixel. A `lean` scene has no lights, and its pads and traps are part of the ground. */
-  draw(pen: Pen, game: Game, seen: Rect, scale: number, lean: boolean): void {
+  constructor(private gallery: Gallery) {}
+
+  /** Whether the map's own tiles are drawn in place of the scenery. */
+  showsTiles(game: Game): boolean {
+    return game.map.drawing?.images.every((name) => this.gallery.picture(name)) ?? false;
+  }
+
+  /** The layers that hide the players. */
+  drawAbove(_pen: Pen, _sight: Sight): void {}
+
+  draw(pen: Pen, { game, seen, scale, lean }: Sight): void {
     const wanted: typeof this.drawnFor = [game, scale, lean];
     if (wanted.some((part, index) => part !== this.drawnFor[index])) this.forget(this.tiles.size);
     this.drawnFor = wanted;

@@ -24,6 +24,7 @@ import { LOCK_COLOR } from "./crowd";
 import type { Effects } from "./effects";
 import { mateColor, playerFigure, pointer, posed } from "./figures";
 import { drawPads, drawTraps } from "./fixtures";
+import type { Gallery } from "./gallery";
 import { Ground } from "./ground";
 import { drawPickup, drawProjectile } from "./items";
 import { Light } from "./light";
@@ -57,7 +58,7 @@ export interface Picture {
 
 export class Scene {
   private pen: Pen;
-  private ground = new Ground();
+  private ground: Ground;
   private monsters = new Monsters();
   private light = new Light();
   private pace = new Pace();
@@ -66,8 +67,10 @@ export class Scene {
   constructor(
     private canvas: HTMLCanvasElement,
     private effects: Effects,
+    private gallery: Gallery,
     private controls?: Controls,
   ) {
+    this.ground = new Ground(gallery);
     this.pen = penOf(canvas, { alpha: false });
   }
 
@@ -80,17 +83,24 @@ export class Scene {
     const active = view?.me.state === "active";
     const { seen, scale } = this.look(centre, this.calm ? 0 : hurt * 0.25);
     const { lean } = effects;
-    this.ground.draw(pen, game, seen, scale, lean);
+    const swayS = this.calm ? 0 : nowS;
+    this.gallery.follow(game);
+    const tiled = this.ground.showsTiles(game);
+    this.ground.draw(pen, { game, seen, scale, lean, timeS: swayS });
     effects.paintFloor(pen);
     effects.seeProps(view?.props ?? [], centre);
     const props = propsIn(seen, game, view?.props ?? []);
     const bearer = active ? { ...centre, aim: frame.aim } : null;
-    const swayS = this.calm ? 0 : nowS;
-    if (!lean) this.light.cast(pen, game.map, coverOf(game.map, props), seen, bearer, swayS);
+    if (!lean && (game.map.lights ?? !tiled))
+      this.light.cast(pen, game.map, coverOf(game.map, props), seen, bearer, swayS);
     const timeS = view ? moment.timeS : nowS;
-    if (!lean) drawPads(pen, game.map, seen, timeS);
+    if (!lean && !tiled) drawPads(pen, game.map, seen, timeS);
     drawTraps(pen, game.map, seen, timeS, lean);
-    if (!view) return;
+    const drawAbove = () => this.ground.drawAbove(pen, { game, seen, scale, lean, timeS: swayS });
+    if (!view) {
+      drawAbove();
+      return;
+    }
     for (const prop of props) drawProp(pen, game, prop, swayS, effects.motionOf(prop));
     if (frame.usable) outlineProp(pen, frame.usable, swayS);
     const unprompted = props.filter((prop) => prop.id !== frame.usable?.id);
@@ -119,6 +129,7 @@ export class Scene {
         1 - view.me.reload_s / gunOf(game, view).reload_s,
       );
     for (const flying of moment.projectiles) drawProjectile(pen, flying, game);
+    drawAbove();
     effects.paint(pen);
     for (const mark of frame.marks ?? []) this.drawPing(mark, centre, seen);
     if (!active) return;

@@ -1,9 +1,11 @@
 /** Turns each frame of the client into a picture and its sounds. */
 import type { Client } from "../lib";
 import { boundsOf, coverOf, Flag, type Game, gunOf, nearestPoint, type Point, type PropState, Trigger } from "../lib";
+import { SERVER_URL } from "../server";
 import { assistedAim, type Controls } from "./controls";
 import { tagIn } from "./conventions";
 import { Effects } from "./effects";
+import { Gallery } from "./gallery";
 import { Marks } from "./marks";
 import { giveWayTo } from "./news";
 import { hidePrompt, showPrompt } from "./prompt";
@@ -20,6 +22,7 @@ const PROMPTED_M = 3;
 export class Stage {
   readonly effects: Effects;
   readonly marks = new Marks();
+  readonly gallery = new Gallery(SERVER_URL);
   private scene: Scene;
   private centre: Point = { x: 0, y: 0 };
   private trigger = new Trigger();
@@ -31,7 +34,7 @@ export class Stage {
     private sound: Sound,
   ) {
     this.effects = new Effects(sound);
-    this.scene = new Scene(canvas, this.effects, controls);
+    this.scene = new Scene(canvas, this.effects, this.gallery, controls);
   }
 
   drawBackdrop(game: Game, nowS: number): void {

@@ -2,8 +2,10 @@
 import type { Game, Me, Point, View } from "../lib";
 import { blend, flown } from "../lib";
 import { Effects } from "../play/effects";
+import { Gallery } from "../play/gallery";
 import { Scene } from "../play/scene";
 import type { Sound } from "../play/sound";
+import { SERVER_URL } from "../server";
 import type { Still } from "./contents";
 import type { Runs } from "./runs";
 
@@ -26,7 +28,7 @@ export class Screen {
     const { width_m, height_m } = game.map;
     this.centre = { x: width_m / 2, y: height_m / 2 };
     this.effects = new Effects(sound, false);
-    this.scene = new Scene(canvas, this.effects);
+    this.scene = new Scene(canvas, this.effects, new Gallery(SERVER_URL));
   }
 
   draw(stills: Still[], timeS: number, player: number, playing: boolean): void {
