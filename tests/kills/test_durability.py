@@ -49,7 +49,7 @@ def kill_at_each_step(tmp_path, port, request):
         told_at_each, finished = [], False
         while not finished:
             step = len(told_at_each)
-            data = shutil.copytree(tmp_path / "before", disk / f"step-{step}")
+            data = shutil.copytree(tmp_path / "before", disk / f"{tmp_path.name}-step-{step}")
             told, finished = killed(data, port, fight, operation, store, step, **faults)
             (data / "filler").unlink(missing_ok=True)
             operation.check_files(data)
