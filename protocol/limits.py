@@ -46,6 +46,11 @@ ANIMATION_FRAMES = 256
 # Of all of one game's animations together, since each frame is a part of /api/game.
 SPRITE_FRAMES = 16_384
 TILED_RECTANGLES = 8_000_000
+# Of a Tiled map's drawing, as a part of /api/game.
+DRAWING_BYTES = 4 << 20
+# Of the rectangles round all its tile layers. A browser holds two bytes for each.
+DRAWING_CELLS = 16_000_000
+DRAWING_STAMPS = 20_000
 NAME_CHARS = 24
 
 CAP = 50_000
@@ -273,6 +278,9 @@ assert SENT_BYTES < HUD_PAYLOAD_BYTES < CONNECT_BYTES < PACKET_BYTES < LINK_QUEU
 assert HUD_MESSAGE_BURST < HUD_PACKETS_PER_S
 assert PLAYERS + REZZERS + RELAYED_STRANGERS < CONNECTIONS
 assert PLAYERS < STORED_PLAYER_LOGINS and REZZERS < STORED_REZZER_LOGINS
+assert DRAWING_STAMPS < 1 << 16
+# A recording's game is read up to the size of a game file.
+assert DRAWING_BYTES < GAME_FILE_BYTES
 assert REWIND_S < HISTORY_S
 assert LONGEST_REST_S < REJOIN_S
 assert PLAYERS <= UNWRITTEN_RUNS

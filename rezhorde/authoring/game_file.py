@@ -183,7 +183,7 @@ def _read(path: Path, sources: Sources, files: ArtFiles, children: tuple[Path, .
             fields[table] = _respell(path, table, fields[table])
     base = _parent(path, fields.pop("extends"), sources, files, children) if "extends" in fields else {}
     if isinstance(fields.get("map"), dict):
-        fields["map"] = _with_tiled(path, fields["map"], sources)
+        fields["map"] = _with_tiled(path, fields["map"], sources, files)
     if "script" in fields:
         name = fields.pop("script")
         sources.script = _beside(path, "script", name) if name != "" else None
@@ -230,8 +230,24 @@ def _prop_kinds(sources: Sources) -> list[str]:
     return list(dict.fromkeys(name for table in tables if isinstance(table, dict) for name in table))
 
 
-def _with_tiled(game_path: Path, written: Node, sources: Sources) -> Node:
+def _later_maps(path: Path, sources: Sources) -> list[Node]:
+    """The `[map]` tables of the files that extend this one, as they were written, with the game's own first."""
+    files = list(sources.tables)
+    tables = (sources.tables[file].get("map") for file in files[: files.index(path)])
+    return [table for table in tables if isinstance(table, dict)]
+
+
+def _is_drawn(draw_tiles: bool, later_maps: list[Node]) -> bool:
+    """Tiles would mislead once a later file has replaced the walls that they show."""
+    if any(table.keys() & {"tiled", "walls"} or {"width_m", "height_m"} <= table.keys() for table in later_maps):
+        return False
+    return next((bool(table["draw_tiles"]) for table in later_maps if "draw_tiles" in table), draw_tiles)
+
+
+def _with_tiled(game_path: Path, written: Node, sources: Sources, files: ArtFiles) -> Node:
     """The `[map]` table, with the Tiled map that it names read into it."""
+    if not isinstance(draw_tiles := written.pop("draw_tiles", True), bool):
+        raise GameFileError(game_path, "map.draw_tiles: should be true or false")
     if "tiled" not in written:
         stray = written.keys() & {"solid", "layers"}
         # A misspelt `tiled` is the mistake to report, and the game's validation will.
@@ -255,13 +271,17 @@ def _with_tiled(game_path: Path, written: Node, sources: Sources) -> Node:
         raise GameFileError(
             game_path, *(f"map.layers.{n}: is no role{suggest(str(layers[n]), [*ROLES, *props])}" for n in unknown)
         )
-    hints = Hints(solid, roles, lambda name: _text(_beside(path, "source", name), sources), props)
+    later_maps = _later_maps(game_path, sources)
+    picture = (lambda name: files.picture(beside(path, name))) if _is_drawn(draw_tiles, later_maps) else None
+    hints = Hints(solid, roles, lambda name: _text(_beside(path, "source", name), sources), props, picture)
     try:
         plan, warnings = read_tiled(_text(path, sources), hints)
     except TiledError as error:
         raise GameFileError(path, *error.problems) from error
     if not written.keys() & {"width_m", "height_m"}:
         _require_fitting_size(path, plan["width_m"], plan["height_m"])
+    if "drawing" in plan and any("office" in table for table in (written, *later_maps)):
+        plan["drawing"] = plan["drawing"].model_copy(update={"office_shown": False})
     for key, value in written.items():
         added = isinstance(value, list) and isinstance(plan.get(key), list)
         plan[key] = plan[key] + value if added else value

@@ -19,6 +19,11 @@ _TILED_KEYS = {
         "additionalProperties": {"type": "string"},
         "description": 'What layers of the Tiled map hold, as in `{ World = "wall" }`.',
     },
+    "draw_tiles": {
+        "type": "boolean",
+        "default": True,
+        "description": "Whether browsers draw the Tiled map's own tiles in place of the `scenery`.",
+    },
 }
 
 

@@ -78,9 +78,10 @@ def _node(element: ElementTree.Element) -> Node:
                 node[child.tag] = _node(child)
             case "image":
                 node["image"] = child.get("source", "")
+                node["transparentcolor"] = child.get("trans")
                 node |= {f"image{side}": int(child.attrib[side]) for side in ("width", "height") if child.get(side)}
             case "animation":
-                node["animation"] = [{"tileid": int(frame.attrib["tileid"])} for frame in child]
+                node["animation"] = [frame.attrib | {"tileid": int(frame.attrib["tileid"])} for frame in child]
             case "data":
                 node |= _data(child)
             case "polygon" | "polyline":

@@ -47,11 +47,11 @@ def marks_solid(marks: Node, solid: str | None = None) -> bool | None:
     for name, value in marks.items():
         word = name.replace("_", "").replace(" ", "").removeprefix("is").removeprefix("has")
         if name == solid or (solid is None and word in SOLID_WORDS):
-            return _true(value)
+            return is_true(value)
         if solid is None and word in _OPEN_WORDS:
-            return not _true(value)
+            return not is_true(value)
     return None
 
 
-def _true(value: object) -> bool:
+def is_true(value: object) -> bool:
     return str(value).strip().lower() not in ("false", "0", "0.0", "no", "none")

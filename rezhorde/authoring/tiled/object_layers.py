@@ -29,6 +29,8 @@ class ObjectLayers:
         self._props = props
         self._marks = marks
         self._remarks = remarks
+        self.props: set[int] = set()
+        """The `id` of each object's node that became a prop."""
 
     def read(self, layer: Node, scope: Scope) -> None:
         for node in layer["objects"]:
@@ -37,8 +39,9 @@ class ObjectLayers:
                 thing = self._resolve(node, scope, where)
                 if kind := self._props.kind_of(thing, scope, where):
                     self._add_prop(kind, thing, scope, where)
+                    self.props.add(id(node))
                 else:
-                    self._add(thing, scope, where)
+                    self._add(node, thing, scope, where)
 
     def _resolve(self, node: Node, scope: Scope, where: str) -> MapObject:
         try:
@@ -56,10 +59,10 @@ class ObjectLayers:
         corner, size = self._props.box(thing, where)
         self._plan.add("prop", (corner + scope.offset, size), where, self._props.settings(kind, thing, scope, where))
 
-    def _add(self, thing: MapObject, scope: Scope, where: str) -> None:
+    def _add(self, node: Node, thing: MapObject, scope: Scope, where: str) -> None:
         role = self._role(thing, scope, where)
         if role is None:
-            self._remarks.leave_out(f"objects in {scope.path!r}", thing.label and describe_class(thing.label))
+            self._remarks.leave_out(node, f"objects in {scope.path!r}", thing.label and describe_class(thing.label))
             return
         if role == "decor" or thing.outline.form == "text":
             return

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from rezhorde.authoring.tiled.appearance import is_visible
 from rezhorde.authoring.tiled.files import Node, TiledError, class_of, parse, properties
 from rezhorde.authoring.tiled.shapes import FORMS, Shape, placed, shape_of, stretched
 from rezhorde.authoring.tiled.tiles import Tile
@@ -26,6 +27,7 @@ class MapObject:
     own_properties: Node
     """Its own, over its template's."""
     outline: Shape
+    visible: bool
     tile: Tile | None = None
     shapes: tuple[Shape, ...] = ()
     """Its tile's collision shapes, where the object puts them."""
@@ -48,7 +50,7 @@ class Objects:
             if not node.get("gid") and template.get("tileset"):
                 tileset_entry = _beside(name, template["tileset"])
             node = _over_template(node, template["object"])
-        plain = MapObject(node.get("name", ""), class_of(node), properties(node), shape_of(node))
+        plain = MapObject(node.get("name", ""), class_of(node), properties(node), shape_of(node), is_visible(node))
         if not node.get("gid"):
             return plain
         tile = self._tilesets.tile(node["gid"], tileset_entry)

@@ -51,8 +51,16 @@ class Plan:
     def __len__(self) -> int:
         return len(self._pieces)
 
+    @property
+    def pixels_per_m(self) -> float:
+        return 1 / self._scale
+
+    def area(self) -> Box:
+        """The whole map, in Tiled's pixels, once every piece is added."""
+        return self._grown_area() if self._infinite else self._tiled_area
+
     def table(self) -> Node:
-        origin, size = self._grown_area() if self._infinite else self._tiled_area
+        origin, size = self.area()
         self._warn_of_shift(self._tiled_area[0] - origin)
         table: Node = {"width_m": self._metres(size.real), "height_m": self._metres(size.imag)}
         table |= {key: [] for key in ("walls", "pads", "traps", "entrances")}

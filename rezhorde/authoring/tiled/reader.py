@@ -4,15 +4,17 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 
 from rezhorde.authoring.mistakes import some_of
+from rezhorde.authoring.tiled.drawing import DrawingReader
 from rezhorde.authoring.tiled.files import Node, TiledError, pair, parse, properties
 from rezhorde.authoring.tiled.marks import CLAIM_WINS, Marks
 from rezhorde.authoring.tiled.object_layers import ObjectLayers
 from rezhorde.authoring.tiled.objects import Objects
 from rezhorde.authoring.tiled.plan import Plan
 from rezhorde.authoring.tiled.props import PropObjects, kind_named
-from rezhorde.authoring.tiled.remarks import Remarks
+from rezhorde.authoring.tiled.remarks import NO_PARALLAX, Remarks
 from rezhorde.authoring.tiled.roles import ROLES, SOLID_ROLES, Role, class_role, role_named, role_within
-from rezhorde.authoring.tiled.scope import Scope
+from rezhorde.authoring.tiled.scope import Scope, has_parallax, layer_path
+from rezhorde.authoring.tiled.stamps import PictureFinder
 from rezhorde.authoring.tiled.tile_layers import TileLayers
 from rezhorde.authoring.tiled.tilesets import Tilesets
 from rezhorde.protocol import limits
@@ -36,6 +38,8 @@ class Hints:
     """Gives the text of a file that the map names."""
     props: Collection[str] = ()
     """The game's kinds of prop."""
+    picture: PictureFinder | None = None
+    """Without it, the map has no drawing."""
 
 
 def read_tiled(text: str, hints: Hints | None = None) -> tuple[Node, list[str]]:
@@ -70,13 +74,9 @@ def _key(name: str) -> str:
     return name.strip().lower()
 
 
-def _path(outer: str, layer: Node) -> str:
-    return f"{outer}/{layer['name']}".lstrip("/")
-
-
 def _layer_names(layers: list[Node], outer: str = "") -> Iterator[str]:
     for layer in layers:
-        path = _path(outer, layer)
+        path = layer_path(outer, layer)
         yield from (path, layer["name"], *_layer_names(layer.get("layers", []), path))
 
 
@@ -84,6 +84,7 @@ class _MapReader:
     def __init__(self, tiled: Node, hints: Hints, remarks: Remarks, rough: bool) -> None:
         if tiled["orientation"] != "orthogonal":
             raise TiledError(f"{tiled['orientation']} maps are not supported, only orthogonal ones")
+        self._tiled = tiled
         self._layers = tiled["layers"]
         self._hints = hints
         self._claimed = {_key(name): role for name, role in hints.layers.items()}
@@ -102,11 +103,21 @@ class _MapReader:
         table = self._plan.table()
         self._check_solid()
         self._check_claimed_layers()
+        self._add_drawing(table)
         self._warn_of_left_out(has_walls=bool(table["walls"]))
         return table
 
+    def _add_drawing(self, table: Node) -> None:
+        if self._hints.picture is None or self._remarks.problems:
+            return
+        reader = DrawingReader(
+            self._tiled, self._plan, self._hints.read, self._hints.picture, self._object_layers.props
+        )
+        if drawing := reader.read(table, self._remarks):
+            table["drawing"] = drawing
+
     def _layer(self, layer: Node, outer: Scope) -> None:
-        path = _path(outer.path, layer)
+        path = layer_path(outer.path, layer)
         with self._remarks.at(f"layer {path!r}"):
             scope = self._scope(layer, path, outer)
             found_before = self._found()
@@ -122,9 +133,8 @@ class _MapReader:
                     pass
                 case other:
                     self._remarks.warnings.add(scope.where, f"left out, as a layer of the type {other!r} is not read")
-            has_parallax = (layer.get("parallaxx", 1), layer.get("parallaxy", 1)) != (1, 1)
-            if has_parallax and self._found() > found_before:
-                self._remarks.warnings.add(scope.where, "parallax is not supported, and is read as a factor of 1")
+            if has_parallax(layer) and self._found() > found_before:
+                self._remarks.warnings.add(scope.where, NO_PARALLAX)
 
     def _found(self) -> int:
         return len(self._plan) + self._tile_layers.marked_count()
@@ -189,16 +199,16 @@ class _MapReader:
             self._remarks.problems.add("map.solid", cause + suggest(solid, sorted(flags)))
 
     def _warn_of_left_out(self, has_walls: bool) -> None:
-        left_out = self._remarks.left_out()
         # What a missing tileset would have marked is no second mistake.
-        if not left_out or self._tilesets.unread:
+        if not self._remarks.meaningless or self._tilesets.unread:
             return
         meanings = ", ".join(dict.fromkeys((*ROLES, *self._hints.props)))
-        self._remarks.warnings.add(
-            "",
-            f"left out, as they mean nothing to the game: {some_of(left_out, _NAMED_IN_A_WARNING)}. "
-            f'To claim a layer, write layers = {{ "NAME" = "wall" }} under [map]; a layer can be {meanings}',
-        )
+        if left_out := self._remarks.left_out():
+            self._remarks.warnings.add(
+                "",
+                f"left out, as they mean nothing to the game: {some_of(left_out, _NAMED_IN_A_WARNING)}. "
+                f'To claim a layer, write layers = {{ "NAME" = "wall" }} under [map]; a layer can be {meanings}',
+            )
         if not has_walls:
             flags = ", ".join(sorted(self._tilesets.flags()))
             self._remarks.warnings.add(

@@ -4,23 +4,30 @@ import contextlib
 from collections.abc import Iterator
 
 from rezhorde.authoring.mistakes import Mistakes, some_of
-from rezhorde.authoring.tiled.files import TiledError
+from rezhorde.authoring.tiled.files import Node, TiledError
+
+NO_PARALLAX = "parallax is not supported, and is read as a factor of 1"
 
 
 class Remarks:
     def __init__(self) -> None:
         self.problems = Mistakes(places_named=1)
         self.warnings = Mistakes()
-        self._left_out: dict[str, dict[str, None]] = {}
+        self.drawn: set[int] = set()
+        """The `id` of the node of each layer and object that is in the drawing."""
+        self.meaningless: list[tuple[Node, str, str]] = []
 
-    def leave_out(self, what: str, label: str = "") -> None:
+    def leave_out(self, node: Node, what: str, label: str = "") -> None:
         """Notes something that means nothing to the game, and its class."""
-        labels = self._left_out.setdefault(what, {})
-        if label:
-            labels[label] = None
+        self.meaningless.append((node, what, label))
 
     def left_out(self) -> list[str]:
-        return [f"{what} (class {some_of(labels)})" if labels else what for what, labels in self._left_out.items()]
+        """What means nothing, and is not drawn either."""
+        found: dict[str, dict[str, None]] = {}
+        for node, what, label in self.meaningless:
+            if id(node) not in self.drawn:
+                found.setdefault(what, {}).update({label: None} if label else {})
+        return [f"{what} (class {some_of(labels)})" if labels else what for what, labels in found.items()]
 
     @contextlib.contextmanager
     def at(self, where: str) -> Iterator[None]:

@@ -29,3 +29,11 @@ class Scope:
     @property
     def is_firm(self) -> bool:
         return self.role is not None and self.role.firm
+
+
+def layer_path(outer: str, layer: Node) -> str:
+    return f"{outer}/{layer['name']}".lstrip("/")
+
+
+def has_parallax(layer: Node) -> bool:
+    return (layer.get("parallaxx", 1), layer.get("parallaxy", 1)) != (1, 1)

@@ -50,7 +50,7 @@ class TileLayers:
         if placed and scope.prop:
             self._remarks.warnings.add(scope.where, f"its tiles are no {scope.prop!r} props, as only objects can be")
         if role is None:
-            self._keep_marked(placed, scope)
+            self._keep_marked(layer, placed, scope)
         elif role in SOLID_ROLES:
             self._add(role, self._without_doorways(placed, scope, has_own_role), scope)
         else:
@@ -71,7 +71,7 @@ class TileLayers:
             cause = f"a tile's class, here {tile.label!r}, counts only where the tile is placed as an object"
             self._remarks.warnings.add(scope.where, cause)
 
-    def _keep_marked(self, placed: _Placed, scope: Scope) -> None:
+    def _keep_marked(self, layer: Node, placed: _Placed, scope: Scope) -> None:
         solid = [(tile, cells) for tile, cells in placed if self._marks.is_solid(tile, scope.mark)]
         if scope.mark is False and any(tile.shapes and self._marks.on_tile(tile) is None for tile, _ in placed):
             cause = "it or its group is marked as not solid, so its tiles' collision shapes are no walls"
@@ -79,7 +79,7 @@ class TileLayers:
         for tile, cells in solid:
             self._marked[scope.offset].append(self._covered(tile, cells, by_shapes=not self._marks.on_tile(tile)))
         if placed and not solid:
-            self._remarks.leave_out(scope.where)
+            self._remarks.leave_out(layer, scope.where)
 
     def _without_doorways(self, placed: _Placed, scope: Scope, has_own_role: bool) -> _Placed:
         solid = [(tile, cells) for tile, cells in placed if self._marks.on_tile(tile) is not False]

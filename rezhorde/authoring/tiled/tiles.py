@@ -13,6 +13,17 @@ BOTTOM_LEFT = 1j
 
 
 @dataclass(frozen=True)
+class TileSource:
+    """Where a tile's picture and animation are written."""
+
+    id: int
+    tileset: Node
+    tiles: dict[int, Node]
+    folder: str
+    """The tileset's, from the map's."""
+
+
+@dataclass(frozen=True)
 class Tile:
     size: complex
     """Its picture's, in pixels."""
@@ -27,6 +38,8 @@ class Tile:
     fills_cell: bool = False
     keeps_aspect: bool = False
     flips: int = 0
+    source: TileSource | None = None
+    """None if its tileset cannot be found."""
 
     @property
     def picture(self) -> Shape:
@@ -44,6 +57,11 @@ class Tile:
         mirror = complex(-1 if self.flips & _FLIPPED_ACROSS else 1, -1 if self.flips & _FLIPPED_DOWN else 1)
         return Shape(centre + stretched(corners, mirror), shape.form)
 
+    def on_layer(self, shape: Shape, cell: complex) -> Shape:
+        """A shape on the picture, from the top left of the tile's cell. A frame stands on the cell's bottom left."""
+        frame = cell if self.fills_cell else self.size
+        return Shape(self.in_frame(shape, frame).corners + 1j * (cell.imag - frame.imag), shape.form)
+
     def in_cell(self, cell: complex, by_shapes: bool) -> list[Box]:
         """What its picture, or its shapes, cover on a tile layer, from the top left of its cell."""
         frame = cell if self.fills_cell else self.size
@@ -52,9 +70,7 @@ class Tile:
             cells = ratio(stretched(self.size, self._scale(frame)), cell)
             parts = complex(max(1, round(cells.real * PARTS)), max(1, round(cells.imag * PARTS)))
             covered = [rectangle(*box) for shape in self.shapes for box in snap(shape, self.size, parts)]
-        # A frame stands on the bottom left corner of its cell.
-        origin = 1j * (cell.imag - frame.imag)
-        return [(origin + corner, size) for corner, size in (self.in_frame(one, frame).box for one in covered)]
+        return [self.on_layer(one, cell).box for one in covered]
 
     def _scale(self, frame: complex) -> complex:
         scale = ratio(frame, self.size)

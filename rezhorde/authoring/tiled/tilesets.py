@@ -1,5 +1,6 @@
 """Finds the tile that a number stands for."""
 
+import posixpath
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
@@ -8,7 +9,7 @@ from rezhorde.authoring.tiled.files import Node, TiledError, class_of, pair, par
 from rezhorde.authoring.tiled.marks import marks_solid
 from rezhorde.authoring.tiled.remarks import Remarks
 from rezhorde.authoring.tiled.shapes import Shape, rectangle, shape_of
-from rezhorde.authoring.tiled.tiles import BOTTOM_LEFT, TILE_ID, Tile
+from rezhorde.authoring.tiled.tiles import BOTTOM_LEFT, TILE_ID, Tile, TileSource
 from rezhorde.protocol.errors import RezhordeError
 
 T = TypeVar("T")
@@ -50,7 +51,9 @@ class Tilesets:
         entry = max(earlier, key=lambda entry: entry["firstgid"], default=None)
         if entry is None or (tileset := self._open(entry)) is None:
             return Tile(self._cell)
-        return replace(tileset.tile(tile_id - entry["firstgid"]), flips=number & ~TILE_ID)
+        folder = posixpath.dirname(entry.get("source", "").replace("\\", "/"))
+        source = TileSource(tile_id - entry["firstgid"], tileset.node, tileset.tiles, folder)
+        return replace(tileset.tile(source.id), flips=number & ~TILE_ID, source=source)
 
     def flags(self) -> set[str]:
         """The properties that are true of some tile."""
@@ -76,7 +79,7 @@ class Tilesets:
 
 class _Tileset:
     def __init__(self, node: Node, cell: complex, remarks: Remarks, rough: bool) -> None:
-        self._node = node
+        self.node = node
         self._remarks = remarks
         self._rough = rough
         self.tiles = _tiles_by_id(node)
@@ -107,12 +110,12 @@ class _Tileset:
         if "image" in tile:
             self._warn("it does not give its images' sizes, so each is taken to be as large as the largest")
         if min(self._plain.size.real, self._plain.size.imag) <= 0:
-            raise TiledError(f"the tiles of the tileset {self._node.get('name', '')!r} have no size")
+            raise TiledError(f"the tiles of the tileset {self.node.get('name', '')!r} have no size")
         return self._plain.size
 
     def _shapes(self, tile: Node) -> tuple[Shape, ...]:
         drawn = [thing for thing in _drawn_on(tile) if marks_solid(properties(thing)) is not False]
-        if drawn and self._node.get("grid", {}).get("orientation") == "isometric":
+        if drawn and self.node.get("grid", {}).get("orientation") == "isometric":
             self._warn("isometric collision shapes are not supported, and are read as orthogonal ones")
         if any("template" in thing for thing in drawn):
             self._warn("templates are not supported in collision shapes")
@@ -122,12 +125,12 @@ class _Tileset:
     def _choice(self, key: str, meanings: dict[str, T]) -> T:
         """The first meaning is Tiled's default."""
         default = next(iter(meanings))
-        if (given := self._node.get(key, default)) not in meanings:
+        if (given := self.node.get(key, default)) not in meanings:
             self._warn(f"the {key} {given!r} is not supported, and is read as {default!r}")
         return meanings.get(given, meanings[default])
 
     def _warn(self, cause: str) -> None:
-        self._remarks.warnings.add(f"tileset {self._node.get('name', '')!r}", cause)
+        self._remarks.warnings.add(f"tileset {self.node.get('name', '')!r}", cause)
 
 
 def _drawn_on(tile: Node) -> list[Node]:

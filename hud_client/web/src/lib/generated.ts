@@ -205,6 +205,33 @@ export interface Drawing {
   pixels_per_m: number;
   /** The names in the game's `art` of the pictures that it is drawn from. */
   images: string[];
+  /** As `#rrggbbaa`. */
+  background: string | null;
+  stamps: TileStamp[];
+  /** The lowest first. */
+  layers: DrawnLayer[];
+  /** So many of the map's `walls`, from the first, are the Tiled map's. The game file added the rest. */
+  walls_shown: number;
+  /** Whether the map's `office` is the Tiled map's. */
+  office_shown: boolean;
+}
+
+export interface DrawnLayer {
+  name: string;
+  /** Where its grid begins, and what the places in `placed` count from. */
+  x: number;
+  y: number;
+  /** Whether it hides the players. */
+  above: boolean;
+  opacity: number;
+  /** A colour, as `#rrggbb`, that its pictures are multiplied by. */
+  tint: string | null;
+  grid: TileGrid | null;
+  /** In the order of drawing. */
+  placed: PlacedStamp[];
+  /** Whether what is `placed` is repeated without end, side by side. */
+  repeat_x: boolean;
+  repeat_y: boolean;
 }
 
 export interface Dropped {
@@ -631,6 +658,13 @@ export interface PickupLook {
   glyph: string;
 }
 
+export interface PlacedStamp {
+  /** Which of the drawing's `stamps`, from 0. */
+  stamp: number;
+  x: number;
+  y: number;
+}
+
 export interface Ticket {
   protocol: number;
   player: string;
@@ -982,6 +1016,38 @@ export interface Summary {
   kept: boolean;
   /** Once the script has ended the game that the run was part of. */
   outcome: Outcome | null;
+}
+
+export interface TileFrame {
+  /** Which of the drawing's `images`, from 0. */
+  image: number;
+  x: number;
+  y: number;
+  w: number;
+  h: number;
+  /** A colour of the picture, as `#rrggbb`, that counts as transparent. */
+  clear: string | null;
+  /** How long it is shown, if its stamp has other frames. */
+  seconds: number;
+}
+
+export interface TileGrid {
+  columns: number;
+  rows: number;
+  cell_w: number;
+  cell_h: number;
+  /** Base64 of zlib of 16-bit little-endian numbers, row by row: 0 for an empty cell, or else 1 + a stamp's index. */
+  cells: string;
+  /** Whether each row is drawn from the right, which matters where tiles overlap. */
+  leftward: boolean;
+  /** Whether the last row is drawn first. */
+  upward: boolean;
+}
+
+export interface TileStamp {
+  frames: TileFrame[];
+  /** The six numbers of a canvas's `transform`. They take a frame, as a square of side 1, to where it is drawn. */
+  matrix: number[];
 }
 
 export interface Told {

@@ -9,6 +9,7 @@ export type { Listeners } from "./listeners.js";
 export { reach } from "./movement.js";
 export { boundsOf, coverOf, isBroken, nearestPoint, Props } from "./props.js";
 export { listRooms, matchRoom, openRoom, type WantedRoom } from "./rooms.js";
+export { frameAt, type LaidStamp, matrixBounds, Tiles } from "./tiles.js";
 export { blend, flown, type Moment, type Shown } from "./timeline.js";
 export { Trigger } from "./trigger.js";
 export { unpackRows, unpackView } from "./wire.js";

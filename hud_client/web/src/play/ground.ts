@@ -1,17 +1,19 @@
-/** The floor and walls, which never change: drawn once in tiles, and then stamped. */
+/** The floor and walls, as the page's own scenery or as a Tiled map's tiles: drawn once in chunks, and then stamped. */
 import type { Pen } from "../dom";
-import type { Game, Rect } from "../lib";
+import { type Game, overlaps, type Point, type Rect, Tiles } from "../lib";
 import { box } from "../pen";
-import { discard, type Stamp, stampOf } from "../stamp";
+import { type Stamp, stampOf } from "../stamp";
+import { CHUNK_PX, type Chunk, Chunks } from "./chunks";
 import { drawStillFixtures } from "./fixtures";
 import type { Gallery } from "./gallery";
-import { drawPlace } from "./scenery";
+import { grown } from "./rects";
+import { drawPlace, SCENERIES } from "./scenery";
+import { Tiling } from "./tiling";
 
-const TILE_PX = 256;
-const MOST_TILES = 120;
 // Strokes spill a little over the edge of what they belong to.
 const SPILL_M = 0.2;
 const DUSK = "#8b90a6";
+const VOID = "#0a0c11";
 
 export interface Sight {
   game: Game;
@@ -23,61 +25,126 @@ export interface Sight {
   timeS: number;
 }
 
+/** What is drawn under the players, and what over them. */
+type Strata = Record<"below" | "above", Chunks[]>;
+
 export class Ground {
-  private tiles = new Map<string, Stamp>();
-  private drawnFor: [Game | null, number, boolean] = [null, 0, false];
+  private game?: Game;
+  private tiles?: Tiles;
+  private tiling?: Tiling;
+  private strata: Strata = { below: [], above: [] };
+  private drawnFor: unknown[] = [];
 
   constructor(private gallery: Gallery) {}
 
   /** Whether the map's own tiles are drawn in place of the scenery. */
   showsTiles(game: Game): boolean {
-    return game.map.drawing?.images.every((name) => this.gallery.picture(name)) ?? false;
+    return this.tilingOf(game) !== undefined;
+  }
+
+  draw(pen: Pen, sight: Sight): void {
+    this.drawSide(pen, sight, "below");
   }
 
   /** The layers that hide the players. */
-  drawAbove(_pen: Pen, _sight: Sight): void {}
-
-  draw(pen: Pen, { game, seen, scale, lean }: Sight): void {
-    const wanted: typeof this.drawnFor = [game, scale, lean];
-    if (wanted.some((part, index) => part !== this.drawnFor[index])) this.forget(this.tiles.size);
-    this.drawnFor = wanted;
-    const [left, top] = [Math.round(seen.x * scale), Math.round(seen.y * scale)];
-    pen.save();
-    pen.resetTransform();
-    for (let x = Math.floor(left / TILE_PX) * TILE_PX; x < left + pen.canvas.width; x += TILE_PX) {
-      for (let y = Math.floor(top / TILE_PX) * TILE_PX; y < top + pen.canvas.height; y += TILE_PX) {
-        const key = `${x} ${y}`;
-        const tile = this.tiles.get(key) ?? drawTile(game, x, y, scale, lean);
-        // Setting it anew keeps the map in the order of use.
-        this.tiles.delete(key);
-        this.tiles.set(key, tile);
-        pen.drawImage(tile, x - left, y - top);
-      }
-    }
-    pen.restore();
-    this.forget(this.tiles.size - MOST_TILES);
+  drawAbove(pen: Pen, sight: Sight): void {
+    this.drawSide(pen, sight, "above");
   }
 
-  private forget(count: number): void {
-    if (count <= 0) return;
-    for (const [key, tile] of [...this.tiles].slice(0, count)) {
-      discard(tile);
-      this.tiles.delete(key);
+  private drawSide(pen: Pen, sight: Sight, side: keyof Strata): void {
+    const { game, seen, scale, lean, timeS } = sight;
+    const tiling = this.tilingOf(game);
+    const wanted = [game, scale, lean, tiling];
+    if (wanted.some((part, index) => part !== this.drawnFor[index])) {
+      for (const chunks of Object.values(this.strata).flat()) chunks.keepOnly(0);
+      this.strata = tiling ? tiledStrata(sight, tiling) : sceneryStrata(sight);
+      this.drawnFor = wanted;
+    }
+    const [left, top] = [Math.round(seen.x * scale), Math.round(seen.y * scale)];
+    for (const chunks of this.strata[side]) chunks.draw(pen, left, top, timeS);
+  }
+
+  /** There is none until the layers are unpacked and every picture has arrived. */
+  private tilingOf(game: Game): Tiling | undefined {
+    if (game !== this.game) void this.unpack(game);
+    if (this.tiles && !this.tiling) {
+      const pictures = this.tiles.drawing.images.map((name) => this.gallery.picture(name));
+      if (pictures.every((picture) => picture !== undefined)) this.tiling = new Tiling(this.tiles, pictures);
+    }
+    return this.tiling;
+  }
+
+  private async unpack(game: Game): Promise<void> {
+    this.game = game;
+    this.tiles = this.tiling = undefined;
+    if (!game.map.drawing) return;
+    try {
+      const tiles = await Tiles.unpack(game.map.drawing);
+      if (game === this.game) this.tiles = tiles;
+    } catch (error) {
+      console.warn(`The map's tiles could not be unpacked, so the page's own scenery stands in for them: ${error}`);
     }
   }
 }
 
-function drawTile(game: Game, left: number, top: number, scale: number, lean: boolean): Stamp {
-  const side = TILE_PX / scale + 2 * SPILL_M;
-  const area = { x: left / scale - SPILL_M, y: top / scale - SPILL_M, w: side, h: side };
-  return stampOf(TILE_PX, TILE_PX, (pen) => {
-    pen.setTransform(scale, 0, 0, scale, -left, -top);
-    box(pen, area.x, area.y, side, side, "#0a0c11");
+function sceneryStrata(sight: Sight): Strata {
+  return { below: [new Chunks((corner) => sceneryChunk(sight, corner))], above: [] };
+}
+
+function tiledStrata(sight: Sight, tiling: Tiling): Strata {
+  const lower = (corner: Point) => tiling.chunk(corner, sight.scale, false, (pen) => drawBackdrop(pen, sight, corner));
+  return {
+    below: [new Chunks(lower), new Chunks((corner) => additionsChunk(sight, corner))],
+    above: [new Chunks((corner) => tiling.chunk(corner, sight.scale, true))],
+  };
+}
+
+function sceneryChunk({ game, scale, lean }: Sight, corner: Point): Chunk {
+  const area = areaAt(corner, scale);
+  const still = stampInMetres(corner, scale, (pen) => {
+    box(pen, area.x, area.y, area.w, area.h, VOID);
     drawPlace(pen, game.map, area, game.words.office);
     if (!lean) return;
     pen.globalCompositeOperation = "multiply";
-    box(pen, area.x, area.y, side, side, DUSK);
+    box(pen, area.x, area.y, area.w, area.h, DUSK);
     pen.globalCompositeOperation = "source-over";
     drawStillFixtures(pen, game.map, area);
+  });
+  return { still };
+}
+
+function drawBackdrop(pen: Pen, { game: { map }, scale }: Sight, corner: Point): void {
+  box(pen, 0, 0, CHUNK_PX, CHUNK_PX, VOID);
+  const [w, h] = [Math.round(map.width_m * scale), Math.round(map.height_m * scale)];
+  if (map.drawing?.background) box(pen, -corner.x, -corner.y, w, h, map.drawing.background);
+}
+
+/** What the tiles do not show: the game file's own walls and office, and a lean scene's traps. */
+function additionsChunk({ game: { map, words }, scale, lean }: Sight, corner: Point): Chunk {
+  const area = areaAt(corner, scale);
+  const walls = map.walls.slice(map.drawing?.walls_shown).filter((wall) => overlaps(grown(wall, 1), area));
+  const traps = lean ? map.traps.filter((trap) => overlaps(trap, area)) : [];
+  const office = map.office && !map.drawing?.office_shown && overlaps(map.office, area) ? map.office : null;
+  if (!walls.length && !traps.length && !office) return { still: null };
+  const still = stampInMetres(corner, scale, (pen) => {
+    drawStillFixtures(pen, { ...map, traps, pads: [] }, area);
+    for (const wall of walls) SCENERIES[map.scenery].drawWall(pen, wall, map);
+    if (!office) return;
+    pen.beginPath();
+    pen.rect(office.x, office.y, office.w, office.h);
+    pen.clip();
+    drawPlace(pen, map, area, words.office);
+  });
+  return { still };
+}
+
+function areaAt(corner: Point, scale: number): Rect {
+  return grown({ x: corner.x / scale, y: corner.y / scale, w: CHUNK_PX / scale, h: CHUNK_PX / scale }, SPILL_M);
+}
+
+function stampInMetres(corner: Point, scale: number, draw: (pen: Pen) => void): Stamp {
+  return stampOf(CHUNK_PX, CHUNK_PX, (pen) => {
+    pen.setTransform(scale, 0, 0, scale, -corner.x, -corner.y);
+    draw(pen);
   });
 }
