@@ -30,7 +30,7 @@ from rezhorde.server.storage.store import StorageError
 from rezhorde.server.web.addresses import client_address, own_url, ways_in
 from rezhorde.server.web.guests import wait_turn
 from rezhorde.server.web.requests import SERVICE, find_room, read_body, requested_room, require_token
-from rezhorde.server.web.rooms import link, page_url
+from rezhorde.server.web.rooms import link, page_url, without_drawing
 
 log = logging.getLogger("rezhorde.server")
 routes = web.RouteTableDef()
@@ -155,7 +155,7 @@ async def join_rezzer(request: web.Request) -> web.Response:
             password=logins.keys.password(login),
             arena=settings.arena,
             epoch=report.epoch,
-            game=report.game,
+            game=without_drawing(report.game),
             roll_call=report.roll_call,
             **ways_in(join.url, request, settings),
         )

@@ -6,6 +6,7 @@ from typing import Any
 from aiohttp import web
 
 from rezhorde.protocol.errors import Refused
+from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.game.options import Chosen, choose
 from rezhorde.protocol.links import code_fragment
 from rezhorde.protocol.wire.api import FoundRoom, ListedRoom, Offer, RoomGame, RoomList, Text
@@ -176,4 +177,10 @@ async def game_for_rezzer(request: web.Request) -> web.Response:
     if room is None or not room.code:
         raise Refused(404, "no room has that epoch")
     report = room.core.report
-    return web.json_response(text=RoomGame(game=report.game, roll_call=report.roll_call).model_dump_json())
+    game = without_drawing(report.game)
+    return web.json_response(text=RoomGame(game=game, roll_call=report.roll_call).model_dump_json())
+
+
+def without_drawing(game: Game) -> Game:
+    """For a rezzer, which has no use for what may be most of the game's bytes."""
+    return game.model_copy(update={"map": game.map.model_copy(update={"drawing": None})})

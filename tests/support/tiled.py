@@ -1,4 +1,9 @@
-"""Pieces of Tiled's TMX format."""
+"""Pieces of Tiled's TMX format, and a way to run Tiled."""
+
+import os
+import subprocess
+
+from tests.support.live import require
 
 ACROSS, DOWN, DIAGONAL = 1 << 31, 1 << 30, 1 << 29
 _TYPES = {bool: "bool", int: "int", float: "float", str: "string"}
@@ -20,3 +25,9 @@ def shaped(*shapes):
 
 
 SOLID = marked(collides=True)
+
+
+def run_tiled(folder, program, *arguments):
+    settings = {name: str(folder) for name in ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR")}
+    environment = os.environ | settings | {"QT_QPA_PLATFORM": "offscreen"}
+    subprocess.run([require(program), *arguments], cwd=folder, env=environment, check=True, capture_output=True)

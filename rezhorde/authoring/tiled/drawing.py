@@ -102,7 +102,8 @@ class DrawingReader:
             self._unsupported.append((where, "blend modes are not supported, and are drawn as normal"))
 
     def _add_tiles(self, layer: Node, look: Appearance) -> None:
-        held = [(tile, cells) for tile, cells in cells_by_tile(layer) if tile & TILE_ID]
+        found = ((self._tilesets.tile(gid), cells) for gid, cells in cells_by_tile(layer) if gid & TILE_ID)
+        held = [(tile, cells) for tile, cells in found if not tile.is_blank]
         if not held:
             return
         cell = self._plan.cell
@@ -112,8 +113,8 @@ class DrawingReader:
         if self._cell_count > limits.DRAWING_CELLS:
             raise TiledError(f"the map's tile layers span over {limits.DRAWING_CELLS} cells in all")
         numbers = np.zeros((rows, columns), "<u2")
-        for tile_number, cells in held:
-            tile, within = self._tilesets.tile(tile_number), cells - first
+        for tile, cells in held:
+            within = cells - first
             numbers[within.imag.astype(int), within.real.astype(int)] = 1 + self._stamps.of_cell(tile, cell)
         if (order := self._tiled.get("renderorder", _RENDER_ORDERS[0])) not in _RENDER_ORDERS:
             raise TiledError(f"the renderorder {order!r:.60} is not supported")
@@ -135,7 +136,7 @@ class DrawingReader:
             if id(node) in self._props or not (node.get("gid") or node.get("template")):
                 continue
             thing = self._objects.resolve(node)
-            if thing.tile and thing.visible:
+            if thing.tile and thing.visible and not thing.tile.is_blank:
                 stamp = self._stamps.of_object(thing.tile, Shape(thing.outline.corners - pair(node, "x", "y")))
                 placed.append(PlacedStamp(stamp=stamp, x=number(node, "x"), y=number(node, "y")))
                 self._drawn.add(id(node))

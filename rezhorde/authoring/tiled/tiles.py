@@ -42,6 +42,13 @@ class Tile:
     """None if its tileset cannot be found."""
 
     @property
+    def is_blank(self) -> bool:
+        """Whether its tileset names no picture at all, as in a map that a program wrote."""
+        if self.source is None:
+            return False
+        return not any("image" in node for node in (self.source.tileset, *self.source.tiles.values()))
+
+    @property
     def picture(self) -> Shape:
         return rectangle(0j, self.size)
 

@@ -3,8 +3,6 @@
 Each tile's picture is red exactly where the tile is solid. Each map is written as TMX, and Tiled converts it to JSON.
 """
 
-import os
-import subprocess
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,8 +10,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFilter
 
 from rezhorde.authoring.tiled.reader import Hints, read_tiled
-from tests.support.live import require
-from tests.support.tiled import ACROSS, DIAGONAL, DOWN, SOLID, marked, shaped
+from tests.support.tiled import ACROSS, DIAGONAL, DOWN, SOLID, marked, run_tiled, shaped
 
 CELL, SIDE = 16, 24
 FLIPS = [across | down | diagonal for across in (0, ACROSS) for down in (0, DOWN) for diagonal in (0, DIAGONAL)]
@@ -174,12 +171,6 @@ CASES = {
         slack_px=9,
     ),
 }
-
-
-def run_tiled(folder, program, *arguments):
-    settings = {name: str(folder) for name in ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR")}
-    environment = os.environ | settings | {"QT_QPA_PLATFORM": "offscreen"}
-    subprocess.run([require(program), *arguments], cwd=folder, env=environment, check=True, capture_output=True)
 
 
 @pytest.fixture(scope="module")

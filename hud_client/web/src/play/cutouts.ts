@@ -19,7 +19,7 @@ export class Cutouts {
     const picture = this.pictures[image] as ImageBitmap;
     const isWhole = w === picture.width && h === picture.height;
     if (!tint && !clear && (isWhole || !blended)) return { picture, x, y, w, h };
-    const key = [image, x, y, w, h, clear, tint].join();
+    const key = `${image} ${x} ${y} ${w} ${h} ${clear} ${tint}`;
     const cutout = this.made.get(key) ?? { picture: cut(picture, frame, tint), x: 0, y: 0, w, h };
     this.made.set(key, cutout);
     return cutout;

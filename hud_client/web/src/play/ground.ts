@@ -56,7 +56,7 @@ export class Ground {
     const tiling = this.tilingOf(game);
     const wanted = [game, scale, lean, tiling];
     if (wanted.some((part, index) => part !== this.drawnFor[index])) {
-      for (const chunks of Object.values(this.strata).flat()) chunks.keepOnly(0);
+      for (const chunks of Object.values(this.strata).flat()) chunks.forget();
       this.strata = tiling ? tiledStrata(sight, tiling) : sceneryStrata(sight);
       this.drawnFor = wanted;
     }

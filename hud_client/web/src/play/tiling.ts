@@ -16,6 +16,11 @@ import { CHUNK_PX, type Chunk } from "./chunks";
 import { Cutouts } from "./cutouts";
 import { grown } from "./rects";
 
+// So many pieces of a chunk are cheap enough to draw on every frame.
+const FEW_MOVING = 24;
+// With more, a pose would be forgotten before it came round again.
+const MOST_POSES_EACH = 8;
+
 type Matrix = [number, number, number, number, number, number];
 
 /** A stamp in a chunk, in the chunk's pixels. */
@@ -55,6 +60,7 @@ export class Tiling {
     return {
       still: still.length || drawBackdrop ? stampOf(CHUNK_PX, CHUNK_PX, drawStill) : null,
       drawMoving: moving.length ? drawMoving : undefined,
+      poseAt: moving.length > FEW_MOVING ? poseNamer(moving) : undefined,
     };
   }
 
@@ -69,13 +75,21 @@ export class Tiling {
   }
 
   private paint(pen: Pen, pieces: Piece[], at: Point, timeS: number): void {
-    for (const { stamp, layer, matrix, blended } of pieces) {
+    let last: Piece | undefined;
+    for (const piece of pieces) {
+      const { stamp, layer, matrix, blended } = piece;
+      if (layer !== last?.layer) pen.globalAlpha = layer.opacity;
+      if (blended !== last?.blended) pen.imageSmoothingEnabled = blended;
+      last = piece;
       const { picture, x, y, w, h } = this.cutouts.of(frameAt(stamp, timeS), layer.tint, blended);
       const [a, b, c, d, e, f] = matrix;
-      pen.globalAlpha = layer.opacity;
-      pen.imageSmoothingEnabled = blended;
-      pen.setTransform(a, b, c, d, e + at.x, f + at.y);
-      pen.drawImage(picture, x, y, w, h, 0, 0, 1, 1);
+      if (a > 0 && d > 0 && !b && !c) {
+        pen.drawImage(picture, x, y, w, h, e + at.x, f + at.y, a, d);
+      } else {
+        pen.setTransform(a, b, c, d, e + at.x, f + at.y);
+        pen.drawImage(picture, x, y, w, h, 0, 0, 1, 1);
+        pen.resetTransform();
+      }
     }
   }
 }
@@ -108,4 +122,12 @@ function partedByMotion(pieces: Piece[]): { still: Piece[]; moving: Piece[] } {
     (moves ? moving : still).push(piece);
   }
   return { still, moving };
+}
+
+/** Stamps whose frames last equally long move in step, so one of them stands for all. */
+function poseNamer(moving: Piece[]): Chunk["poseAt"] {
+  const rhythms = new Map(moving.map(({ stamp }) => [stamp.frames.map((frame) => frame.seconds).join(), stamp]));
+  const stamps = [...rhythms.values()];
+  if (stamps.reduce((poses, stamp) => poses * stamp.frames.length, 1) > MOST_POSES_EACH) return undefined;
+  return (timeS) => stamps.map((stamp) => stamp.frames.indexOf(frameAt(stamp, timeS))).join();
 }
