@@ -3,7 +3,7 @@ import type { Pen } from "../dom";
 import type { Look, Point, Rect } from "../lib";
 import { oval, ring, TAU } from "../pen";
 import { discard, type Stamp, stampOf } from "../stamp";
-import { drawMonster } from "./sprites";
+import { drawMonster } from "./silhouettes";
 
 export const LOCK_COLOR = "#ff3b4e";
 // How far a figure reaches, in its own radii.

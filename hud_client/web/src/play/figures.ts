@@ -4,7 +4,7 @@ import type { Point, Shown } from "../lib";
 import { type Avatar, AvatarFlag } from "../lib";
 import { box, glow, label, line, oval, ring, shape } from "../pen";
 import { LOCK_COLOR } from "./crowd";
-import { drawSurvivor } from "./sprites";
+import { drawSurvivor } from "./silhouettes";
 
 const MATES = ["#5ec8ff", "#ff9de2", "#8ef0c4", "#ffa86b", "#b7c4ff", "#d4f26b", "#6bf0ee", "#ffb3b3"];
 const ARROW = [

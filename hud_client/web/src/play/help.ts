@@ -6,7 +6,7 @@ import { ROOM } from "../place";
 import { drawPickup } from "./items";
 import { keyCap } from "./keys";
 import { describeOptions } from "./options";
-import { drawMonster } from "./sprites";
+import { drawMonster } from "./silhouettes";
 import { describePickup, noteOn, titleOf } from "./words";
 
 export function describeGame(game: Game): void {

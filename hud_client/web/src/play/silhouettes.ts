@@ -4,9 +4,9 @@ import type { Look } from "../lib";
 import { box, glow, line, mirrored, oval, ring, shape, TAU } from "../pen";
 
 const DARK = "#11131a";
-type Sprite = (pen: Pen, color: string, gait: number, eyes: string) => void;
+type Silhouette = (pen: Pen, color: string, gait: number, eyes: string) => void;
 
-const blob: Sprite = (pen, color, gait, eyes) => {
+const blob: Silhouette = (pen, color, gait, eyes) => {
   oval(pen, 0, 0, 1 + gait * 0.1, 1 - gait * 0.1, color);
   mirrored(pen, () => {
     oval(pen, -0.55, 0.6, 0.42, 0.42, color);
@@ -15,7 +15,7 @@ const blob: Sprite = (pen, color, gait, eyes) => {
   });
 };
 
-const SPRITES: Record<string, Sprite> = {
+const SILHOUETTES: Record<string, Silhouette> = {
   blob,
   shambler(pen, color, gait, eyes) {
     mirrored(pen, (side) => {
@@ -170,7 +170,7 @@ const SPRITES: Record<string, Sprite> = {
   },
 };
 
-const ORNAMENTS: Record<Look["ornament"], Sprite> = {
+const ORNAMENTS: Record<Look["ornament"], Silhouette> = {
   none() {},
   horns(pen) {
     mirrored(pen, () => {
@@ -192,7 +192,7 @@ const ORNAMENTS: Record<Look["ornament"], Sprite> = {
 
 export function drawMonster(pen: Pen, look: Look, gait: number, awake: boolean): void {
   const eyes = awake ? "#ff3b30" : DARK;
-  (SPRITES[look.shape] ?? blob)(pen, look.color, gait, eyes);
+  (SILHOUETTES[look.shape] ?? blob)(pen, look.color, gait, eyes);
   ORNAMENTS[look.ornament](pen, look.color, gait, eyes);
 }
 
