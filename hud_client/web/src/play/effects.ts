@@ -3,6 +3,7 @@ import type { Pen } from "../dom";
 import {
   distance,
   EventType,
+  effectOf,
   type Game,
   type GameEvent,
   type Gun,
@@ -12,7 +13,10 @@ import {
   type PropState,
   weaponOf,
 } from "../lib";
-import { disc, glow, label, line, ring, scatter, TAU } from "../pen";
+import { disc, glow, label, line, scatter, TAU } from "../pen";
+import { Cast } from "./cast";
+import type { Gallery } from "./gallery";
+import { PLAIN_INK } from "./ink";
 import { type Motion, Motions } from "./motions";
 import type { Sound, SoundName } from "./sound";
 import { describePickup } from "./words";
@@ -22,12 +26,19 @@ const FEWEST_EFFECTS = 12;
 const FEWEST_NUMBERS = 32;
 const MOST_STAINS = 120;
 const HEARD_M = 35;
+// A door opens this soon after its use, and must not sound twice.
+const USE_ECHO_S = 0.6;
 const HEALING = "#7dffc8";
 const FIRE = "#ff8a2a";
 const GUARD = "#c9bfff";
 
 /** `share` runs from 0 to 1 over the effect's life. */
 type Painter = (pen: Pen, share: number) => void;
+
+/** What may have a sound file of its own. */
+interface Sounding {
+  sound: string | null;
+}
 
 interface Effect {
   startS: number;
@@ -45,6 +56,9 @@ export class Effects {
   hurtS = -1;
   /** For a device that cannot keep up. */
   lean = false;
+  ink = PLAIN_INK;
+  cast: Cast;
+  private used = { id: 0, atS: -Infinity };
   private said = { text: "", untilS: 0 };
   private live: Effect[] = [];
   /** Kept apart, so that a hail of tracers cannot push them out. */
@@ -55,11 +69,15 @@ export class Effects {
 
   constructor(
     private sound: Sound,
+    private gallery: Gallery,
     private shotsArePredicted = true,
-  ) {}
+  ) {
+    this.cast = new Cast(gallery);
+  }
 
   advance(nowS: number): void {
     this.nowS = nowS;
+    this.cast.advance(nowS);
     this.sound.sparse = this.lean;
     const lasts = (effect: Effect) => nowS - effect.startS < effect.seconds;
     this.live = this.live.filter(lasts).slice(-(this.lean ? FEWEST_EFFECTS : MOST_EFFECTS));
@@ -73,6 +91,7 @@ export class Effects {
     this.stains = [];
     this.hitS.clear();
     this.hurtS = -1;
+    this.cast = new Cast(this.gallery);
     this.forgetProps();
   }
 
@@ -80,8 +99,18 @@ export class Effects {
     this.motions = new Motions();
   }
 
-  seeProps(props: PropState[], me: Point): void {
-    for (const slid of this.motions.see(props, this.nowS)) this.sound.play("slide", 1 - distance(slid, me) / HEARD_M);
+  seeProps(game: Game, props: PropState[], me: Point): void {
+    for (const slid of this.motions.see(props, this.nowS)) {
+      const heard = slid.id === this.used.id && this.nowS - this.used.atS < USE_ECHO_S;
+      if (!heard) this.hear("slide", 1 - distance(slid, me) / HEARD_M, game.props[slid.kind]);
+    }
+  }
+
+  use(game: Game, prop: PropState): void {
+    const file = this.gallery.sound(game.props[prop.kind]?.sound);
+    if (!file) return;
+    this.used = { id: prop.id, atS: this.nowS };
+    this.sound.play(null, 1, file);
   }
 
   motionOf(prop: PropState): Motion {
@@ -116,7 +145,7 @@ export class Effects {
     const { color } = gun;
     if (gun.projectile) {
       this.add(0.13, (pen, share) => glow(pen, from.x, from.y, 1.6 - share, color, 0.7 / gun.pellets));
-      this.sound.play("launch", volume);
+      this.hear("launch", volume, gun);
       return;
     }
     const muzzle = Math.min(1, 1.2 / (distance(from, to) + 0.01));
@@ -126,21 +155,43 @@ export class Effects {
       const tail = gun.pierce ? 0 : share;
       const width = heft * (gun.pierce ? 1.3 - share : 1);
       line(pen, `${color}66`, 0.22 * width, x, y, to.x, to.y);
-      line(pen, "#fff6dc", 0.07 * width, x + (to.x - x) * tail, y + (to.y - y) * tail, to.x, to.y);
+      this.ink.line(pen, "#fff6dc", 0.07 * width, x + (to.x - x) * tail, y + (to.y - y) * tail, to.x, to.y);
       glow(pen, x, y, 1.5 * heft * (1 - share) + 0.1, color, 0.9 / Math.sqrt(gun.pellets));
     });
     this.sparks(to, color, 4, 0.7 * heft);
-    this.sound.play(gun.pierce ? "beam" : gun.pellets > 1 ? "boom" : "shot", volume);
+    this.hear(gun.pierce ? "beam" : gun.pellets > 1 ? "boom" : "shot", volume, gun);
   }
 
-  play(event: GameEvent, game: Game, me: Point, myId: number, nameOf: (id: number) => string): void {
+  play(events: GameEvent[], game: Game, me: Point, myId: number, nameOf: (id: number) => string): void {
+    for (const [index, event] of events.entries()) this.playOne(event, events[index + 1], game, me, myId, nameOf);
+  }
+
+  get notice(): string {
+    return this.nowS < this.said.untilS ? this.said.text : "";
+  }
+
+  say(text: string): void {
+    this.said = { text, untilS: this.nowS + 2.5 };
+  }
+
+  private playOne(
+    event: GameEvent,
+    next: GameEvent | undefined,
+    game: Game,
+    me: Point,
+    myId: number,
+    nameOf: (id: number) => string,
+  ): void {
     const [mine, other] = [event.player === myId, { x: event.x2, y: event.y2 }];
     const color = kindOf(game, event.kind)?.look.color ?? "#ffffff";
     const volume = (mine ? 1 : 0.6) * (1 - distance(event, me) / HEARD_M);
-    const hear = (name: SoundName) => this.sound.play(name, volume);
+    const hear = (name: SoundName | null, thing?: Sounding) => this.hear(name, volume, thing);
+    const shown = this.cast.show(event, game);
     switch (event.type) {
       case EventType.shot:
-        if (!(mine && this.shotsArePredicted)) this.shot(event, other, weaponOf(game, event.kind), volume);
+        if (mine && this.shotsArePredicted) break;
+        this.shot(event, other, weaponOf(game, event.kind), volume);
+        this.cast.fired(game, event.player);
         if (!event.player && distance(event, other)) this.motions.fired(event, other);
         break;
       case EventType.hit:
@@ -157,9 +208,10 @@ export class Effects {
         hear("guard");
         break;
       case EventType.kill:
+        hear("kill", kindOf(game, event.kind));
+        if (shown) break;
         this.sparks(event, color, 16, 2.4);
         this.stains = [...this.stains.slice(-MOST_STAINS), { x: event.x, y: event.y, color, seed: event.id % 997 }];
-        hear("kill");
         break;
       case EventType.strike:
         this.sparks(event, "#ff4545", 7, 1.3);
@@ -173,11 +225,21 @@ export class Effects {
         if (!mine) this.say(`${nameOf(event.player)} is down`);
         hear("death");
         break;
-      case EventType.blast:
+      case EventType.blast: {
+        // A blast's own effect is the very next event, and alone has a radius.
+        const own = next?.type === EventType.effect && next.amount ? effectOf(game, next.kind) : undefined;
+        if (!this.gallery.sound(own?.sound)) hear("blast");
+        if (this.gallery.picture(own?.look.image)) break;
         if (event.kind !== NO_KIND) this.fireball(event, event.amount);
         else this.wave(event, event.amount, "#c8f060");
-        hear("blast");
         break;
+      }
+      case EventType.effect: {
+        const effect = effectOf(game, event.kind);
+        if (effect?.look.image && !shown && !event.amount) this.wave(event, 1, "#ffffff");
+        hear(null, effect);
+        break;
+      }
       case EventType.stun:
         this.wave(event, event.amount, "#6be4ff");
         hear("stun");
@@ -205,7 +267,7 @@ export class Effects {
       case EventType.propBreak:
         this.wave(event, 2, propColor(game, event.kind));
         this.sparks(event, propColor(game, event.kind), 24, 3);
-        hear("crash");
+        hear("crash", Object.values(game.props)[event.kind]);
         break;
       case EventType.pickup: {
         const [name, pickup] = Object.entries(game.pickups)[event.kind] ?? [];
@@ -213,17 +275,13 @@ export class Effects {
         const [title, note] = describePickup(name, pickup);
         if (mine) this.say(note ? `${title.toUpperCase()}: ${note}` : title.toUpperCase());
         this.wave(event, 1.8, pickup.look.color);
-        hear("pickup");
+        hear("pickup", pickup);
       }
     }
   }
 
-  get notice(): string {
-    return this.nowS < this.said.untilS ? this.said.text : "";
-  }
-
-  say(text: string): void {
-    this.said = { text, untilS: this.nowS + 2.5 };
+  private hear(name: SoundName | null, volume: number, thing?: Sounding): void {
+    this.sound.play(name, volume, this.gallery.sound(thing?.sound));
   }
 
   private add(seconds: number, paint: Painter): void {
@@ -239,16 +297,16 @@ export class Effects {
   private tether(ally: Point, warden: Point): void {
     this.add(0.45, (pen, share) => {
       line(pen, `${GUARD}33`, 0.4, ally.x, ally.y, warden.x, warden.y);
-      line(pen, GUARD, 0.08, ally.x, ally.y, warden.x, warden.y);
+      this.ink.line(pen, GUARD, 0.08, ally.x, ally.y, warden.x, warden.y);
       glow(pen, ally.x + (warden.x - ally.x) * share, ally.y + (warden.y - ally.y) * share, 0.8, GUARD, 1);
-      ring(pen, ally.x, ally.y, 1.1, `${GUARD}99`, 0.06);
+      this.ink.ring(pen, ally.x, ally.y, 1.1, `${GUARD}99`, 0.06);
     });
   }
 
   private wave(at: Point, radius: number, color: string): void {
     this.add(0.45, (pen, share) => {
       glow(pen, at.x, at.y, radius * 1.2, color, 0.55 * (1 - share));
-      ring(pen, at.x, at.y, radius * Math.sqrt(share), color, 0.25 * (1 - share) + 0.03);
+      this.ink.ring(pen, at.x, at.y, radius * Math.sqrt(share), color, 0.25 * (1 - share) + 0.03);
     });
   }
 

@@ -6,6 +6,7 @@ import { forgetLinkedTicket, keepLogin, linkedTicket, playLink, ROOM, reloadWhen
 import { reasonOf, roomList, SERVER_URL } from "../server";
 import { ActionBar } from "./actions";
 import { arrival } from "./arrival";
+import { Bestiary } from "./bestiary";
 import { BoardPanel } from "./board";
 import { friendsInPlay, showState } from "./cards";
 import { Controls } from "./controls";
@@ -14,6 +15,7 @@ import { isOnControl, isTyped } from "./focus";
 import { showWaysIn } from "./front";
 import { describeGame } from "./help";
 import { actionOn } from "./keys";
+import { showLoading } from "./loading";
 import { fillJoinForm, followsInvitation, joinAs, patiently } from "./login";
 import { type Happening, next, START, type State } from "./machine";
 import { bindMatches, isMismatch, offerMatches, orMatchAgain } from "./matches";
@@ -34,9 +36,10 @@ const canvas = byId<HTMLCanvasElement>("scene");
 const sound = new Sound();
 const controls = new Controls(canvas);
 const stage = new Stage(canvas, controls, sound);
+const bestiary = new Bestiary(stage.gallery);
 const panels = new Panels();
 const board = new BoardPanel((option) => client?.choose(option));
-const actionBar = new ActionBar({ use: () => client?.use(), act });
+const actionBar = new ActionBar({ use: () => client && stage.use(client), act });
 const menus = new MenuPanel(pick);
 const pings = new PingControls(
   (onScreen) => stage.placeAt(onScreen),
@@ -208,6 +211,9 @@ function draw(): void {
 /** Each change to the page costs a layout, so it is made less often than the picture. */
 function showPanels(nowS: number): void {
   panelsDueS = nowS + (stage.effects.lean ? LEAN_PANELS_EVERY_S : PANELS_EVERY_S);
+  const shown = client?.game ?? game;
+  if (shown) bestiary.update(shown);
+  showLoading(stage.gallery.progress);
   showState(state, client, nowS);
   if (client?.view) {
     panels.update(client, (prop) => stage.effects.motionOf(prop).flash, stage.marks.at(nowS));

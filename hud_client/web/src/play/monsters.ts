@@ -1,86 +1,112 @@
 /** The monsters in the scene, with the marks that show their state. */
 import type { Pen } from "../dom";
-import {
-  Flag,
-  type Game,
-  type Kind,
-  type Monster,
-  overlaps,
-  type Point,
-  type Rect,
-  type Shown,
-  solidsOf,
-} from "../lib";
-import { glow, label, oval, ring, TAU } from "../pen";
+import { Flag, type Kind, type Monster, overlaps, type Point, type Rect, type Shown, solidsOf } from "../lib";
+import { glow, label, TAU } from "../pen";
 import { Crowd, LOCK_COLOR, type Pose } from "./crowd";
 import { healthBar } from "./figures";
+import type { Setting } from "./setting";
+import { type Art, circleOf } from "./sprites";
 
 // Figures are drawn larger than their bodies, to be legible on a phone.
 const ENLARGED = 1.55;
 const OFF_SCREEN_M = 4;
 const FULL_HEALTH = 255;
+const THRALL_COLOR = "#7dffa8";
 
-export interface Setting {
-  game: Game;
-  seen: Rect;
-  scale: number;
-  nowS: number;
-  /** Falls from 1 to 0 as the next roll call nears. */
-  untilRoll: number;
-  /** The monsters that have just been hit. */
-  struck: { has(id: number): boolean };
-  lean: boolean;
-}
-
-interface Figure extends Pose {
+/** Its place is the middle of what is drawn. */
+interface Figure extends Pose, Point {
   monster: Shown<Monster>;
   kind: Kind;
+  art: Art | undefined;
 }
 
 export class Monsters {
   private crowd = new Crowd();
+  private figures: Figure[] = [];
+  private wardens: { at: Point; radiusM: number; color: string }[] = [];
 
+  /** Draws the silhouettes, and adds the others to the setting's sprites. */
   draw(pen: Pen, monsters: Shown<Monster>[], setting: Setting): void {
     const { game, seen, nowS, lean } = setting;
-    const kinds = game.kind_names.map((name) => game.kinds[name]);
-    const solids = solidsOf(game.map).filter((solid) => overlaps(solid, seen));
-    const figures: Figure[] = [];
-    for (const monster of monsters) {
-      const kind = kinds[monster.kind];
-      if (kind?.guard && !lean) ring(pen, monster.x, monster.y, kind.guard.radius_m, `${kind.look.color}26`, 0.08);
-      if (kind && isNear(monster, seen)) figures.push(figureOf(monster, kind, solids, setting));
-    }
-    for (const figure of figures) marksBelow(pen, figure, setting);
+    this.gather(monsters, setting);
+    for (const figure of this.figures) drawGlow(pen, figure, setting);
     this.crowd.begin(pen, game, seen, setting.scale, lean);
     let alpha = 1;
-    for (const figure of figures) {
-      const wanted = figure.awake ? 1 : figure.monster.flags & Flag.asleep ? 0.45 : 0.6 + 0.15 * Math.sin(nowS * 7);
+    for (const figure of this.figures) {
+      if (figure.art) {
+        addSprite(figure, figure.art, setting);
+        continue;
+      }
+      const wanted = alphaOf(figure, nowS);
       if (wanted !== alpha) pen.globalAlpha = alpha = wanted;
       this.crowd.stamp(pen, figure.kind.look, figure.monster, figure);
     }
     this.crowd.end(pen);
-    for (const figure of figures) marksAbove(pen, figure, setting);
+  }
+
+  /** For those that were last drawn. */
+  drawSigns(pen: Pen, setting: Setting): void {
+    const { ink } = setting;
+    for (const { at, radiusM, color } of this.wardens) {
+      pen.globalAlpha = ink.edged ? 0.55 : 0.15;
+      ink.ring(pen, at.x, at.y, radiusM, color, 0.08);
+      pen.globalAlpha = 1;
+    }
+    for (const figure of this.figures) drawRings(pen, figure, setting);
+    for (const figure of this.figures) drawState(pen, figure, setting);
+  }
+
+  private gather(monsters: Shown<Monster>[], setting: Setting): void {
+    const { game, seen, lean, cast } = setting;
+    const kinds = game.kind_names.map((name) => game.kinds[name]);
+    const arts = kinds.map((kind) => kind && cast.kindArt(kind));
+    const solids = solidsOf(game.map).filter((solid) => overlaps(solid, seen));
+    this.figures = [];
+    this.wardens = [];
+    for (const monster of monsters) {
+      const kind = kinds[monster.kind];
+      const art = arts[monster.kind];
+      if (!kind) continue;
+      if (kind.guard && !lean) this.wardens.push({ at: monster, radiusM: kind.guard.radius_m, color: kind.look.color });
+      const marginM = art ? Math.max(OFF_SCREEN_M, art.widthM, art.heightM) : OFF_SCREEN_M;
+      if (isNear(monster, seen, marginM)) this.figures.push(figureOf(monster, kind, art, solids, setting));
+    }
   }
 }
 
-function isNear({ x, y }: Point, seen: Rect): boolean {
-  const across = x > seen.x - OFF_SCREEN_M && x < seen.x + seen.w + OFF_SCREEN_M;
-  return across && y > seen.y - OFF_SCREEN_M && y < seen.y + seen.h + OFF_SCREEN_M;
+function isNear({ x, y }: Point, seen: Rect, marginM: number): boolean {
+  const across = x > seen.x - marginM && x < seen.x + seen.w + marginM;
+  return across && y > seen.y - marginM && y < seen.y + seen.h + marginM;
 }
 
-function figureOf(monster: Shown<Monster>, kind: Kind, solids: Rect[], { nowS, struck }: Setting): Figure {
+function figureOf(monster: Shown<Monster>, kind: Kind, art: Art | undefined, solids: Rect[], setting: Setting): Figure {
   const { flags, moving } = monster;
   const stridesPerS = moving ? 4 + kind.speed_mps * 2 : 1.5;
+  const circle = art && circleOf(art, monster);
   return {
     monster,
     kind,
+    art,
+    x: monster.x,
+    y: circle?.y ?? monster.y,
     facing: monster.facing,
-    radius: drawnRadius(monster, kind, solids) * (flags & Flag.asleep ? 0.85 : 1),
-    gait: Math.sin(nowS * stridesPerS + monster.id) * (moving ? 1 : 0.25),
+    radius: circle?.radius ?? drawnRadius(monster, kind, solids) * (flags & Flag.asleep ? 0.85 : 1),
+    gait: Math.sin(setting.nowS * stridesPerS + monster.id) * (moving ? 1 : 0.25),
     awake: !(flags & (Flag.asleep | Flag.waking)),
-    struck: struck.has(monster.id),
+    struck: setting.struck.has(monster.id),
     locked: (flags & Flag.lockedOnYou) !== 0,
   };
+}
+
+function alphaOf({ awake, monster }: Figure, nowS: number): number {
+  return awake ? 1 : monster.flags & Flag.asleep ? 0.45 : 0.6 + 0.15 * Math.sin(nowS * 7);
+}
+
+function addSprite(figure: Figure, art: Art, { cast, sprites, nowS }: Setting): void {
+  const { monster, struck } = figure;
+  const posture = cast.monster(monster).postureOf(art.look, nowS, (monster.flags & Flag.asleep) !== 0);
+  // Art is fainter than a silhouette against a busy floor, so it fades half as far.
+  if (posture) sprites.add(art, monster, posture, (1 + alphaOf(figure, nowS)) / 2, Number(struck));
 }
 
 /** Only a body can be shot, so its enlarged figure must not show on the far side of a wall. */
@@ -96,30 +122,36 @@ function drawnRadius({ x, y }: Point, kind: Kind, solids: Rect[]): number {
   return Math.max(radius, kind.radius_m);
 }
 
-function marksBelow(pen: Pen, { monster, radius, locked }: Figure, { nowS, untilRoll, lean }: Setting): void {
-  const { x, y, flags } = monster;
-  if (flags & Flag.waking && !(flags & Flag.asleep)) {
-    if (!lean) glow(pen, x, y, radius * 2.6, "#a06bff", 0.55);
-    ring(pen, x, y, radius * 1.7, "#cdb0ff", 0.11, -TAU / 4, 1 - untilRoll);
+function isWaking({ flags }: Monster): boolean {
+  return (flags & (Flag.waking | Flag.asleep)) === Flag.waking;
+}
+
+function drawGlow(pen: Pen, { monster, x, y, radius }: Figure, { lean }: Setting): void {
+  if (isWaking(monster) && !lean) glow(pen, x, y, radius * 2.6, "#a06bff", 0.55);
+  if (monster.flags & Flag.thrall) glow(pen, x, y, radius * 2.6, THRALL_COLOR, 0.55);
+}
+
+function drawRings(pen: Pen, { monster, x, y, radius, locked }: Figure, { nowS, untilRoll, lean, ink }: Setting): void {
+  if (isWaking(monster)) ink.ring(pen, x, y, radius * 1.7, "#cdb0ff", 0.11, -TAU / 4, 1 - untilRoll);
+  if (monster.flags & Flag.thrall) ink.ring(pen, x, y, radius * 1.6, THRALL_COLOR, 0.1);
+  if (!locked) return;
+  if (lean) {
+    // A lean silhouette has its ring in its stamp, but art may hide that.
+    if (ink.edged) ink.ring(pen, x, y, radius * 1.95, LOCK_COLOR, 0.11);
+    return;
   }
-  if (flags & Flag.thrall) {
-    glow(pen, x, y, radius * 2.6, "#7dffa8", 0.55);
-    ring(pen, x, y, radius * 1.6, "#7dffa8", 0.1);
-  }
-  // A lean figure has its ring in its stamp.
-  if (!locked || lean) return;
   for (const quarter of [0, 1, 2, 3])
-    ring(pen, x, y, radius * 1.95, LOCK_COLOR, 0.11, nowS * 2 + (quarter * TAU) / 4, 0.12);
+    ink.ring(pen, x, y, radius * 1.95, LOCK_COLOR, 0.11, nowS * 2 + (quarter * TAU) / 4, 0.12);
   label(pen, "!", x, y - radius * 1.95 - 0.5, 0.85, LOCK_COLOR);
 }
 
-function marksAbove(pen: Pen, { monster, radius }: Figure, { nowS, lean }: Setting): void {
-  const { x, y, flags, health } = monster;
+function drawState(pen: Pen, { monster, x, y, radius }: Figure, { nowS, lean, ink }: Setting): void {
+  const { flags, health } = monster;
   if (flags & Flag.asleep && !lean) label(pen, "z Z", x + radius, y - radius - ((nowS * 0.4) % 0.6), 0.6, "#b9c6e8");
   if (flags & Flag.stunned) {
     for (const third of lean ? [0] : [0, 1, 2]) {
       const angle = nowS * 5 + (third * TAU) / 3;
-      oval(pen, x + Math.cos(angle) * radius * 1.3, y + Math.sin(angle) * radius * 1.3, 0.14, 0.14, "#6be4ff");
+      ink.dot(pen, x + Math.cos(angle) * radius * 1.3, y + Math.sin(angle) * radius * 1.3, 0.14, "#6be4ff");
     }
   }
   if (health < FULL_HEALTH) healthBar(pen, x, y + radius + 0.4, health / FULL_HEALTH, "#ff6b6b");

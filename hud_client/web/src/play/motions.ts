@@ -14,17 +14,23 @@ export interface Motion {
   flash: number;
   /** The way of its last shot. */
   aim: number;
+  hasFired: boolean;
+  /** The time since it was opened or shut. */
+  slidForS: number;
+  brokenForS: number;
 }
 
 interface Past {
   prop: PropState;
   slidS: number;
   hurtS: number;
-  aim: number;
+  brokeS: number;
+  aim: number | null;
 }
 
 export function motionAtRest(prop: PropState): Motion {
-  return { open: Number(prop.blocks !== "none" && !prop.solid), flash: 0, aim: -Math.PI / 2 };
+  const open = Number(prop.blocks !== "none" && !prop.solid);
+  return { open, flash: 0, aim: -Math.PI / 2, hasFired: false, slidForS: Infinity, brokenForS: Infinity };
 }
 
 export class Motions {
@@ -37,8 +43,15 @@ export class Motions {
     const slid = [];
     const pasts = new Map<number, Past>();
     for (const prop of props) {
-      const past = this.pasts.get(prop.id) ?? { prop, slidS: -Infinity, hurtS: -Infinity, aim: motionAtRest(prop).aim };
+      const past = this.pasts.get(prop.id) ?? {
+        prop,
+        slidS: -Infinity,
+        hurtS: -Infinity,
+        brokeS: -Infinity,
+        aim: null,
+      };
       if (prop.hp < past.prop.hp) past.hurtS = nowS;
+      if (isBroken(prop) && !isBroken(past.prop)) past.brokeS = nowS;
       if (prop.solid !== past.prop.solid && isBroken(prop) === isBroken(past.prop)) {
         past.slidS = nowS;
         slid.push(prop);
@@ -60,6 +73,13 @@ export class Motions {
     const past = this.pasts.get(prop.id);
     if (!past) return rest;
     const left = (sinceS: number, seconds: number) => Math.max(0, 1 - (nowS - sinceS) / seconds);
-    return { open: Math.abs(rest.open - left(past.slidS, SLIDE_S)), flash: left(past.hurtS, FLASH_S), aim: past.aim };
+    return {
+      open: Math.abs(rest.open - left(past.slidS, SLIDE_S)),
+      flash: left(past.hurtS, FLASH_S),
+      aim: past.aim ?? rest.aim,
+      hasFired: past.aim !== null,
+      slidForS: nowS - past.slidS,
+      brokenForS: nowS - past.brokeS,
+    };
   }
 }

@@ -1,11 +1,15 @@
 /** Props in the scene, with the marks that show their state. */
 import type { Pen } from "../dom";
 import { boundsOf, type Game, isBroken, overlaps, type PropLook, type PropState, type Rect } from "../lib";
-import { box, glow, lengthwise, line, outline, scatter, shape } from "../pen";
+import { box, glow, lengthwise, line, scatter, shape } from "../pen";
 import { healthBar, MY_COLOR } from "./figures";
 import { FURNITURE } from "./furniture";
-import { motionAtRest } from "./motions";
+import type { Ink } from "./ink";
+import type { Motion } from "./motions";
+import { addProp } from "./propSprites";
 import { grown } from "./rects";
+import type { Setting } from "./setting";
+import { artOf } from "./sprites";
 
 // A turret's barrels, a glow and a health bar reach this far beyond a prop.
 const SPILL_M = 3;
@@ -29,13 +33,26 @@ export function isLandmark(game: Game, prop: PropState): boolean {
 
 /** Those in sight, in the order to draw them: what lies flat comes first. */
 export function propsIn(seen: Rect, game: Game, props: PropState[]): PropState[] {
-  const around = grown(seen, SPILL_M);
+  const around = (prop: PropState) => grown(seen, SPILL_M + (lookOf(game, prop).width_m ?? 0));
   const stands = (prop: PropState) => Number(!isBroken(prop) && lookOf(game, prop).shape !== "zone");
-  return props.filter((prop) => overlaps(boundsOf(prop), around)).sort((a, b) => stands(a) - stands(b));
+  return props.filter((prop) => overlaps(boundsOf(prop), around(prop))).sort((a, b) => stands(a) - stands(b));
 }
 
-export function drawProp(pen: Pen, game: Game, prop: PropState, nowS: number, motion = motionAtRest(prop)): void {
+/** Draws its shape, or adds its sprite to the setting's. */
+export function drawProp(pen: Pen, prop: PropState, motion: Motion, nowS: number, setting: Setting): void {
+  const { game, gallery, sprites } = setting;
   const look = lookOf(game, prop);
+  if (isHunted(game, prop)) glow(pen, prop.x, prop.y, Math.max(prop.w, prop.h) / 2 + 2, look.color, 0.35);
+  const art = artOf(gallery, look, prop.w);
+  if (!art) {
+    drawShape(pen, look, prop, motion, nowS);
+    return;
+  }
+  addProp(sprites, art, look, prop, motion, nowS);
+  if (isBroken(prop) && !art.sheet.animations.broken) drawWreck(pen, boundsOf(prop), look.color, prop.id);
+}
+
+function drawShape(pen: Pen, look: PropLook, prop: PropState, motion: Motion, nowS: number): void {
   const bounds = boundsOf(prop);
   const broken = isBroken(prop);
   const pose = {
@@ -47,7 +64,6 @@ export function drawProp(pen: Pen, game: Game, prop: PropState, nowS: number, mo
     timeS: broken || look.lit === false ? null : nowS,
     seed: prop.id,
   };
-  if (isHunted(game, prop)) glow(pen, prop.x, prop.y, Math.max(prop.w, prop.h) / 2 + 2, look.color, 0.35);
   pen.save();
   pen.translate(Math.sin(nowS * 70) * 0.08 * motion.flash, 0);
   // What no longer bars the way fades, unless its drawing leaves an empty frame.
@@ -71,8 +87,9 @@ export function drawPropHealth(pen: Pen, game: Game, prop: PropState): void {
   healthBar(pen, prop.x, prop.y + prop.h / 2 + 0.25, share, color, Math.min(Math.max(prop.w, 1.4), 4));
 }
 
-export function outlineProp(pen: Pen, prop: PropState, nowS: number): void {
-  outline(pen, grown(boundsOf(prop), 0.14 + 0.03 * Math.sin(nowS * 6)), `${MY_COLOR}cc`, 0.07);
+export function outlineProp(pen: Pen, ink: Ink, prop: PropState, nowS: number): void {
+  const { x, y, w, h } = grown(boundsOf(prop), 0.14 + 0.03 * Math.sin(nowS * 6));
+  ink.line(pen, `${MY_COLOR}cc`, 0.07, x, y, x + w, y, x + w, y + h, x, y + h, x, y);
 }
 
 /** One more for each quarter of its health that is gone. */

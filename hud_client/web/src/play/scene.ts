@@ -14,7 +14,6 @@ import {
   kindOf,
   type Point,
   type PropState,
-  pickupOf,
   type Rect,
   type View,
 } from "../lib";
@@ -22,18 +21,22 @@ import { label, oval, ring } from "../pen";
 import { type Controls, STICK_PX } from "./controls";
 import { LOCK_COLOR } from "./crowd";
 import type { Effects } from "./effects";
-import { mateColor, playerFigure, pointer, posed } from "./figures";
+import { MY_COLOR, mateColor, pointer } from "./figures";
 import { drawPads, drawTraps } from "./fixtures";
 import type { Gallery } from "./gallery";
 import { Ground } from "./ground";
-import { drawPickup, drawProjectile } from "./items";
+import { inkFor } from "./ink";
+import { drawLying, drawProjectile } from "./items";
 import { Light } from "./light";
 import { drawMark, labelMark, type Mark } from "./marks";
 import { Monsters } from "./monsters";
 import { Pace } from "./pace";
-import { drawProp, drawPropHealth, isLandmark, outlineProp, propsIn } from "./props";
+import { drawPlayer, drawPlayerSigns, type Player } from "./players";
+import { drawProp, drawPropHealth, isLandmark, lookOf, outlineProp, propsIn } from "./props";
 import { squareRound } from "./rects";
+import type { Setting } from "./setting";
 import { drawSigns } from "./signs";
+import { Sprites } from "./sprites";
 
 // Every screen shows the same area of floor, whatever its shape.
 const SEEN_M2 = 1400;
@@ -60,6 +63,7 @@ export class Scene {
   private pen: Pen;
   private ground: Ground;
   private monsters = new Monsters();
+  private sprites = new Sprites();
   private light = new Light();
   private pace = new Pace();
   private calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
@@ -85,10 +89,11 @@ export class Scene {
     const { lean } = effects;
     const swayS = this.calm ? 0 : nowS;
     this.gallery.follow(game);
+    effects.ink = inkFor(game);
     const tiled = this.ground.showsTiles(game);
     this.ground.draw(pen, { game, seen, scale, lean, timeS: swayS });
     effects.paintFloor(pen);
-    effects.seeProps(view?.props ?? [], centre);
+    effects.seeProps(game, view?.props ?? [], centre);
     const props = propsIn(seen, game, view?.props ?? []);
     const bearer = active ? { ...centre, aim: frame.aim } : null;
     if (!lean && (game.map.lights ?? !tiled))
@@ -101,35 +106,16 @@ export class Scene {
       drawAbove();
       return;
     }
-    for (const prop of props) drawProp(pen, game, prop, swayS, effects.motionOf(prop));
-    if (frame.usable) outlineProp(pen, frame.usable, swayS);
-    const unprompted = props.filter((prop) => prop.id !== frame.usable?.id);
-    if (active) drawSigns(pen, game, unprompted, centre, seen.w / innerWidth);
-    for (const lying of view.pickups) {
-      const look = pickupOf(game, lying.type)?.look;
-      if (look) posed(pen, lying, 0, 0.6 + 0.05 * Math.sin(nowS * 4), () => drawPickup(pen, look));
-    }
+    const { gallery, sprites } = this;
+    const { ink, cast, hitS: struck } = effects;
     const untilRoll = view.roll_call_in_s / game.rules.roll_call_s;
-    this.monsters.draw(pen, moment.monsters, { game, seen, scale, nowS, untilRoll, struck: effects.hitS, lean });
-    for (const prop of props) drawPropHealth(pen, game, prop);
-    for (const avatar of moment.avatars) {
-      if (avatar.id !== view.me.id) playerFigure(pen, avatar, frame.nameOf(avatar.id), nowS);
-      else
-        playerFigure(pen, { ...avatar, ...(active ? centre : {}), aim: frame.aim, flags: view.me.flags }, null, nowS);
-    }
-    if (active && view.me.reload_s)
-      ring(
-        pen,
-        centre.x,
-        centre.y,
-        1.2,
-        "#ffc857",
-        0.12,
-        -Math.PI / 2,
-        1 - view.me.reload_s / gunOf(game, view).reload_s,
-      );
-    for (const flying of moment.projectiles) drawProjectile(pen, flying, game);
+    const setting = { game, seen, scale, nowS, untilRoll, struck, lean, ink, gallery, cast, sprites };
+    const players = playersOf(frame, view);
+    this.drawThings(frame, props, players, setting);
     drawAbove();
+    cast.addEffects(sprites);
+    sprites.paint(pen, seen, scale);
+    this.drawSigns(frame, props, players, setting);
     effects.paint(pen);
     for (const mark of frame.marks ?? []) this.drawPing(mark, centre, seen);
     if (!active) return;
@@ -156,6 +142,47 @@ export class Scene {
     return { x: centre.x + (x - innerWidth / 2) / scale, y: centre.y + (y - innerHeight / 2) / scale };
   }
 
+  /** First what can be walked over, then what stands, and then what flies. */
+  private drawThings({ view, moment }: Picture, props: PropState[], players: Player[], setting: Setting): void {
+    const { pen, effects } = this;
+    const { game, seen, scale, cast, sprites } = setting;
+    const swayS = this.calm ? 0 : setting.nowS;
+    const stands = (prop: PropState) => prop.solid && Boolean(lookOf(game, prop).sheet);
+    for (const prop of props) if (!stands(prop)) drawProp(pen, prop, effects.motionOf(prop), swayS, setting);
+    sprites.paint(pen, seen, scale);
+    cast.addFallen(sprites);
+    sprites.paint(pen, seen, scale);
+
+    for (const prop of props) if (stands(prop)) drawProp(pen, prop, effects.motionOf(prop), swayS, setting);
+    for (const lying of view?.pickups ?? []) drawLying(pen, lying, setting);
+    cast.seeThrows(game, moment.projectiles, moment.monsters);
+    this.monsters.draw(pen, moment.monsters, setting);
+    const art = cast.playerArt(game);
+    // A player's silhouette must not be lost under a crowd of sprites.
+    if (!art) sprites.paint(pen, seen, scale);
+    for (const player of players) drawPlayer(pen, player, art, setting);
+    sprites.paint(pen, seen, scale);
+
+    for (const flying of moment.projectiles) drawProjectile(pen, flying, setting);
+    sprites.paint(pen, seen, scale);
+  }
+
+  private drawSigns({ view, centre, usable }: Picture, props: PropState[], players: Player[], setting: Setting): void {
+    const { pen } = this;
+    const { game, seen, ink, cast } = setting;
+    if (usable) outlineProp(pen, ink, usable, this.calm ? 0 : setting.nowS);
+    this.monsters.drawSigns(pen, setting);
+    for (const prop of props) drawPropHealth(pen, game, prop);
+    const active = view?.me.state === "active";
+    const unprompted = props.filter((prop) => prop.id !== usable?.id);
+    if (active) drawSigns(pen, game, unprompted, centre, seen.w / innerWidth);
+    const art = cast.playerArt(game);
+    for (const player of players) drawPlayerSigns(pen, player, art, setting);
+    if (!active || !view.me.reload_s) return;
+    const loaded = 1 - view.me.reload_s / gunOf(game, view).reload_s;
+    ink.ring(pen, centre.x, centre.y, 1.2, MY_COLOR, 0.12, -Math.PI / 2, loaded);
+  }
+
   /** Sizes the canvas, and scales the pen to metres round a centre. */
   private look(centre: Point, shakeM: number): { seen: Rect; scale: number } {
     const { canvas, pen } = this;
@@ -164,8 +191,9 @@ export class Scene {
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     const scale = Math.sqrt((width * height) / SEEN_M2);
     const [w, h] = [width / scale, height / scale];
-    const left = Math.round((centre.x - w / 2 + (Math.random() - 0.5) * shakeM) * scale);
-    const top = Math.round((centre.y - h / 2 + (Math.random() - 0.5) * shakeM) * scale);
+    // Rounded as a sprite's place is, so that the player's own stands still on the screen.
+    const left = Math.round((centre.x + (Math.random() - 0.5) * shakeM) * scale) - Math.round(width / 2);
+    const top = Math.round((centre.y + (Math.random() - 0.5) * shakeM) * scale) - Math.round(height / 2);
     pen.setTransform(scale, 0, 0, scale, -left, -top);
     pen.lineCap = pen.lineJoin = "round";
     return { seen: { x: left / scale, y: top / scale, w, h }, scale };
@@ -179,25 +207,32 @@ export class Scene {
       return;
     }
     const at = edge(mark);
-    pointer(this.pen, at, bearing(centre, mark), 1.1 - 0.3 * (mark.ageS % 1), mark.color);
+    pointer(this.pen, this.effects.ink, at, bearing(centre, mark), 1.1 - 0.3 * (mark.ageS % 1), mark.color);
     labelMark(this.pen, mark, at.x, at.y + (at.y > centre.y ? -1.5 : 1.5));
   }
 
   private drawThreats({ game, view, moment, centre }: Picture, seen: Rect): void {
     const { beyond, edge } = rimOf(seen, centre, THREAT_INSET_M);
     for (const fallen of moment.avatars.filter((avatar) => avatar.flags & AvatarFlag.down && beyond(avatar) > 1)) {
-      pointer(this.pen, edge(fallen), bearing(centre, fallen), 1, mateColor(fallen.id));
+      pointer(this.pen, this.effects.ink, edge(fallen), bearing(centre, fallen), 1, mateColor(fallen.id));
     }
     for (const prop of view?.props.filter((one) => isLandmark(game, one) && beyond(one) > 1) ?? []) {
       const { flash } = this.effects.motionOf(prop);
-      pointer(this.pen, edge(prop), bearing(centre, prop), 0.8 + 0.4 * flash, flash ? LOCK_COLOR : "#ffffffcc");
+      pointer(
+        this.pen,
+        this.effects.ink,
+        edge(prop),
+        bearing(centre, prop),
+        0.8 + 0.4 * flash,
+        flash ? LOCK_COLOR : "#ffffffcc",
+      );
     }
     const threats = moment.monsters.filter((m) => !(m.flags & (Flag.asleep | Flag.thrall)) && beyond(m) > 1.06);
     for (const monster of threats.sort((a, b) => distance(a, centre) - distance(b, centre)).slice(0, MOST_ARROWS)) {
       const over = beyond(monster);
       const color =
         monster.flags & Flag.lockedOnYou ? LOCK_COLOR : `${kindOf(game, monster.kind)?.look.color ?? "#ffffff"}b0`;
-      pointer(this.pen, edge(monster), bearing(centre, monster), Math.max(0.35, 0.7 / over), color);
+      pointer(this.pen, this.effects.ink, edge(monster), bearing(centre, monster), Math.max(0.35, 0.7 / over), color);
     }
   }
 
@@ -243,6 +278,15 @@ export class Scene {
       if (!stick) label(pen, hint, x, y, 11, "#ffffffaa", false);
     }
   }
+}
+
+/** The viewer's own is where it is predicted to be. */
+function playersOf({ moment, centre, aim, nameOf }: Picture, { me }: View): Player[] {
+  return moment.avatars.map((avatar) => {
+    if (avatar.id !== me.id) return { ...avatar, name: nameOf(avatar.id) };
+    const { x, y } = me.state === "active" ? centre : avatar;
+    return { ...avatar, x, y, aim, flags: me.flags, name: null };
+  });
 }
 
 function pixelsPerM(): number {

@@ -1,4 +1,4 @@
-/** Every sound, synthesised: a pitch that slides, with some noise, and dies away. */
+/** Plays a game's own sound files, and synthesises the rest: a pitch that slides, with some noise, and dies away. */
 import { remembered } from "../dom";
 
 type Recipe = [wave: OscillatorType, fromHz: number, toHz: number, seconds: number, tone: number, noise: number];
@@ -24,6 +24,15 @@ const RECIPES = {
 export type SoundName = keyof typeof RECIPES;
 const LEAST_GAP_S = 0.04;
 const SPARSE_GAP_S = 0.4;
+const FAINTEST = 0.02;
+const LOUDNESS = 0.6;
+const MOST_FILES_AT_ONCE = 16;
+
+interface Playing {
+  source: AudioBufferSourceNode;
+  startS: number;
+  volume: number;
+}
 
 export class Sound {
   muted = remembered("localStorage", "muted") === "yes";
@@ -32,6 +41,9 @@ export class Sound {
   private audio?: AudioContext;
   private noise?: AudioBuffer;
   private playedS = new Map<SoundName, number>();
+  /** Oldest first. */
+  private files = new Set<Playing>();
+  private output?: GainNode;
 
   constructor() {
     // Browsers start audio only from a gesture.
@@ -41,11 +53,35 @@ export class Sound {
   toggle(): void {
     this.muted = !this.muted;
     remembered("localStorage", "muted", this.muted ? "yes" : "no");
+    if (this.output) this.output.gain.value = this.muted ? 0 : LOUDNESS;
   }
 
-  play(name: SoundName, volume = 1): void {
-    const audio = this.audio;
-    if (!audio || !this.noise || this.muted || volume <= 0.02) return;
+  /** A `file` is played in place of the synthesised sound. */
+  play(name: SoundName | null, volume = 1, file?: AudioBuffer): void {
+    const { audio, output } = this;
+    if (!audio || !output || this.muted || volume <= FAINTEST) return;
+    if (file) this.playFile(audio, output, file, volume);
+    else if (name) this.synthesise(audio, output, name, volume);
+  }
+
+  private playFile(audio: AudioContext, output: AudioNode, buffer: AudioBuffer, volume: number): void {
+    const startS = audio.currentTime;
+    const drownsIt = (other: Playing) =>
+      other.source.buffer === buffer && startS - other.startS < LEAST_GAP_S && other.volume >= volume;
+    if ([...this.files].some(drownsIt)) return;
+    const [oldest] = this.files;
+    if (oldest && this.files.size >= MOST_FILES_AT_ONCE) {
+      oldest.source.stop();
+      this.files.delete(oldest);
+    }
+    const playing = { source: new AudioBufferSourceNode(audio, { buffer }), startS, volume };
+    this.files.add(playing);
+    playing.source.onended = () => this.files.delete(playing);
+    playing.source.connect(new GainNode(audio, { gain: volume })).connect(output);
+    playing.source.start();
+  }
+
+  private synthesise(audio: AudioContext, output: AudioNode, name: SoundName, volume: number): void {
     const startS = audio.currentTime;
     if (startS - (this.playedS.get(name) ?? -1) < (this.sparse ? SPARSE_GAP_S : LEAST_GAP_S)) return;
     this.playedS.set(name, startS);
@@ -60,9 +96,9 @@ export class Sound {
     ] as const) {
       if (!level) continue;
       const fade = new GainNode(audio);
-      fade.gain.setValueAtTime(level * volume * 0.6, startS);
+      fade.gain.setValueAtTime(level * volume, startS);
       fade.gain.exponentialRampToValueAtTime(0.001, startS + seconds);
-      source.connect(fade).connect(audio.destination);
+      source.connect(fade).connect(output);
       source.start(startS);
       source.stop(startS + seconds);
     }
@@ -71,7 +107,9 @@ export class Sound {
   private wake(): void {
     this.audio ??= new AudioContext();
     void this.audio.resume();
-    if (this.noise) return;
+    if (this.output) return;
+    this.output = new GainNode(this.audio, { gain: this.muted ? 0 : LOUDNESS });
+    this.output.connect(this.audio.destination);
     this.noise = this.audio.createBuffer(1, 8000, 8000);
     this.noise.getChannelData(0).set(Float32Array.from({ length: 8000 }, () => Math.random() * 2 - 1));
   }

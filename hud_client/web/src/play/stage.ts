@@ -25,6 +25,7 @@ export class Stage {
   readonly gallery = new Gallery(SERVER_URL);
   private scene: Scene;
   private centre: Point = { x: 0, y: 0 };
+  private usable: PropState | null = null;
   private trigger = new Trigger();
   private rollCallInS = 0;
 
@@ -33,7 +34,7 @@ export class Stage {
     private controls: Controls,
     private sound: Sound,
   ) {
-    this.effects = new Effects(sound);
+    this.effects = new Effects(sound, this.gallery);
     this.scene = new Scene(canvas, this.effects, this.gallery, controls);
   }
 
@@ -63,18 +64,27 @@ export class Stage {
     controls.assist = (aim, tolerance) =>
       assistedAim(me, aim, tolerance, foes, coverOf(game.map, view.props), gun.range_m);
     if (active && client.live && !view.paused) {
-      for (const end of this.trigger.pull(game, view, me, intent, foes, nowS)) effects.shot(me, end, gun, 1);
+      const ends = this.trigger.pull(game, view, me, intent, foes, nowS);
+      for (const end of ends) effects.shot(me, end, gun, 1);
+      if (ends.length) effects.cast.fired(game, view.me.id);
     }
-    for (const event of moment.events) effects.play(event, game, centre, view.me.id, nameOf);
+    effects.play(moment.events, game, centre, view.me.id, nameOf);
     if (active && view.roll_call_in_s > this.rollCallInS) this.sound.play("rollCall");
     this.rollCallInS = view.roll_call_in_s;
     const labelOf = (id: number) => [nameOf(id), tagIn(client.shown, id)].filter(Boolean).join(" · ");
     const marks = this.marks.at(nowS);
     this.centre = centre;
+    this.usable = usable;
     this.scene.draw({ game, view, moment, centre, aim: intent.aim, nowS, nameOf: labelOf, usable, marks });
     giveWayTo(moment.avatars.map((avatar) => this.scene.figureOnScreen(avatar, centre)));
     if (usable) this.prompt(usable, me);
     else hidePrompt();
+  }
+
+  /** No event tells of a use, so its sound is played at the press. */
+  use(client: Client): void {
+    client.use();
+    if (this.usable) this.effects.use(client.game, this.usable);
   }
 
   /** The place at a point of the page, in the last picture. */

@@ -2,6 +2,7 @@
 import { byId, clock, make, remembered, setText } from "../dom";
 import { Refusal } from "../lib";
 import { playLink, savedLogin, scoresLink } from "../place";
+import { showLoading } from "../play/loading";
 import { Sound } from "../play/sound";
 import { api, reasonOf } from "../server";
 import type { Contents, Still } from "./contents";
@@ -56,6 +57,7 @@ class Playback {
       this.playing &&= this.timeS < run.toS;
       if (this.playing) this.goTo(this.timeS + stepS);
     }
+    showLoading(this.screen.gallery.progress);
     seek.value = String(this.timeS - run.fromS);
     setText("time", `${clock(run.clockAt(this.timeS))} / ${clock(run.clockAt(run.toS))}`);
     setText("play", this.playing ? "Pause" : "Play");

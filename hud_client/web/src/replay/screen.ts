@@ -14,6 +14,7 @@ const LONGEST_STEP_S = 1;
 const IDLE = { run: 0, ammo: 1, reload_s: 0, kills: 0, run_s: 0, speed_mps: 0, seq: 0, held_s: 0 };
 
 export class Screen {
+  readonly gallery = new Gallery(SERVER_URL);
   private effects: Effects;
   private scene: Scene;
   private centre: Point;
@@ -27,8 +28,8 @@ export class Screen {
   ) {
     const { width_m, height_m } = game.map;
     this.centre = { x: width_m / 2, y: height_m / 2 };
-    this.effects = new Effects(sound, false);
-    this.scene = new Scene(canvas, this.effects, new Gallery(SERVER_URL));
+    this.effects = new Effects(sound, this.gallery, false);
+    this.scene = new Scene(canvas, this.effects, this.gallery);
   }
 
   draw(stills: Still[], timeS: number, player: number, playing: boolean): void {
@@ -60,7 +61,7 @@ export class Screen {
     if (!playing && timeS !== this.shownS) this.effects.forgetProps();
     this.effects.advance(timeS);
     for (const still of stills.filter(({ time_s }) => !jumped && this.shownS < time_s && time_s <= timeS)) {
-      for (const event of still.events) this.effects.play(event, still.game, this.centre, player, nameOf);
+      this.effects.play(still.events, still.game, this.centre, player, nameOf);
     }
     this.shownS = timeS;
     const hp = ((avatar?.health ?? 0) / 255) * game.player.health;
