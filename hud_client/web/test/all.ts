@@ -24,3 +24,4 @@ import "./mailbox.test";
 import "./listeners.test";
 import "./conventions.test";
 import "./guests.test";
+import "./sprites.test";

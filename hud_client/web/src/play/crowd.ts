@@ -3,11 +3,14 @@ import type { Pen } from "../dom";
 import type { Look, Point, Rect } from "../lib";
 import { oval, ring, TAU } from "../pen";
 import { discard, type Stamp, stampOf } from "../stamp";
+import type { Ink } from "./ink";
 import { drawMonster } from "./silhouettes";
 
 export const LOCK_COLOR = "#ff3b4e";
 // How far a figure reaches, in its own radii.
 const REACH = 2.3;
+export const LOCK_RADII = 1.95;
+const RING_ROOM_M = 0.15;
 const GAIT_STEPS = 3;
 const PIXELS_PER_M = 48;
 const LEAN_FACINGS = 8;
@@ -29,6 +32,7 @@ interface Drawn {
 
 export class Crowd {
   private stamps = new Map<Look, Map<number, Drawn>>();
+  private lockRings = new Map<number, Stamp>();
   private drawnFor: [object | null, number, boolean] = [null, 0, false];
   private seen: Rect = { x: 0, y: 0, w: 0, h: 0 };
   private scale = 0;
@@ -63,6 +67,20 @@ export class Crowd {
     pen.drawImage(this.striding(look, pose).stamp, -REACH, -REACH, 2 * REACH, 2 * REACH);
   }
 
+  /** The ring alone, for a lean scene. Strokes for a whole crowd would halve its frames. */
+  stampLock(pen: Pen, ink: Ink, at: Point, radius: number): void {
+    const { seen, scale } = this;
+    const half = Math.ceil((LOCK_RADII * radius + RING_ROOM_M) * scale);
+    const stamp =
+      this.lockRings.get(half) ??
+      stampOf(2 * half, 2 * half, (inner) => {
+        inner.setTransform(scale, 0, 0, scale, half, half);
+        ink.ring(inner, 0, 0, LOCK_RADII * radius, LOCK_COLOR, 0.11);
+      });
+    this.lockRings.set(half, stamp);
+    pen.drawImage(stamp, Math.round((at.x - seen.x) * scale) - half, Math.round((at.y - seen.y) * scale) - half);
+  }
+
   private striding(look: Look, pose: Pose): Drawn {
     const step = Math.round(pose.gait * GAIT_STEPS);
     const key = step * 4 + (pose.awake ? 2 : 0) + (pose.struck ? 1 : 0);
@@ -86,7 +104,7 @@ export class Crowd {
       pen.setTransform(size / 2 / REACH, 0, 0, size / 2 / REACH, size / 2, size / 2);
       pen.rotate(pose.facing);
       oval(pen, 0, 0, 1.1, 1.05, "#00000059");
-      if (pose.locked) ring(pen, 0, 0, 1.95, LOCK_COLOR, 0.11);
+      if (pose.locked) ring(pen, 0, 0, LOCK_RADII, LOCK_COLOR, 0.11);
       drawMonster(pen, pose.struck ? { ...look, color: "#ffffff" } : look, pose.gait, pose.awake);
     });
     const drawn = { stamp, half: size / 2 };
@@ -96,6 +114,8 @@ export class Crowd {
 
   private forget(): void {
     for (const poses of this.stamps.values()) for (const { stamp } of poses.values()) discard(stamp);
+    for (const stamp of this.lockRings.values()) discard(stamp);
     this.stamps.clear();
+    this.lockRings.clear();
   }
 }

@@ -2,7 +2,7 @@
 import type { Pen } from "../dom";
 import { Flag, type Kind, type Monster, overlaps, type Point, type Rect, type Shown, solidsOf } from "../lib";
 import { glow, label, TAU } from "../pen";
-import { Crowd, LOCK_COLOR, type Pose } from "./crowd";
+import { Crowd, LOCK_COLOR, LOCK_RADII, type Pose } from "./crowd";
 import { healthBar } from "./figures";
 import type { Setting } from "./setting";
 import { type Art, circleOf } from "./sprites";
@@ -46,11 +46,17 @@ export class Monsters {
 
   /** For those that were last drawn. */
   drawSigns(pen: Pen, setting: Setting): void {
-    const { ink } = setting;
+    const { game, seen, scale, ink, lean } = setting;
     for (const { at, radiusM, color } of this.wardens) {
       pen.globalAlpha = ink.edged ? 0.55 : 0.15;
       ink.ring(pen, at.x, at.y, radiusM, color, 0.08);
       pen.globalAlpha = 1;
+    }
+    // A lean silhouette has its lock's ring in its stamp, but art may hide that.
+    if (lean && ink.edged) {
+      this.crowd.begin(pen, game, seen, scale, lean);
+      for (const figure of this.figures) if (figure.locked) this.crowd.stampLock(pen, ink, figure, figure.radius);
+      this.crowd.end(pen);
     }
     for (const figure of this.figures) drawRings(pen, figure, setting);
     for (const figure of this.figures) drawState(pen, figure, setting);
@@ -134,15 +140,10 @@ function drawGlow(pen: Pen, { monster, x, y, radius }: Figure, { lean }: Setting
 function drawRings(pen: Pen, { monster, x, y, radius, locked }: Figure, { nowS, untilRoll, lean, ink }: Setting): void {
   if (isWaking(monster)) ink.ring(pen, x, y, radius * 1.7, "#cdb0ff", 0.11, -TAU / 4, 1 - untilRoll);
   if (monster.flags & Flag.thrall) ink.ring(pen, x, y, radius * 1.6, THRALL_COLOR, 0.1);
-  if (!locked) return;
-  if (lean) {
-    // A lean silhouette has its ring in its stamp, but art may hide that.
-    if (ink.edged) ink.ring(pen, x, y, radius * 1.95, LOCK_COLOR, 0.11);
-    return;
-  }
+  if (!locked || lean) return;
   for (const quarter of [0, 1, 2, 3])
-    ink.ring(pen, x, y, radius * 1.95, LOCK_COLOR, 0.11, nowS * 2 + (quarter * TAU) / 4, 0.12);
-  label(pen, "!", x, y - radius * 1.95 - 0.5, 0.85, LOCK_COLOR);
+    ink.ring(pen, x, y, radius * LOCK_RADII, LOCK_COLOR, 0.11, nowS * 2 + (quarter * TAU) / 4, 0.12);
+  label(pen, "!", x, y - radius * LOCK_RADII - 0.5, 0.85, LOCK_COLOR);
 }
 
 function drawState(pen: Pen, { monster, x, y, radius }: Figure, { nowS, lean, ink }: Setting): void {

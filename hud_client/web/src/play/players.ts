@@ -57,7 +57,7 @@ export function drawPlayerSigns(pen: Pen, player: Player, art: Art | undefined, 
     glow(pen, wispX, wispY, 0.55, "#7dffa8", 1);
     ink.dot(pen, wispX, wispY, 0.12, "#7dffa8");
   }
-  if (art) pointer(pen, ink, { x: x + Math.cos(aim) * AIM_M, y: y + Math.sin(aim) * AIM_M }, aim, 0.3, color);
+  if (art) pointer(pen, ink, { x: x + Math.cos(aim) * AIM_M, y: y + Math.sin(aim) * AIM_M }, aim, 0.35, color);
   if (name !== null && !(flags & AvatarFlag.waiting))
     healthBar(pen, x, body.y + body.radius + 0.3, player.health / 255, "#4fd88a");
 }
