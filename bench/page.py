@@ -1,12 +1,14 @@
-"""The page's script time for a frame with a crowd in sight, on a slowed CPU: python -m bench.page"""
+"""The page's script time for a frame with a crowd in sight, on a slowed CPU: python -m bench.page [CASE ...]"""
 
 import asyncio
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
 from playwright.async_api import CDPSession, async_playwright
 
+from bench.dressed import write_art
 from rezhorde.hosting.ports import free_ports
 from rezhorde.hosting.settings import HostingSettings
 from rezhorde.hosting.stack import Stack
@@ -14,6 +16,7 @@ from rezhorde.load.run import Target
 
 GAME = 'extends = "garage"\nplayer.health = 1e6\ngun.damage = 0.01\n'
 KINDS = ("zombie", "skeleton", "mummy", "ripper", "wraith", "vampire") * 4 + ("slab_warden",)
+CASES = ("spread", "piled", "sprites")
 MONSTERS = 240
 MEASURED_S = 8
 COUNT_FRAMES = "window.frames_ = 0; (function count() { window.frames_++; requestAnimationFrame(count); })()"
@@ -24,10 +27,11 @@ async def script_s(session: CDPSession) -> float:
     return float(next(metric["value"] for metric in metrics if metric["name"] == "ScriptDuration"))
 
 
-async def measure(folder: Path, piled: bool) -> None:
-    """Monsters pile on the player and strike, or else creep in from all over the screen."""
-    creeping = "" if piled else "".join(f"kinds.{kind}.speed_mps = 0.1\n" for kind in set(KINDS))
-    (folder / "game.toml").write_text(GAME + creeping)
+async def measure(folder: Path, case: str) -> None:
+    """Monsters pile on the player and strike, or else creep in from all over the screen, as silhouettes or as sprites."""
+    creeping = "" if case == "piled" else "".join(f"kinds.{kind}.speed_mps = 0.1\n" for kind in set(KINDS))
+    art = write_art(folder, set(KINDS)) if case == "sprites" else ""
+    (folder / "game.toml").write_text(GAME + creeping + art)
     settings = HostingSettings(game=str(folder / "game.toml"), log_level="warning")
     stack = Stack("127.0.0.1", *free_ports(2), folder / "data", "embedded", 1, settings=settings)
     async with stack.running(asyncio.Event()), async_playwright() as playwright:
@@ -55,11 +59,11 @@ async def measure(folder: Path, piled: bool) -> None:
         await asyncio.sleep(MEASURED_S)
         frames, used_s = await page.evaluate("window.frames_"), await script_s(session) - before_s
         population = (await target.ask("summary"))["population"]
-        scene = f"{population} monsters, {'piled' if piled else 'spread'}"
+        scene = f"{population} monsters, {case}"
         print(f"{scene}: {1000 * used_s / frames:.1f} ms of script a frame, at {frames / MEASURED_S:.0f} fps")
 
 
 if __name__ == "__main__":
-    for piled in (False, True):
+    for case in sys.argv[1:] or CASES:
         with tempfile.TemporaryDirectory() as scratch:
-            asyncio.run(measure(Path(scratch), piled))
+            asyncio.run(measure(Path(scratch), case))
