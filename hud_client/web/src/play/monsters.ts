@@ -48,7 +48,7 @@ export class Monsters {
   drawSigns(pen: Pen, setting: Setting): void {
     const { game, seen, scale, ink, lean } = setting;
     for (const { at, radiusM, color } of this.wardens) {
-      pen.globalAlpha = ink.edged ? 0.55 : 0.15;
+      pen.globalAlpha = ink.edged ? 0.7 : 0.15;
       ink.ring(pen, at.x, at.y, radiusM, color, 0.08);
       pen.globalAlpha = 1;
     }

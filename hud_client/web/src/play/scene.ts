@@ -266,6 +266,8 @@ export class Scene {
     ] as const) {
       const stick = sticks[side];
       const { x, y } = stick?.origin ?? { x: restX, y: innerHeight - Math.min(100, innerHeight / 4) };
+      // White alone would be lost on a light floor.
+      if (this.effects.ink.edged) oval(pen, x, y, STICK_PX, STICK_PX, "#05060a59");
       ring(pen, x, y, STICK_PX, "#ffffff40", 2);
       oval(
         pen,
