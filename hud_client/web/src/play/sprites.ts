@@ -6,6 +6,8 @@ import { type Frame, Frames } from "./frames";
 import type { Gallery } from "./gallery";
 
 const FLASH_ALPHA = 0.8;
+// A frame has room round its figure.
+const FILLED_SHARE = 0.8;
 
 /** A look whose picture has arrived. */
 export interface Art {
@@ -39,7 +41,7 @@ export function artOf(gallery: Gallery, look: Sprite | undefined, widthM: number
 /** The circle round a sprite, for the signs that go round it. */
 export function circleOf({ look, widthM, heightM }: Art, { x, y }: Point): Point & { radius: number } {
   const raisedM = look.turns === "rotate" ? 0 : ((look.anchor[1] ?? 0.5) - 0.5) * heightM;
-  return { x, y: y - raisedM, radius: Math.max(widthM, heightM) / 2 };
+  return { x, y: y - raisedM, radius: (FILLED_SHARE * Math.max(widthM, heightM)) / 2 };
 }
 
 export class Sprites {
