@@ -50,6 +50,11 @@ function propColor(game: Game, kind: number): string {
   return Object.values(game.props)[kind]?.look.color ?? "#ffffff";
 }
 
+function shotSound({ projectile, pierce, pellets }: Gun): SoundName {
+  if (projectile) return "launch";
+  return pierce ? "beam" : pellets > 1 ? "boom" : "shot";
+}
+
 export class Effects {
   /** When each monster was last hit, for its flash. */
   hitS = new Map<number, number>();
@@ -59,6 +64,7 @@ export class Effects {
   ink = PLAIN_INK;
   cast: Cast;
   private used = { id: 0, atS: -Infinity };
+  private lastShot?: { atS: number; gun: Gun; from: Point };
   private said = { text: "", untilS: 0 };
   private live: Effect[] = [];
   /** Kept apart, so that a hail of tracers cannot push them out. */
@@ -143,9 +149,12 @@ export class Effects {
 
   shot(from: Point, to: Point, gun: Gun, volume: number): void {
     const { color } = gun;
+    const { lastShot } = this;
+    const isFurtherPellet = lastShot?.atS === this.nowS && lastShot.gun === gun && !distance(lastShot.from, from);
+    this.lastShot = { atS: this.nowS, gun, from };
+    if (!isFurtherPellet) this.hear(shotSound(gun), volume, gun);
     if (gun.projectile) {
       this.add(0.13, (pen, share) => glow(pen, from.x, from.y, 1.6 - share, color, 0.7 / gun.pellets));
-      this.hear("launch", volume, gun);
       return;
     }
     const muzzle = Math.min(1, 1.2 / (distance(from, to) + 0.01));
@@ -159,7 +168,6 @@ export class Effects {
       glow(pen, x, y, 1.5 * heft * (1 - share) + 0.1, color, 0.9 / Math.sqrt(gun.pellets));
     });
     this.sparks(to, color, 4, 0.7 * heft);
-    this.hear(gun.pierce ? "beam" : gun.pellets > 1 ? "boom" : "shot", volume, gun);
   }
 
   play(events: GameEvent[], game: Game, me: Point, myId: number, nameOf: (id: number) => string): void {
