@@ -194,6 +194,7 @@ def use(game, event):
         game.banner(refusal, 1.5, to=player)
     else:
         add_cash(game, player, -prop.data["price"])
+        game.effect("glint", prop.x, prop.y)
         deliver(game, player, prop)
 
 
@@ -271,6 +272,7 @@ def act(game, event):
     if event.action == "grenade":
         game.fire("grenade", player.x, player.y, player.aim, by=player)
     elif event.action == "dash":
+        game.effect("dust", player.x, player.y)
         for monster in game.near(player.x, player.y, SHOVE_RADIUS_M, in_sight=True):
             push(game, monster, bearing(player, monster), SHOVE_M)
             game.stun(monster, SHOVE_STUN_S)
