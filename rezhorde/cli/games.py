@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from rezhorde.server.core.events import RunRecord
 
 _FAILURES_SHOWN = 10
+_STARTER_FILES = ("game.toml", "script.py", "test_game.py", "level.tmx", "tiles.png", "spider.png")
 
 
 def _schema_text() -> str:
@@ -30,20 +31,21 @@ def _schema_text() -> str:
 @click.command()
 @click.argument("folder", metavar="DIR", type=options.FOLDER)
 def init(folder: Path) -> None:
-    """Write a small game to edit into DIR: game.toml, its JSON Schema, a script and a test."""
+    """Write a small game to edit into DIR: game.toml, its JSON Schema, a script, a test, a Tiled map and a sprite."""
     starter = files("rezhorde.authoring") / "starter"
-    contents = {name: (starter / name).read_bytes() for name in ("game.toml", "script.py", "test_game.py")}
+    contents = {name: (starter / name).read_bytes() for name in _STARTER_FILES}
+    contents["game.schema.json"] = _schema_text().encode()
     for name in contents:
         if (folder / name).exists():
             raise click.BadParameter(f"{folder / name} already exists, and was left as it is", param_hint="DIR")
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for name, content in (contents | {"game.schema.json": _schema_text().encode()}).items():
+        for name, content in contents.items():
             (folder / name).write_bytes(content)
     except OSError as error:
         raise RezhordeError(f"{folder} cannot be written: {error.strerror}") from error
     path = folder / "game.toml"
-    click.echo(f"Wrote {path}, script.py and test_game.py. Play it as you edit: rezhorde up --game {path} --watch")
+    click.echo(f"Wrote {', '.join(_STARTER_FILES)} in {folder}.\nPlay it as you edit: rezhorde up --game {path} --watch")
 
 
 @click.command()

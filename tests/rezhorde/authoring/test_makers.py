@@ -28,6 +28,21 @@ def test_the_tutorial_leads_from_init_to_a_tested_splitting_monster(tmp_path):
     assert "2 passed" in run_pytest(tmp_path).stdout
 
 
+def test_init_starts_with_a_tiled_map_and_a_sprite(tmp_path):
+    assert run("init", tmp_path).returncode == 0
+    game = load_game(tmp_path)
+    assert game.map.walls and game.map.pads
+    assert game.kinds["cave_spider"].look.image in game.art
+
+
+@pytest.mark.parametrize("name", ["spider.png", "game.schema.json"])
+def test_init_writes_nothing_if_one_of_its_files_is_there(tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    refused = run("init", tmp_path)
+    assert refused.returncode == 2 and name in refused.stderr
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {name: "mine"}
+
+
 def test_the_script_manuals_samples_load(tmp_path):
     """The recipes need their own game files, and tests/docs plays them."""
     manual = (ROOT / "docs/scripts.md").read_text(encoding="utf-8")
