@@ -210,6 +210,7 @@ def why_not_sold(game, player, prop):
 
 def deliver(game, player, prop):
     if prop.kind == "door":
+        game.effect("opening", prop.x, prop.y)
         game.remove(prop)
         game.banner(f"{player.name} has opened a door")
     elif prop.kind == "rack":
