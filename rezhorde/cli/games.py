@@ -45,7 +45,8 @@ def init(folder: Path) -> None:
     except OSError as error:
         raise RezhordeError(f"{folder} cannot be written: {error.strerror}") from error
     path = folder / "game.toml"
-    click.echo(f"Wrote {', '.join(_STARTER_FILES)} in {folder}.\nPlay it as you edit: rezhorde up --game {path} --watch")
+    click.echo(f"Wrote {', '.join(_STARTER_FILES)} in {folder}.")
+    click.echo(f"Play it as you edit: rezhorde up --game {path} --watch")
 
 
 @click.command()
