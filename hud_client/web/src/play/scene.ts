@@ -36,7 +36,7 @@ import { drawProp, drawPropHealth, isLandmark, lookOf, outlineProp, propsIn } fr
 import { squareRound } from "./rects";
 import type { Setting } from "./setting";
 import { drawSigns } from "./signs";
-import { Sprites } from "./sprites";
+import { hasPixelArt, Sprites } from "./sprites";
 
 // Every screen shows the same area of floor, whatever its shape.
 const SEEN_M2 = 1400;
@@ -91,6 +91,8 @@ export class Scene {
     this.gallery.follow(game);
     effects.ink = inkFor(game);
     const tiled = this.ground.showsTiles(game);
+    // A slow device gets a smaller canvas, which the browser would blur as it stretches it.
+    this.canvas.classList.toggle("pixelated", lean && (tiled || hasPixelArt(game)));
     this.ground.draw(pen, { game, seen, scale, lean, timeS: swayS });
     effects.paintFloor(pen);
     effects.seeProps(game, view?.props ?? [], centre);

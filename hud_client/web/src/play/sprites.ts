@@ -1,11 +1,11 @@
 /** Draws frames of a game's own pictures. They are gathered first, so that the lower ones can cover those above. */
 import type { Pen } from "../dom";
-import type { Cut, Point, Rect, Sheet, Sprite } from "../lib";
+import type { Cut, Game, Point, Rect, Sheet, Sprite } from "../lib";
 import type { Clip } from "./animation";
 import { type Frame, Frames } from "./frames";
 import type { Gallery } from "./gallery";
 
-const FLASH_ALPHA = 0.8;
+const FLASH_ALPHA = 0.5;
 // A frame has room round its figure.
 const FILLED_SHARE = 0.8;
 
@@ -36,6 +36,11 @@ export function artOf(gallery: Gallery, look: Sprite | undefined, widthM: number
   const { sheet } = look;
   const wideM = look.width_m ?? widthM;
   return { look, sheet, picture, widthM: wideM, heightM: (wideM * sheet.height) / sheet.width };
+}
+
+export function hasPixelArt(game: Game): boolean {
+  const looks = [game.player.look, ...Object.values(game.kinds).map((kind) => kind.look)];
+  return looks.some((look) => look?.sheet && !look.smooth);
 }
 
 /** The circle round a sprite, for the signs that go round it. */
