@@ -28,7 +28,7 @@ async def script_s(session: CDPSession) -> float:
 
 
 async def measure(folder: Path, case: str) -> None:
-    """Monsters pile on the player and strike, or else creep in from all over the screen. With `sprites` they creep too."""
+    """Monsters that are `piled` strike the player. The others creep in from all over the screen."""
     creeping = "" if case == "piled" else "".join(f"kinds.{kind}.speed_mps = 0.1\n" for kind in set(KINDS))
     art = write_art(folder, set(KINDS)) if case == "sprites" else ""
     (folder / "game.toml").write_text(GAME + creeping + art)
