@@ -36,15 +36,22 @@ class KeptArt:
                 _remove(path)
 
     def path(self, name: str) -> Path | None:
-        return self._folder / name if name in self._sizes else None
+        path = self._folder / name
+        return path if name in self._sizes and path.is_file() else None
+
+    def size_with(self, recording: str, art: Mapping[str, bytes]) -> int:
+        """Of all of a recording's art, if it kept this too."""
+        sizes = {name: self._sizes.get(name, 0) for name in self._lists.get(recording, ())}
+        sizes |= {name: len(content) for name, content in _by_name(art).items()}
+        return sum(sizes.values())
 
     def keep(self, recording: str, art: Mapping[str, bytes]) -> None:
         """`art` is by path on the server. The list is written first, so a crash leaves nothing that is not found."""
-        contents = {path.removeprefix("/art/"): content for path, content in art.items()}
+        contents = _by_name(art)
         if unlisted := contents.keys() - self._lists.get(recording, ()):
             file.append(self._list_path(recording), _list_bytes(unlisted))
             self._note_list(recording, unlisted)
-        for name in contents.keys() - self._sizes.keys():
+        for name in [name for name in contents if not self.path(name)]:
             draft = self._folder / "draft"
             _remove(draft)
             file.append(draft, contents[name])
@@ -69,8 +76,12 @@ class KeptArt:
         self.total_bytes += len(_list_bytes(names))
 
     def _note_file(self, name: str, size: int) -> None:
+        self.total_bytes += size - self._sizes.get(name, 0)
         self._sizes[name] = size
-        self.total_bytes += size
+
+
+def _by_name(art: Mapping[str, bytes]) -> dict[str, bytes]:
+    return {path.removeprefix("/art/"): content for path, content in art.items()}
 
 
 def _list_bytes(names: Collection[str]) -> bytes:

@@ -153,7 +153,8 @@ class Recordings:
             changes=part.changes,
             ends=part.ends,
         )
-        self._keep_art(name, part)
+        if self._games.get(name) is not part.game:
+            self._keep_art(name, part)
         data = self._game_before(name, part, label) + file.record_bytes(label, pack_scenes(part.scenes))
         file.append(self.path(name), data)
         self._games[name] = part.game
@@ -163,11 +164,11 @@ class Recordings:
 
     def _keep_art(self, name: str, part: Part) -> None:
         """Art that would push every recording out is not kept."""
-        if sum(map(len, part.art.values())) <= self.most_bytes / 2:
+        if self.art.size_with(name, part.art) <= self.most_bytes / 2:
             self.art.keep(name, part.art)
         elif not self._warned_of_art:
             self._warned_of_art = True
-            log.warning("%s has art of over half of --replay-mb, so its recordings do not keep it", part.game.name)
+            log.warning("a recording of %s does not keep art of over half of --replay-mb", part.game.name)
 
     def _game_before(self, name: str, part: Part, parts_label: file.Label) -> bytes:
         """The record of a part's game, unless the file has it."""

@@ -12,7 +12,7 @@ OLD, NEW = "1700000000-00000000", "1700000001-00000000"
 async def record(recordings, name, *files, size=1000):
     recordings.sizes.setdefault(name, 0)
     art = {f"/art/{file}": file[0].encode() * size for file in files}
-    recordings.write(name, Part("", GARAGE.game, art, SCENES, [], [], []))
+    recordings.write(name, Part("", GARAGE.game.model_copy(), art, SCENES, [], [], []))
     await recordings.settle()
 
 
@@ -51,3 +51,19 @@ async def test_art_that_would_push_out_every_recording_is_not_kept(tmp_path, cap
     await record(recordings, NEW, A, size=50_001)
     assert all(recordings.sizes.values()) and not kept(recordings)
     assert caplog.text.count("over half of --replay-mb") == 1
+
+
+async def test_saves_during_one_recording_do_not_pile_up_past_that(tmp_path):
+    recordings = Recordings(tmp_path, 100_000)
+    for file in (A, B, C):
+        await record(recordings, OLD, file, size=20_000)
+    assert kept(recordings) == [A, B]
+
+
+async def test_a_file_that_was_deleted_is_not_offered_and_is_kept_anew(tmp_path):
+    recordings = Recordings(tmp_path, 10**6)
+    await record(recordings, OLD, A)
+    recordings.art.path(A).unlink()
+    assert not kept(recordings)
+    await record(recordings, NEW, A)
+    assert kept(recordings) == [A] and recordings.total_bytes == on_disk(tmp_path)
