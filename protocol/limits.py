@@ -41,6 +41,8 @@ ART_BYTES = 64 << 20
 PICTURE_SIDE_PX = 8192
 # Of one game's pictures together. A browser holds four bytes for each.
 ART_PIXELS = 100_000_000
+# Of one game's sounds together, summed over their channels. A browser holds 176 KB for each second.
+SOUND_S = 900
 ANIMATIONS = 64
 ANIMATION_FRAMES = 256
 # Of all of one game's animations together, since each frame is a part of /api/game.

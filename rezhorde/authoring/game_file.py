@@ -9,8 +9,9 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from rezhorde.authoring.art.disk import beside
 from rezhorde.authoring.art.dressing import Dresser
-from rezhorde.authoring.art.files import ArtFiles, beside
+from rezhorde.authoring.art.files import ArtFiles
 from rezhorde.authoring.art.inheriting import derived_keys, drop_replaced_sprites
 from rezhorde.authoring.explanations import NAMED_TABLES, Location, explain
 from rezhorde.authoring.schema import Node
@@ -63,7 +64,7 @@ def load_game(source: str | Path, sources: Sources | None = None) -> Game:
     sources.warnings += dresser.warnings.lines()
     if dresser.mistakes:
         raise GameFileError(path, *dresser.mistakes.lines())
-    sources.art = {file.path: file.content for file in files.loaded.values()}
+    sources.art = {file.path: file.content for file in files.loaded}
     return game
 
 

@@ -9,10 +9,9 @@ from rezhorde.authoring.art.sheets import with_sheet
 from rezhorde.authoring.explanations import Location
 from rezhorde.authoring.mistakes import Mistakes
 from rezhorde.protocol import limits
-from rezhorde.protocol.game.art import PLAYED, WAYS, Sprite
+from rezhorde.protocol.game.art import PLAYED, Sprite
 from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.game.sections import Section
-from rezhorde.protocol.text import closest
 
 S = TypeVar("S", bound=Section)
 Finder = Callable[[Location, str], Path]
@@ -33,7 +32,7 @@ class Dresser:
         game = self._section(game, ())
         if self._frames > limits.SPRITE_FRAMES:
             self.mistakes.add("", f"its sprites have {self._frames} frames, and the limit is {limits.SPRITE_FRAMES}")
-        return game.model_copy(update={"art": {name: file.path for name, file in self._files.loaded.items()}})
+        return game.model_copy(update={"art": {file.name: file.path for file in self._files.loaded}})
 
     def _section(self, section: S, location: Location) -> S:
         changes = {key: self._value(value, (*location, key)) for key, value in section if key not in ("data", "map")}
@@ -63,28 +62,11 @@ class Dresser:
             if given := sorted(sprite.model_fields_set & Sprite.model_fields.keys() - {"image"}):
                 warn(f"has no `image`, so `{given[0]}` does nothing")
             return sprite.model_copy(update={"image": None})
-        sprite = with_sheet(sprite, self._find((*location, "image"), sprite.image), self._files, warn)
+        played = PLAYED.get(str(location[0]), ("idle",)) if location[-2] != "projectile" else ("idle",)
+        sprite = with_sheet(sprite, self._find((*location, "image"), sprite.image), self._files, played, warn)
         assert sprite.sheet
         self._frames += sum(len(cuts) for cuts in sprite.sheet.animations.values())
-        played = PLAYED.get(str(location[0]), ("idle",)) if "projectile" not in location else ("idle",)
-        _warn_of_unplayed(list(sprite.sheet.animations), played, warn)
         return sprite
-
-
-def _warn_of_unplayed(names: list[str], played: tuple[str, ...], warn: Callable[[str], None]) -> None:
-    """Once every animation that the page plays is there, any others are for the maker's own client."""
-    stems = [_without_way(name) for name in names]
-    lacking = [name for name in played if name not in stems]
-    for name, stem in zip(names, stems, strict=True):
-        if stem not in played and lacking:
-            meant = closest(stem, lacking)
-            hint = f"did you mean {meant!r}?" if meant else f"it would play {', '.join(lacking)}"
-            warn(f"the page never plays an animation called {name!r}; {hint}")
-
-
-def _without_way(name: str) -> str:
-    stem, _, way = name.rpartition("_")
-    return stem if way in WAYS else name
 
 
 def _key(location: Location) -> str:

@@ -83,7 +83,7 @@ class Stamps:
             try:
                 self._files[name] = self._find(name)
             except ArtError as error:
-                raise TiledError(str(error)) from error
+                raise TiledError(f"the picture of {holder.get('name') or 'a tile'!r}: {error}") from error
         file = self._files[name]
         if file.name not in self.images:
             self.images.append(file.name)

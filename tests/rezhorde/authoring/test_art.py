@@ -70,6 +70,31 @@ def test_without_animations_all_frames_are_idle(tmp_path):
     assert (whole.width, whole.height, columns(whole)) == (48, 16, {"idle": [0]})
 
 
+@pytest.mark.parametrize(("name", "idle"), [("walk_right", [1]), ("die", [1]), ("spin", [1, 2])])
+def test_an_only_animation_is_idle_unless_the_page_has_a_use_for_it(tmp_path, name, idle):
+    write_picture(tmp_path / "hero.png", 48, 16)
+    assert columns(sheet_of(tmp_path, GRID + f"animations.{name} = [1, 2]"))["idle"] == idle
+
+
+def test_a_tag_may_serve_two_animations(tmp_path):
+    write_export(tmp_path / "hero.json", tags=[("Walk", 1, 2, "forward")])
+    assert columns(sheet_of(tmp_path, HERO + 'tags.strike = "Walk"')) == {"idle": [1], "walk": [1, 2], "strike": [1, 2]}
+
+
+@pytest.mark.parametrize("ending", ["png", "webp"])
+def test_a_picture_with_broken_camera_notes_is_still_good(tmp_path, ending):
+    write_picture(tmp_path / f"hero.{ending}", 40, 20, exif=b"Exif\0\0II*")
+    assert sheet_of(tmp_path, f'player.look.image = "hero.{ending}"').width == 40
+
+
+def test_clients_are_not_told_of_the_hosts_other_folders(tmp_path):
+    picture, folder = write_picture(tmp_path / "alice/Downloads/hero.png"), tmp_path / "games/mine"
+    folder.mkdir(parents=True)
+    for written in (picture.as_posix(), "../../alice/Downloads/hero.png"):
+        game = load_game(write_package(folder, f'player.look.image = "{written}"'))
+        assert game.player.look.image.endswith(":hero.png") and "alice" not in game.model_dump_json()
+
+
 @pytest.mark.parametrize("layout", ["hash", "array"])
 def test_aseprites_tags_are_animations_in_their_own_directions(tmp_path, layout):
     tags = [("Idle", 0, 1, "forward"), ("Walk Up", 0, 3, "pingpong"), ("die", 2, 3, "reverse")]
@@ -146,8 +171,13 @@ def test_a_data_table_is_passed_on_unread(tmp_path):
         ('player.look.image = "Hero.PNG"', "differs in letter case from what is on the disk: write 'hero.png'"),
         ('gun.sound = "SOUNDS/bang.wav"', "gun.sound: SOUNDS/bang.wav differs in letter case"),
         ('player.look.image = "sounds"', "sounds is not a file"),
+        ('player.look.image = "/"', "/ is not a file"),
+        ('gun.sound = "cut.mp3"', "cut.mp3 holds no sound, or is cut short"),
         ('player.look.image = "a\\u0000.png"', "is not a file name"),
-        ('player.look.image = "logo.svg"', "logo.svg is not a picture of a supported format; save it as PNG"),
+        ('player.look.image = "logo.svg"', "logo.svg is an SVG, a format that is not supported"),
+        ('player.look.image = "logo.png"', "logo.png is not a picture of a supported format; save it as PNG"),
+        ('gun.sound = "bang.wav"', "bang.wav is missing; did you mean 'sounds/bang.wav'"),
+        (HERO + 'tags.Run = "walk"', 'the animation comes first, as in walk = "run"'),
         ('player.look.image = "scan.tiff"', "scan.tiff is not a picture of a supported format"),
         ('player.look.image = "sounds/bang.wav"', "is not a picture"),
         ('player.look.image = "hero.aseprite"', "is Aseprite's own file"),
@@ -171,7 +201,8 @@ def test_a_mistake_is_named(tmp_path, game, said):
     write_sound(tmp_path / "sounds/bang.wav")
     write_picture(tmp_path / "scan.tiff"), write_picture(tmp_path / "wide.png", limits.PICTURE_SIDE_PX + 1, 1)
     (tmp_path / "cut.png").write_bytes((tmp_path / "hero.png").read_bytes()[:60])
-    (tmp_path / "logo.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg"><script>alert(1)</script></svg>')
+    (tmp_path / "cut.mp3").write_bytes(b"ID3")
+    (tmp_path / "logo.png").write_text('<svg xmlns="http://www.w3.org/2000/svg"><script>alert(1)</script></svg>')
     assert said in mistake_in(tmp_path, game)
 
 
@@ -197,13 +228,16 @@ def test_a_mistake_in_an_export_is_named(tmp_path, flaw, said):
         ("ART_FILES", 1, "b.png is one too many"),
         ("ART_BYTES", 120, "b.png takes the game's pictures and sounds past"),
         ("ART_PIXELS", 511, "b.png takes the game's pictures past 511 pixels"),
+        ("SOUND_S", 1, "c.wav takes the game's sounds past 1 s"),
         ("SPRITE_FRAMES", 1, "its sprites have 2 frames, and the limit is 1"),
     ],
 )
 def test_each_limit_holds(tmp_path, monkeypatch, limit, most, said):
     write_picture(tmp_path / "a.png"), write_picture(tmp_path / "b.png", color="blue")
     monkeypatch.setattr(limits, limit, most)
-    assert said in mistake_in(tmp_path, 'player.look.image = "a.png"\nkinds.zombie.look.image = "b.png"')
+    write_sound(tmp_path / "c.wav", 1.1)
+    game = 'player.look.image = "a.png"\nkinds.zombie.look.image = "b.png"\neffects.boom.sound = "c.wav"'
+    assert said in mistake_in(tmp_path, game)
 
 
 @pytest.mark.parametrize(
@@ -211,12 +245,17 @@ def test_each_limit_holds(tmp_path, monkeypatch, limit, most, said):
     [
         (GRID + "animations.wlak = [0]", "never plays an animation called 'wlak'; did you mean 'walk'?"),
         (GRID.replace("16, 16", "15, 16"), "hero.png is 64 x 16, which frames of 15 x 16 do not fill"),
+        (GRID.replace("player", "effects.boom") + "animations = { flash = [0], smoke = [1] }", "called 'flash'"),
+        (GRID + "animations = { walk_up = [0], wlak_down = [1] }", "did you mean 'walk_down'?"),
+        (GRID + "animations = { idle = [0], run = [1] }", "'run'. It plays idle, walk, strike, die, which may end in"),
+        ('player.look.image = "hero.png"', "if it holds 4 frames, write frame = [16, 16]"),
+        (HERO, "hero.json has no tags, so all its frames play as `idle`"),
         ("player.look.frame = [16, 16]", "has no `image`, so `frame` does nothing"),
         ('player.look.image = "hero.gif"', "only its first frame is drawn"),
     ],
 )
 def test_what_would_surprise_is_warned_of(tmp_path, game, said):
-    write_picture(tmp_path / "hero.png", 64)
+    write_export(tmp_path / "hero.json")
     write_picture(tmp_path / "hero.gif", save_all=True, append_images=[Image.new("RGB", (16, 16), "blue")])
     assert said in warnings_of(tmp_path, game)
     assert not warnings_of(tmp_path, GRID + "animations = { walk_up = [0], die = [1] }")
