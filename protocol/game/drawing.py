@@ -75,6 +75,6 @@ class Drawing(Section):
     layers: list[DrawnLayer]
     """The lowest first."""
     walls_shown: int
-    """So many of the map's `walls`, from the first, are the Tiled map's. The game file added the rest."""
+    """So many of the map's `walls`, from the first, are in the picture. A client draws the rest itself."""
     office_shown: bool
     """Whether the map's `office` is the Tiled map's."""

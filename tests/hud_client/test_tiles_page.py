@@ -127,7 +127,7 @@ def test_a_roof_is_drawn_apart_from_the_ground_and_its_background(painter, folde
 def test_the_page_adds_only_what_the_tiles_do_not_show(painter, folder):
     more = "walls = [{ x = 5, y = 1, w = 2, h = 2 }]\ntraps = [{ x = 9, y = 1, w = 2, h = 2 }]\n"
     more += "office = { x = 12, y = 0, w = 6, h = 4 }"
-    painter.show(write_map(folder, FLOOR + layer("Walls", {(2, 2): SHEET}, 'visible="0"'), more=more))
+    painter.show(write_map(folder, FLOOR + layer("Walls", {(2, 2): SHEET + 1}), more=more))
     bare = by_tiled(folder)
     for lean, shown in ((False, [6, 14]), (True, [6, 10, 14])):
         changed = (painter.paint(PIXELS, PIXELS, CELL, lean=lean) != bare).any(axis=2)

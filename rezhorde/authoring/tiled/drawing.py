@@ -14,10 +14,11 @@ from rezhorde.authoring.tiled.objects import Objects
 from rezhorde.authoring.tiled.plan import Plan
 from rezhorde.authoring.tiled.remarks import NO_PARALLAX, Remarks
 from rezhorde.authoring.tiled.scope import has_parallax, layer_path
-from rezhorde.authoring.tiled.shapes import Shape, bounds, stretched
+from rezhorde.authoring.tiled.shapes import Shape, bounds, ratio, stretched
 from rezhorde.authoring.tiled.stamps import PictureFinder, Stamps
 from rezhorde.authoring.tiled.tiles import TILE_ID
 from rezhorde.authoring.tiled.tilesets import Tilesets
+from rezhorde.authoring.tiled.unpainted import PlacedGrid, has_unpainted_walls
 from rezhorde.protocol import limits
 from rezhorde.protocol.game.drawing import Drawing, DrawnLayer, PlacedStamp, TileGrid
 
@@ -38,7 +39,7 @@ class DrawingReader:
         self._objects = Objects(read, self._tilesets)
         self._stamps = Stamps(find)
         self._layers: list[DrawnLayer] = []
-        self._cell_count = 0
+        self._grids: list[PlacedGrid] = []
         self._drawn: set[int] = set()
         self._unsupported: list[tuple[str, str]] = []
 
@@ -68,12 +69,20 @@ class DrawingReader:
             background=color_code(*background[0], background[1]) if background else None,
             stamps=self._stamps.listed(),
             layers=self._layers,
-            walls_shown=len(table["walls"]),
+            walls_shown=0 if self._hides_walls(table) else len(table["walls"]),
             office_shown="office" in table,
         )
         if (size := len(drawing.model_dump_json())) > limits.DRAWING_BYTES:
             raise TiledError(f"they take {size} bytes, and the limit is {limits.DRAWING_BYTES}")
         return drawing
+
+    def _hides_walls(self, table: Node) -> bool:
+        """Any picture that is placed freely may be a wall's."""
+        plan = self._plan
+        cells = ratio(plan.area()[1], plan.cell)
+        if any(layer.placed for layer in self._layers) or cells.real * cells.imag > limits.TILED_TILES:
+            return False
+        return has_unpainted_walls(table, self._grids, plan.cell, plan.pixels_per_m)
 
     def _layer(self, layer: Node, outer_path: str, outer: Appearance) -> None:
         if not is_visible(layer):
@@ -109,8 +118,7 @@ class DrawingReader:
         cell = self._plan.cell
         first, span = bounds(np.concatenate([cells for _, cells in held]))
         columns, rows = int(span.real) + 1, int(span.imag) + 1
-        self._cell_count += columns * rows
-        if self._cell_count > limits.DRAWING_CELLS:
+        if columns * rows + sum(numbers.size for _, numbers in self._grids) > limits.DRAWING_CELLS:
             raise TiledError(f"the map's tile layers span over {limits.DRAWING_CELLS} cells in all")
         numbers = np.zeros((rows, columns), "<u2")
         for tile, cells in held:
@@ -128,6 +136,7 @@ class DrawingReader:
             upward=order.endswith("up"),
         )
         self._add(layer, look, stretched(first, cell), grid=grid, placed=[])
+        self._grids.append((stretched(first, cell) + look.offset, numbers))
         self._drawn.add(id(layer))
 
     def _add_objects(self, layer: Node, look: Appearance) -> None:

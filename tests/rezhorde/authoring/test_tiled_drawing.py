@@ -173,3 +173,10 @@ def test_what_a_game_inherits_of_a_drawing(folder, own, later, drawn):
 def test_rezzers_are_sent_all_of_the_map_but_its_drawing(folder):
     game = load_game(write_map(folder, FLOOR + WALLS))
     assert without_drawing(game).map.model_dump() == game.map.model_dump() | {"drawing": None}
+
+
+@pytest.mark.parametrize(("painted", "shown"), [({}, 0), ({(5, 4): SHEET + 1}, 1), ({(15, 15): SHEET + 1}, 0)])
+def test_walls_that_are_only_shapes_on_the_floor_are_left_for_the_page_to_draw(folder, painted, shown):
+    wall = objects('class="wall" x="64" y="64" width="48" height="16"')
+    game, _ = load(write_map(folder, FLOOR + layer("Paint", painted) + wall))
+    assert (len(game.map.walls), game.map.drawing.walls_shown) == (1, shown)

@@ -210,7 +210,7 @@ export interface Drawing {
   stamps: TileStamp[];
   /** The lowest first. */
   layers: DrawnLayer[];
-  /** So many of the map's `walls`, from the first, are the Tiled map's. The game file added the rest. */
+  /** So many of the map's `walls`, from the first, are in the picture. A client draws the rest itself. */
   walls_shown: number;
   /** Whether the map's `office` is the Tiled map's. */
   office_shown: boolean;
