@@ -101,7 +101,7 @@ class Horde extends Phaser.Scene {
   /** Draws one frame of a look's `sheet`. Each of its rectangles becomes a frame of the picture's texture. */
   stamp({ id, x, y, moving, facing = 0 }, look, radius, timeS) {
     const { animations, width, height } = look.sheet;
-    const way = Math.cos(facing) < 0 ? "left" : "right";
+    const behind = Math.cos(facing) < 0 ? "right" : "left";
     const cuts = (moving && animations.walk) || animations.idle;
     const cut = cuts[Math.floor(timeS / cuts[0].seconds + id) % cuts.length];
     const texture = this.textures.get(look.image);
@@ -109,7 +109,7 @@ class Horde extends Phaser.Scene {
     if (!texture.has(name))
       texture.add(name, 0, cut.x, cut.y, cut.w, cut.h).setTrim(width, height, cut.left, cut.top, cut.w, cut.h);
     const scale = (look.width_m ?? 3.2 * radius) / width;
-    const mirrored = (look.turns ?? "mirror") === "mirror" && way !== look.faces;
+    const mirrored = (look.turns ?? "mirror") === "mirror" && look.faces === behind;
     const sprite = this.sprites.get().setActive(true).setVisible(true).setTexture(look.image, name);
     sprite.setOrigin(...look.anchor).setPosition(x, y).setDepth(y);
     sprite.setScale(mirrored ? -scale : scale, scale).setRotation(look.turns === "rotate" ? facing : 0);
