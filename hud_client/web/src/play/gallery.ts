@@ -4,9 +4,13 @@ import { artUrl, type Game } from "../lib";
 const PICTURE = /\.(png|jpg|gif|webp|bmp)$/;
 // So that the rest of the page still finds a free connection.
 const AT_ONCE = 4;
-const RETRY_AFTER_S = [1, 4, 15];
+const RETRY_AFTER_S = [1, 4, 15, 60, 120];
 
 type Piece = ImageBitmap | AudioBuffer;
+
+export function hasArt(game: Game): boolean {
+  return Object.keys(game.art ?? {}).length > 0;
+}
 
 export class Gallery {
   /** Rises with each file that arrives, so that what was drawn without it can be drawn again. */
@@ -16,12 +20,17 @@ export class Gallery {
   private wanted = new Set<string>();
   /** Asked for, and neither here nor failed yet. */
   private awaited = new Set<string>();
+  private givenUp = new Set<string>();
   private queue: { url: string; failures: number }[] = [];
   private loading = 0;
 
-  constructor(private serverUrl: string) {}
+  /** `onTrouble` is called when a file first fails to load. */
+  constructor(
+    private serverUrl: string,
+    private onTrouble: () => void = () => {},
+  ) {}
 
-  /** Loads what this game adds to the last, and forgets the rest. Cheap for the same game. */
+  /** Loads whatever of this game is missing, and forgets the rest. Cheap for the same game. */
   follow(game: Game): void {
     if (game === this.game) return;
     this.game = game;
@@ -29,10 +38,11 @@ export class Gallery {
     this.wanted = new Set(Object.keys(game.art ?? {}).flatMap((name) => artUrl(this.serverUrl, game, name) ?? []));
     for (const url of before) if (!this.wanted.has(url)) this.forget(url);
     for (const url of this.wanted) {
-      if (before.has(url)) continue;
+      if (before.has(url) && !this.givenUp.has(url)) continue;
       this.awaited.add(url);
       this.queue.push({ url, failures: 0 });
     }
+    this.givenUp.clear();
     this.loadMore();
   }
 
@@ -83,8 +93,10 @@ export class Gallery {
   }
 
   private retry(url: string, failures: number, error: unknown): void {
+    if (!failures) this.onTrouble();
     const waitS = RETRY_AFTER_S[failures];
     if (waitS === undefined) {
+      this.givenUp.add(url);
       console.warn(`${url} did not load, so the page's own shape or sound stands in for it: ${error}`);
       return;
     }

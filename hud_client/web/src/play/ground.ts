@@ -30,6 +30,7 @@ type Strata = Record<"below" | "above", Chunks[]>;
 
 export class Ground {
   private game?: Game;
+  private source = "";
   private tiles?: Tiles;
   private tiling?: Tiling;
   private strata: Strata = { below: [], above: [] };
@@ -76,11 +77,15 @@ export class Ground {
 
   private async unpack(game: Game): Promise<void> {
     this.game = game;
+    // A join, a restart and most saves bring the same map again.
+    const source = JSON.stringify([game.map.drawing, game.map.drawing?.images.map((name) => game.art[name])]);
+    if (source === this.source) return;
+    this.source = source;
     this.tiles = this.tiling = undefined;
     if (!game.map.drawing) return;
     try {
       const tiles = await Tiles.unpack(game.map.drawing);
-      if (game === this.game) this.tiles = tiles;
+      if (source === this.source) this.tiles = tiles;
     } catch (error) {
       console.warn(`The map's tiles could not be unpacked, so the page's own scenery stands in for them: ${error}`);
     }

@@ -3,6 +3,7 @@ import { byId, make, setText } from "../dom";
 import type { Game } from "../lib";
 import { actionsOf, hasProps, USE_KEY } from "../lib";
 import { ROOM } from "../place";
+import { hasArt } from "./gallery";
 import { keyCap } from "./keys";
 import { describeOptions } from "./options";
 import { titleOf } from "./words";
@@ -20,6 +21,7 @@ export function describeGame(game: Game): void {
     `New monsters wait in purple rings, and every ${rules.roll_call_s} s they all wake. Shoot them first.`,
   );
   byId("help-game").replaceChildren(...words.help.map((line) => make("li", line)));
+  document.body.classList.toggle("dressed", hasArt(game));
   byId("help-traps").hidden = !game.map.traps.length;
   describeControls(game);
 }

@@ -2,6 +2,7 @@
 import type { Pen } from "../dom";
 import type { Game } from "../lib";
 import { line, oval, ring, shape } from "../pen";
+import { hasArt } from "./gallery";
 
 const EDGE = "#05060ab3";
 const EDGE_M = 0.1;
@@ -38,7 +39,7 @@ const EDGED_INK: Ink = {
 };
 
 export function inkFor(game: Game): Ink {
-  return Object.keys(game.art ?? {}).length ? EDGED_INK : PLAIN_INK;
+  return hasArt(game) ? EDGED_INK : PLAIN_INK;
 }
 
 function dot(pen: Pen, x: number, y: number, r: number, color: string): void {

@@ -152,10 +152,13 @@ function follow(joined: Client): void {
   });
   joined.on("message", (message) => mark(joined, message));
   joined.on("shutOut", (reason) => giveUp(whyShutOut(reason)));
+  let rules = rulesOf(joined.game);
   joined.on("restart", () => {
+    const before = rules;
+    rules = rulesOf(joined.game);
     describeGame(joined.game);
     stage.effects.forgetProps();
-    stage.effects.say("Back in touch with the server");
+    stage.effects.say(rules === before ? "Back in touch with the server" : "The game has been updated");
     happen({ is: "restart" });
   });
   happen({ is: "joined" });
@@ -206,6 +209,11 @@ function draw(): void {
   if (client) stage.drawPlay(client, watched(state), nowS);
   else if (game) stage.drawBackdrop(game, nowS);
   if (nowS >= panelsDueS) showPanels(nowS);
+}
+
+/** As text, to tell an edited game from one that has only restarted. */
+function rulesOf(played: Game): string {
+  return JSON.stringify({ ...played, epoch: 0 });
 }
 
 /** Each change to the page costs a layout, so it is made less often than the picture. */

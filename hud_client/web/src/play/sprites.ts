@@ -54,7 +54,7 @@ export class Sprites {
   private frames = new Frames();
 
   add(art: Art, { x, y }: Point, { clip, cut }: Posture, alpha = 1, flash = 0): void {
-    if (cut) this.placed.push({ art, x, y, clip, cut, alpha, flash });
+    if (cut?.w && cut.h) this.placed.push({ art, x, y, clip, cut, alpha, flash });
   }
 
   /** Draws all that were added since the last time. `scale` is in pixels a metre. */

@@ -22,7 +22,7 @@ const PROMPTED_M = 3;
 export class Stage {
   readonly effects: Effects;
   readonly marks = new Marks();
-  readonly gallery = new Gallery(SERVER_URL);
+  readonly gallery = new Gallery(SERVER_URL, () => this.effects.say("Some art did not load. Trying again"));
   private scene: Scene;
   private centre: Point = { x: 0, y: 0 };
   private usable: PropState | null = null;
