@@ -9,6 +9,8 @@ const HEADING_M = 0.2;
 const STIR_M = 0.02;
 const WALKS_ON_S = 0.15;
 const TURN_S = 0.08;
+// In radians.
+const UNSEEN_TURN = 0.002;
 // The first of these that is playing is shown.
 const DEEDS = ["strike", "hurt"] as const;
 
@@ -49,7 +51,7 @@ export class Actor {
     }
     const share = Math.min(1, (nowS - this.seenS) / TURN_S);
     const angle = aim ?? this.facing.angle + turn(this.facing.angle, this.heading) * share;
-    if (angle !== this.facing.angle) this.facing = facingOf(angle, this.facing);
+    if (Math.abs(angle - this.facing.angle) > UNSEEN_TURN) this.facing = facingOf(angle, this.facing);
     this.seenS = nowS;
   }
 

@@ -17,7 +17,7 @@ import { Cutouts } from "./cutouts";
 import { grown } from "./rects";
 
 // So many pieces of a chunk are cheap enough to draw on every frame.
-const FEW_MOVING = 24;
+const FEW_MOVING = 3;
 // With more, a pose would be forgotten before it came round again.
 const MOST_POSES_EACH = 8;
 
