@@ -20,7 +20,7 @@ def write_art(folder: Path, kinds: set[str]) -> str:
     """Writes the files, and gives the lines of a game file that name them."""
     _write_tiles(folder / "tiles.png")
     (folder / "level.tmj").write_text(json.dumps(_level()))
-    lines = ['map.tiled = "level.tmj"']
+    lines = ['map.tiled = "level.tmj"', "map.pad_grid_m = 8"]
     for number, owner in enumerate(["player", *(f"kinds.{kind}" for kind in sorted(kinds))]):
         _write_sprite(folder / f"{owner}.png", f"hsl({45 * number}, 70%, 60%)")
         look = f'image = "{owner}.png", frame = [{FRAME_PX}, {FRAME_PX}], animations = {ANIMATIONS}'
@@ -50,6 +50,7 @@ def _level() -> dict[str, Any]:
     layers = {
         "Ground": [LIGHT_GRASS if (x + y) % 2 else GRASS for x, y in cells],
         "Ponds": [WATER if x % 12 < 4 and y % 12 < 3 else 0 for x, y in cells],
+        "Walls": [ROOF if x == 0 else 0 for x, _ in cells],
         "Above Player": [ROOF if x % 16 > 11 and y % 16 < 4 else 0 for x, y in cells],
     }
     size = {"width": SIDE_TILES, "height": SIDE_TILES}
