@@ -248,6 +248,18 @@ REPLAY_NAMES_CHARS = 500
 REPLAY_MARKS = 10_000
 REPLAY_INDEXES = 8
 REPLAY_READ_SHARE = 0.2
+NODE_LEASE_S = 4.0
+NODE_BEAT_S = 0.5
+# How long a node's snapshots wait for each other, to share one transaction.
+SNAPSHOT_BATCH_S = 0.2
+# How long a request waits for a room that is between nodes.
+MOVING_ROOM_S = 6.0
+HAND_OVER_S = 3.0
+PEER_WAIT_S = 1.0
+# Of closed rooms, in the whole cluster.
+HOMELESS_LOGINS = 100_000
+DATABASE_WAIT_S = 5.0
+DATABASE_IDLE_S = 2.0
 SNAPSHOT_EVERY_S = 0.75
 SNAPSHOT_AGE_S = 60.0
 RESUME_PROTECTION_S = 3.0

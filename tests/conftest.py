@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.live import LiveStack, require_broker
+from tests.support.postgres import Postgres
 
 settings.register_profile(
     "quick", derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -20,6 +21,12 @@ for name in [name for name in os.environ if name.startswith("REZHORDE_")]:
 def broker(request):
     require_broker(request.param)
     return request.param
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
 
 
 @pytest.fixture(scope="module")

@@ -118,12 +118,16 @@ class Directory:
             raise Refused(503, f"all {most} of this host's rooms are taken; try again later")
         return self.open[code]
 
+    def new_room(self, package: Package, opener: str | None, options: Chosen | None, listed: bool) -> StoredRoom:
+        chosen = json.dumps(options or {})
+        return StoredRoom(self._unused_code(), package.game.name, bool(opener), chosen, listed, time.time())
+
     def create(
         self, package: Package, opener: str | None = None, options: Chosen | None = None, listed: bool = False
     ) -> Room:
         """A room that comes back after a restart. `opener` is a guest's address or account."""
         old = self.require_vacancy(opener)
-        stored = StoredRoom(self._unused_code(), package.game.name, bool(opener), json.dumps(options or {}), listed)
+        stored = self.new_room(package, opener, options, listed)
         try:
             self._journal.keep_if_roomy(stored)
         except StorageError as error:

@@ -135,7 +135,9 @@ class Scores:
     async def tidy(self) -> None:
         """Fill the tables before anyone asks, and again if another program has edited the database. Trim the runs."""
         outside_writes = await self._store.outside_writes()
-        if outside_writes != self._outside_writes:
+        if outside_writes is None:
+            self._tables.forget()
+        elif outside_writes != self._outside_writes:
             self._tables.forget()
             for (game, rank_by), since, best in itertools.product(self._rank_by.items(), (0.0, _midnight()), (0, 1)):
                 await self._tables.top(ScoreTable(game, rank_by, since, bool(best)))

@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import logging
 import os
-import secrets
 import sqlite3
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +12,7 @@ from urllib.parse import quote
 
 from rezhorde.protocol.errors import RezhordeError
 from rezhorde.server.storage.store import Connection, P, Query, StorageError, Store, T
-from rezhorde.server.storage.tables import MIGRATIONS, meta
+from rezhorde.server.storage.tables import MIGRATIONS, add_secrets
 
 log = logging.getLogger("rezhorde.server")
 
@@ -39,10 +38,8 @@ class SqliteStore(Store):
                 self._alone = True
             for number, script in enumerate(MIGRATIONS[version:], version + 1):
                 self._db.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT")
-            if "secret" not in meta(self._db):
-                with self._db:
-                    first = {"secret": secrets.token_hex(32), "tag": secrets.token_hex(4)}
-                    self._db.executemany("INSERT OR IGNORE INTO meta VALUES (?, ?)", first.items())
+            with self._db:
+                add_secrets(self._db)
         except (OSError, sqlite3.OperationalError) as error:
             raise RezhordeError(f"{path} cannot be opened: {error}") from error
         self._writer = ThreadPoolExecutor(1, "writes")

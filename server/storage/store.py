@@ -1,4 +1,4 @@
-"""The one interface to the database. tables.py has the queries that it runs, and sqlite.py the store that we ship."""
+"""The one interface to the database. tables.py has its queries, and sqlite.py and postgres.py are the stores."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
@@ -29,8 +29,10 @@ class Store(Protocol):
     async def write(self, query: Query[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """One transaction, which is durable when this returns. They run in the order in which they were begun."""
 
-    async def outside_writes(self) -> int:
-        """A number that changes when another program has written to the database."""
+    async def outside_writes(self) -> int | None:
+        """A number that changes when another program has written to the database, or None if that is always so."""
 
     async def maintain(self) -> None:
         """To be called about twice a second."""
+
+    def close(self) -> None: ...

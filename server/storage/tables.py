@@ -1,23 +1,24 @@
-"""Every stored table, and its queries. `Store.read` and `Store.write` run them. The SQL is in SQLite's dialect."""
+"""Every stored table, and its queries. `Store.read` and `Store.write` run them, on SQLite or PostgreSQL."""
 
 import itertools
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+import secrets
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple, TypeVar
 
 from rezhorde.protocol import limits
 from rezhorde.server.core.identity import GUEST
 from rezhorde.server.storage.store import Connection
 
-# The n-th script takes a database from version n to version n + 1. A released script never changes.
+# The n-th script takes a database from version n to version n + 1. What a released script does never changes.
 MIGRATIONS = (
     """
     CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
     CREATE TABLE logins (
-        login TEXT PRIMARY KEY, role TEXT NOT NULL, name TEXT NOT NULL, json INTEGER NOT NULL, joined_at REAL NOT NULL
+        login TEXT PRIMARY KEY, role TEXT NOT NULL, name TEXT NOT NULL, json BOOLEAN NOT NULL, joined_at REAL NOT NULL
     );
     CREATE TABLE runs (
         epoch INTEGER NOT NULL, run INTEGER NOT NULL, game TEXT NOT NULL, login TEXT NOT NULL, name TEXT NOT NULL,
-        survived_s REAL NOT NULL, kills INTEGER NOT NULL, ranked INTEGER NOT NULL, cause TEXT, ended_at REAL NOT NULL,
+        survived_s REAL NOT NULL, kills INTEGER NOT NULL, ranked BOOLEAN NOT NULL, cause TEXT, ended_at REAL NOT NULL,
         PRIMARY KEY (epoch, run)
     );
     CREATE INDEX runs_by_score ON runs (game, survived_s DESC, kills DESC) WHERE ranked AND cause IS NOT NULL;
@@ -25,9 +26,9 @@ MIGRATIONS = (
     """
     ALTER TABLE logins ADD COLUMN room TEXT;
     ALTER TABLE logins ADD COLUMN account TEXT;
-    ALTER TABLE logins ADD COLUMN compact INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE logins ADD COLUMN compact BOOLEAN NOT NULL DEFAULT FALSE;
     ALTER TABLE runs ADD COLUMN points INTEGER NOT NULL DEFAULT 0;
-    ALTER TABLE runs ADD COLUMN won INTEGER;
+    ALTER TABLE runs ADD COLUMN won BOOLEAN;
     ALTER TABLE runs ADD COLUMN account TEXT;
     ALTER TABLE runs ADD COLUMN recording TEXT;
     CREATE INDEX runs_by_points ON runs (game, points DESC, survived_s DESC) WHERE ranked AND cause IS NOT NULL;
@@ -35,11 +36,11 @@ MIGRATIONS = (
     """,
     # Earlier runs do not say where they were played, but a login says since when it has been in its room.
     """
-    ALTER TABLE rooms ADD COLUMN by_guest INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE rooms ADD COLUMN by_guest BOOLEAN NOT NULL DEFAULT FALSE;
     ALTER TABLE runs ADD COLUMN room TEXT;
     CREATE TEMP TABLE private (epoch INTEGER PRIMARY KEY, room TEXT);
-    INSERT OR IGNORE INTO private SELECT epoch, logins.room FROM runs JOIN logins USING (login)
-        WHERE logins.room IS NOT NULL AND joined_at <= ended_at;
+    INSERT INTO private SELECT epoch, logins.room FROM runs JOIN logins USING (login)
+        WHERE logins.room IS NOT NULL AND joined_at <= ended_at ON CONFLICT DO NOTHING;
     UPDATE runs SET room = (SELECT room FROM private WHERE epoch = runs.epoch)
         WHERE epoch IN (SELECT epoch FROM private);
     DROP TABLE private;
@@ -52,17 +53,34 @@ MIGRATIONS = (
     """,
     """
     ALTER TABLE rooms ADD COLUMN options TEXT NOT NULL DEFAULT '{}';
-    ALTER TABLE rooms ADD COLUMN listed INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE rooms ADD COLUMN listed BOOLEAN NOT NULL DEFAULT FALSE;
     ALTER TABLE logins ADD COLUMN ticket TEXT;
     CREATE TABLE profiles (
         owner TEXT NOT NULL, game TEXT NOT NULL, revision INTEGER NOT NULL, data TEXT NOT NULL,
         PRIMARY KEY (owner, game)
     );
     """,
+    # Nodes, placements and snapshots stay empty on a single server.
+    """
+    ALTER TABLE rooms ADD COLUMN opened_at REAL NOT NULL DEFAULT 0;
+    CREATE INDEX logins_by_room ON logins (room);
+    CREATE INDEX logins_by_account ON logins (account);
+    CREATE TABLE tickets (
+        key TEXT PRIMARY KEY, account TEXT NOT NULL, name TEXT NOT NULL, room TEXT, expires_at REAL NOT NULL, data TEXT
+    );
+    CREATE TABLE nodes (
+        id TEXT PRIMARY KEY, url TEXT NOT NULL, games TEXT NOT NULL, terms TEXT NOT NULL, most_rooms INTEGER NOT NULL,
+        busy REAL NOT NULL, draining BOOLEAN NOT NULL, renewed_at REAL NOT NULL
+    );
+    CREATE TABLE placements (room TEXT PRIMARY KEY, game TEXT NOT NULL, node TEXT);
+    CREATE TABLE snapshots (room TEXT PRIMARY KEY, content BLOB NOT NULL);
+    """,
 )
 # The columns that order a table, from the most telling. Of equal runs, the earlier is ahead.
 _RANK_BY = {"survival": ("survived_s", "kills"), "points": ("points", "survived_s")}
 _RANKED = "FROM runs WHERE ranked AND cause IS NOT NULL AND game = ?"
+_ALL_ROWS = 1 << 62
+_MOST_PAGE_ROWS = 20_000
 Subject = tuple[str | int, ...]
 """What a change is about. A later change replaces an earlier one of the same subject."""
 
@@ -120,6 +138,7 @@ class StoredRoom(NamedTuple):
     options: str = "{}"
     """As JSON."""
     listed: bool = False
+    opened_at: float = 0.0
 
     @property
     def subject(self) -> Subject:
@@ -132,6 +151,17 @@ class ClosedRoom(NamedTuple):
     @property
     def subject(self) -> Subject:
         return "room", self.code
+
+
+class StoredSnapshot(NamedTuple):
+    """A node's. A single server keeps its snapshots in files."""
+
+    room: str
+    content: bytes | None
+
+    @property
+    def subject(self) -> Subject:
+        return "snapshot", self.room
 
 
 class StoredRun(NamedTuple):
@@ -189,8 +219,19 @@ class ScoreTable(NamedTuple):
         return list(top.values())
 
 
+Row = TypeVar("Row", StoredLogin, StoredRoom, StoredRun)
 # These names and their fields are part of the journal's format.
-Change = StoredRun | SupersededRun | StoredLogin | RevokedLogin | IssuedLogins | StoredProfile | StoredRoom | ClosedRoom
+Change = (
+    StoredRun
+    | SupersededRun
+    | StoredLogin
+    | RevokedLogin
+    | IssuedLogins
+    | StoredProfile
+    | StoredRoom
+    | ClosedRoom
+    | StoredSnapshot
+)
 
 
 def apply_changes(db: Connection, changes: Iterable[Change]) -> None:
@@ -202,18 +243,30 @@ def apply_changes(db: Connection, changes: Iterable[Change]) -> None:
             case SupersededRun():
                 db.execute("UPDATE runs SET ranked = FALSE WHERE epoch = ? AND run = ?", change)
             case StoredLogin():
-                db.execute("REPLACE INTO logins VALUES (?,?,?,?,?,?,?,?,?)", change)
+                _replace(db, "logins", change)
             case RevokedLogin():
                 db.execute("DELETE FROM logins WHERE login = ?", change)
                 db.execute("DELETE FROM profiles WHERE owner = ?", (GUEST + change.login,))
             case IssuedLogins():
-                db.execute("REPLACE INTO meta VALUES (?, ?)", change)
+                _write_issued(db, change)
             case StoredProfile():
                 _write_profile(db, change)
             case StoredRoom():
-                db.execute("REPLACE INTO rooms VALUES (?,?,?,?,?)", change)
+                _replace(db, "rooms", change)
             case ClosedRoom():
                 db.execute("DELETE FROM rooms WHERE code = ?", change)
+                db.execute("DELETE FROM placements WHERE room = ?", change)
+            case StoredSnapshot(room, None):
+                db.execute("DELETE FROM snapshots WHERE room = ?", (room,))
+            case StoredSnapshot():
+                _replace(db, "snapshots", change)
+
+
+def add_secrets(db: Connection) -> None:
+    """For a new database."""
+    if "secret" not in meta(db):
+        first = {"secret": secrets.token_hex(32), "tag": secrets.token_hex(4)}
+        db.executemany("INSERT INTO meta VALUES (?, ?) ON CONFLICT DO NOTHING", first.items())
 
 
 def meta(db: Connection) -> dict[str, str]:
@@ -222,12 +275,13 @@ def meta(db: Connection) -> dict[str, str]:
 
 def logins(db: Connection) -> list[StoredLogin]:
     rows = db.execute("SELECT * FROM logins ORDER BY joined_at")
-    return [StoredLogin(login, role, name, bool(json), *rest) for login, role, name, json, *rest in rows]
+    return [_with_flags(StoredLogin(*row), "json", "compact") for row in rows]
 
 
 def rooms(db: Connection) -> list[StoredRoom]:
     """Those that are open, oldest first."""
-    return [StoredRoom(*row) for row in db.execute("SELECT * FROM rooms ORDER BY rowid")]
+    rows = db.execute("SELECT * FROM rooms ORDER BY opened_at")
+    return [_with_flags(StoredRoom(*row), "by_guest", "listed") for row in rows]
 
 
 def profile(db: Connection, game: str, owner: str) -> StoredProfile | None:
@@ -251,8 +305,9 @@ def surplus_runs(db: Connection, rank_by: Mapping[str, str]) -> list[tuple[int, 
     placed = ", ".join(f"{place} AS by_{by}" for by, place in places.items())
     cases = "".join(f" WHEN game = ? THEN by_{by}" for by in rank_by.values())
     query = f"""
-        SELECT epoch, run FROM (SELECT epoch, run, game, ranked, {placed} FROM runs WHERE cause IS NOT NULL)
-        ORDER BY ranked DESC, CASE WHEN FALSE THEN 0 {cases} ELSE min(by_survival, by_points) END LIMIT -1 OFFSET ?
+        SELECT epoch, run FROM (SELECT epoch, run, game, ranked, {placed} FROM runs WHERE cause IS NOT NULL) AS placed
+        ORDER BY ranked DESC, CASE {cases} WHEN by_survival < by_points THEN by_survival ELSE by_points END
+        LIMIT {_ALL_ROWS} OFFSET ?
     """
     return list(db.execute(query, (*rank_by, limits.STORED_RUNS)))
 
@@ -262,8 +317,16 @@ def drop_runs(db: Connection, runs: Iterable[tuple[int, int]]) -> None:
 
 
 def scores(db: Connection, table: ScoreTable) -> list[StoredRun]:
-    query = f"SELECT * {_RANKED} AND ended_at >= ? ORDER BY {_order(table.rank_by)}"
-    return table.top_of(StoredRun(*row) for row in db.execute(query, (table.game, table.since)))
+    return table.top_of(_in_order(db, table))
+
+
+def _in_order(db: Connection, table: ScoreTable) -> Iterator[StoredRun]:
+    """In ever larger pages, since PostgreSQL sends all that it is asked for, and the first few usually do."""
+    query = f"SELECT * {_RANKED} AND ended_at >= ? ORDER BY {_order(table.rank_by)} LIMIT ? OFFSET ?"
+    count, skipped = limits.SCORE_ROWS, 0
+    while rows := db.execute(query, (table.game, table.since, count, skipped)).fetchall():
+        yield from (StoredRun(*row) for row in rows)
+        count, skipped = min(4 * count, _MOST_PAGE_ROWS), skipped + len(rows)
 
 
 def best_recordings(db: Connection, today: float) -> list[str]:
@@ -271,7 +334,7 @@ def best_recordings(db: Connection, today: float) -> list[str]:
     games = [game for (game,) in db.execute("SELECT DISTINCT game FROM runs WHERE recording IS NOT NULL")]
     placed = []
     for game in games:
-        has_points = db.execute(f"SELECT 1 {_RANKED} AND points > 0", (game,)).fetchone()
+        has_points = db.execute(f"SELECT 1 {_RANKED} AND points > 0 LIMIT 1", (game,)).fetchone()
         for since, best, rank_by in itertools.product((0.0, today), (True, False), _RANK_BY):
             runs = scores(db, ScoreTable(game, rank_by, since, best)) if has_points or rank_by == "survival" else []
             placed += [(since, place, run.recording) for place, run in enumerate(runs) if run.recording]
@@ -294,12 +357,37 @@ def _order(rank_by: str) -> str:
     return f"{' DESC, '.join(_RANK_BY[rank_by])} DESC, ended_at"
 
 
+def _with_flags(row: Row, *names: str) -> Row:
+    """SQLite gives booleans back as numbers, and PostgreSQL takes no number for one."""
+    flags: dict[str, Any] = {name: bool(flag) for name in names if (flag := getattr(row, name)) is not None}
+    return row._replace(**flags)
+
+
+def _replace(db: Connection, table: str, row: StoredLogin | StoredRoom | StoredSnapshot) -> None:
+    """The row's fields are the table's columns, and the first is its key."""
+    key, *others = row._fields
+    changes = ", ".join(f"{column} = excluded.{column}" for column in others)
+    db.execute(f"INSERT INTO {table} VALUES (?{', ?' * len(others)}) ON CONFLICT ({key}) DO UPDATE SET {changes}", row)
+
+
+def _write_issued(db: Connection, issued: IssuedLogins) -> None:
+    """Another node may be further on."""
+    query = """
+        INSERT INTO meta VALUES (?, ?) ON CONFLICT (key)
+        DO UPDATE SET value = excluded.value WHERE CAST(excluded.value AS BIGINT) > CAST(meta.value AS BIGINT)
+    """
+    db.execute(query, (issued.series, str(issued.issued)))
+
+
 def _write_run(db: Connection, run: StoredRun) -> None:
     """A run whose own end is stored stays as it is, should a resumed server tell of it again."""
     unfinished = "DELETE FROM runs WHERE epoch = ? AND run = ? AND (cause IS NULL OR cause = 'a restart')"
     db.execute(unfinished, (run.epoch, run.run))
     if run.survived_s >= limits.SHORTEST_RUN_S:
-        db.execute("INSERT OR IGNORE INTO runs VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)", run)
+        db.execute(
+            "INSERT INTO runs VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?) ON CONFLICT DO NOTHING",
+            _with_flags(run, "ranked", "won"),
+        )
 
 
 def _write_profile(db: Connection, profile: StoredProfile) -> None:

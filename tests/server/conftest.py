@@ -3,6 +3,7 @@ import contextlib
 import pytest
 
 from rezhorde.server.storage.journal import Journal
+from rezhorde.server.storage.postgres import PostgresStore
 from rezhorde.server.storage.sqlite import SqliteStore
 from tests.support.servers import GARAGE, Server
 
@@ -10,6 +11,17 @@ from tests.support.servers import GARAGE, Server
 @pytest.fixture
 def store(tmp_path):
     with contextlib.closing(SqliteStore(tmp_path)) as opened:
+        yield opened
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def either_store(request, tmp_path):
+    if request.param == "sqlite":
+        opened = SqliteStore(tmp_path)
+    else:
+        opened = PostgresStore(request.getfixturevalue("postgres").new_database())
+        opened.migrate()
+    with contextlib.closing(opened):
         yield opened
 
 

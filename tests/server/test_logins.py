@@ -9,6 +9,11 @@ from rezhorde.server.accounts.logins import _KEPT, Logins
 from rezhorde.server.storage.journal import Journal
 
 
+@pytest.fixture
+def store(either_store):
+    return either_store
+
+
 async def accepted(_login):
     await asyncio.sleep(0)
 
@@ -50,6 +55,7 @@ async def test_a_banned_bot_is_not_lent(logins):
     assert await logins.lend_bots(1, (), accepted) != [bot]
 
 
+@pytest.mark.parametrize("either_store", ["sqlite"], indirect=True)
 async def test_a_rezzer_gets_a_lasting_login_from_a_database_that_refuses_a_guest(store, logins, restart):
     store._db.execute("PRAGMA query_only = 1")
     with pytest.raises(Refused, match="cannot be stored"):

@@ -24,6 +24,11 @@ GARAGE, NIGHTSHIFT = load_game("garage"), load_game("nightshift")
 
 
 @pytest.fixture
+def store(either_store):
+    return either_store
+
+
+@pytest.fixture
 def told():
     """The name and ranks of each result that has been announced."""
     return []
@@ -76,6 +81,7 @@ async def test_a_guest_cannot_take_the_place_of_an_account_of_the_same_name(stor
     assert [run.account for run in await scores.page(GARAGE, today=False, best=True)] == [None, "ann@host"]
 
 
+@pytest.mark.parametrize("either_store", ["sqlite"], indirect=True)
 async def test_the_tables_in_memory_stay_what_the_database_would_give_without_asking_it(store, journal, scores):
     await scores.tidy()
     searches, draw = [], random.Random(1)
@@ -93,6 +99,7 @@ async def test_the_tables_in_memory_stay_what_the_database_would_give_without_as
     assert not searches
 
 
+@pytest.mark.parametrize("either_store", ["sqlite"], indirect=True)
 async def test_a_run_that_the_host_deletes_by_hand_leaves_the_tables(store, scores, tmp_path):
     await store.write(tables.apply_changes, [stored(1, "cheat", 999), stored(2, "Ann", 9)])
     await scores.tidy()
@@ -102,6 +109,7 @@ async def test_a_run_that_the_host_deletes_by_hand_leaves_the_tables(store, scor
     assert await names(scores) == ["Ann"]
 
 
+@pytest.mark.parametrize("either_store", ["sqlite"], indirect=True)
 async def test_scores_wait_out_a_full_database(store, journal, scores, told):
     store._db.execute("PRAGMA max_page_count = 1")
     for number in range(300):

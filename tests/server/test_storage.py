@@ -2,6 +2,7 @@
 
 import contextlib
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from rezhorde.server.accounts.keyring import Series
 from rezhorde.server.accounts.logins import Logins
 from rezhorde.server.storage import tables
 from rezhorde.server.storage.journal import Journal
+from rezhorde.server.storage.postgres import PostgresStore
 from rezhorde.server.storage.sqlite import FILE_NAME, SqliteStore
 from rezhorde.server.storage.store import StorageError
 from rezhorde.server.storage.tables import ScoreTable
@@ -59,12 +61,14 @@ async def test_a_format_2_run_gets_the_room_that_one_of_its_fellow_players_was_i
     assert {run.name: run.room for run in runs} == {"before": None, "ann": "BFGHJK", "bob": "BFGHJK"}
 
 
-async def test_a_write_that_fails_raises_the_stores_own_error_and_changes_nothing(store):
+async def test_a_write_that_fails_raises_the_stores_own_error_and_changes_nothing(either_store):
+    store = either_store
+
     def half_done(db):
         tables.apply_changes(db, [tables.StoredRoom("BFGHJK", "garage")])
         db.execute("INSERT INTO rooms (code, game) VALUES ('BFGHJK', 'again')")
 
-    with pytest.raises(StorageError, match="UNIQUE"):
+    with pytest.raises(StorageError, match=r"(?i)unique"):
         await store.write(half_done)
     assert await store.read(tables.rooms) == []
 
@@ -92,3 +96,41 @@ async def test_a_format_3_file_keeps_its_rooms_private_and_takes_profiles(tmp_pa
         assert await store.read(tables.profile, "garage", "account a") == profile
         assert await store.read(tables.rooms) == [tables.StoredRoom("BFGHJK", "garage", by_guest=True, listed=False)]
         assert await store.read(tables.logins) == [tables.StoredLogin("ann", "p", "Ann", False, 50, "BFGHJK", "a")]
+
+
+def test_nodes_that_start_together_migrate_once_and_share_one_secret(postgres):
+    url = postgres.new_database()
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(lambda _: PostgresStore(url).migrate(), range(4)))
+    assert postgres.query(url, "SELECT * FROM rezhorde_format") == [(len(tables.MIGRATIONS),)]
+    assert sorted(postgres.query(url, "SELECT key FROM meta")) == [("secret",), ("tag",)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("postgresql:", "mysql:", "should look like postgresql://"),
+        ("open-sesame", "open@sesame", "should look like"),
+        ("open-sesame", "open/sesame", "should look like"),
+        ("open-sesame", "sesame%zz", "should look like"),
+        ("open-sesame", "wrong-sesame", "password authentication failed"),
+        ("/game", "/nothing", "does not exist"),
+        ("", "", "is from a newer rezhorde"),
+    ],
+)
+def test_a_postgres_that_cannot_be_used_is_named_without_its_password(postgres, old, new, said):
+    url = postgres.new_database()
+    postgres.query(url, "CREATE TABLE rezhorde_format AS SELECT 99 AS version")
+    with pytest.raises(RezhordeError, match=said) as caught:
+        PostgresStore(url.replace(old, new)).migrate()
+    assert "sesame" not in str(caught.value)
+
+
+async def test_the_first_query_after_postgres_has_dropped_its_connections_works(postgres):
+    url = postgres.new_database()
+    with contextlib.closing(PostgresStore(url)) as store:
+        store.migrate()
+        first = await store.write(tables.meta)
+        others = "datname = current_database() AND pid <> pg_backend_pid()"
+        postgres.query(url, f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE {others}")
+        assert await store.write(tables.meta) == first
