@@ -47,13 +47,15 @@ class BrokerLink:
         self._own_claim = encode(self._claim)
         self._echo_s = -_ECHO_S
         self._rival = False
+        self.may_speak: Callable[[], bool] = lambda: True
+        """False while a node cannot be sure that its rooms are still its own."""
         self.live_s = 0.0
         """A clock that stands still while no message could have arrived."""
 
     @property
     def live(self) -> bool:
         """Whether messages are getting through. A frozen broker keeps the socket open, but echoes no claim."""
-        return self.link.up.is_set() and time.monotonic() - self._echo_s < _ECHO_S
+        return self.link.up.is_set() and time.monotonic() - self._echo_s < _ECHO_S and self.may_speak()
 
     async def run(self, on_message: Callable[[str, bytes], None]) -> None:
         self._on_message = on_message

@@ -8,11 +8,14 @@ from aiohttp import web
 
 from rezhorde.protocol import limits
 from rezhorde.server.accounts.logins import Logins
+from rezhorde.server.cluster.logins import NodeLogins
+from rezhorde.server.cluster.membership import FencedStore, Membership
 from rezhorde.server.package import Saves
 from rezhorde.server.service import Service
 from rezhorde.server.settings import Settings
 from rezhorde.server.storage.journal import Journal
 from rezhorde.server.storage.sqlite import SqliteStore
+from rezhorde.server.storage.store import open_postgres
 from rezhorde.server.web import (
     accounts,
     admin,
@@ -20,12 +23,15 @@ from rezhorde.server.web import (
     guests,
     joining,
     load_tests,
+    node_calls,
+    nodes,
     public,
     relay,
     replays,
     rooms,
     unknown_fields,
 )
+from rezhorde.server.web.addresses import NODE_KEY
 from rezhorde.server.web.listener import Listener
 from rezhorde.server.web.replay_reader import ReplayReader
 from rezhorde.server.web.requests import SERVICE, middleware
@@ -34,18 +40,15 @@ log = logging.getLogger("rezhorde.server")
 
 
 async def serve(settings: Settings, stop: asyncio.Event, saves: Saves | None = None) -> None:
-    store = SqliteStore(settings.data)
-    journal = Journal(settings.data, store)
-    journal.reserve()
-    service = Service(settings, store, journal, await Logins.load(store, journal, settings.arena))
-    await service.rooms.reopen()
+    service = await (_node(settings, settings.database) if settings.database else _single_server(settings))
     app = web.Application(middlewares=[guests.middleware, unknown_fields.middleware, middleware])
     app[SERVICE] = service
+    app[NODE_KEY] = service.node.membership.peers.key if service.node else None
     app[load_tests.LOAD_TEST] = load_tests.LoadTestLease(service.rooms, service.logins)
     app[guests.UNDER_WAY] = Counter()
     app[relay.SOCKETS] = set()
     app[replays.READER] = ReplayReader()
-    for module in (public, art, joining, accounts, admin, load_tests, relay, replays, rooms):
+    for module in (public, art, joining, accounts, admin, load_tests, relay, replays, rooms, nodes, node_calls):
         app.add_routes(module.routes)
     app.on_shutdown.append(relay.close_all)
     runner = web.AppRunner(
@@ -64,4 +67,25 @@ async def serve(settings: Settings, stop: asyncio.Event, saves: Saves | None = N
             await service.run(stop, saves)
     finally:
         await runner.cleanup()
-        store.close()
+        service.store.close()
+        if service.node:
+            await service.node.membership.close()
+
+
+async def _single_server(settings: Settings) -> Service:
+    store = SqliteStore(settings.data)
+    journal = Journal(settings.data, store)
+    journal.reserve()
+    service = Service(settings, store, journal, await Logins.load(store, journal, settings.arena))
+    await service.rooms.reopen()
+    return service
+
+
+async def _node(settings: Settings, database: str) -> Service:
+    """Its rooms come to it once it runs."""
+    unfenced, for_lease = open_postgres(database), open_postgres(database)
+    membership = await Membership.join(settings, for_lease)
+    store = FencedStore(unfenced, membership.id)
+    journal = Journal(None, store)
+    log.info("this is the node %s, which others reach at %s", membership.id, settings.node_url)
+    return Service(settings, store, journal, await NodeLogins.start(store, journal, settings.arena), membership)

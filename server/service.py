@@ -4,13 +4,19 @@ import asyncio
 import contextlib
 import logging
 import time
+from collections.abc import Coroutine
 
 from rezhorde.protocol.beat import next_beat
 from rezhorde.server.accounts.admission import Admission
-from rezhorde.server.accounts.grants_file import publish_grants
+from rezhorde.server.accounts.grants_file import publish_grants, withdraw_grants
 from rezhorde.server.accounts.logins import Logins
 from rezhorde.server.accounts.tickets import Tickets
 from rezhorde.server.broker_link import BrokerLink
+from rezhorde.server.cluster.logins import NodeLogins
+from rezhorde.server.cluster.membership import Membership
+from rezhorde.server.cluster.node import Node
+from rezhorde.server.cluster.ownership import MAIN_KEY
+from rezhorde.server.cluster.snapshots import StoredSnapshots
 from rezhorde.server.core import commands
 from rezhorde.server.package import Saves
 from rezhorde.server.replays.recordings import Recordings
@@ -27,29 +33,35 @@ _CHORES_S = 0.5
 
 
 class Service:
-    def __init__(self, settings: Settings, store: Store, journal: Journal, logins: Logins) -> None:
+    def __init__(
+        self, settings: Settings, store: Store, journal: Journal, logins: Logins, membership: Membership | None = None
+    ) -> None:
         self.settings = settings
         self.started_at = time.time()
         self.store = store
-        self._journal = journal
+        self.journal = journal
         self.logins = logins
         self.admission = Admission(settings.join_code, settings.joins_per_address, settings.tickets_only)
         logins.tickets_only = settings.tickets_only
-        self.tickets = Tickets()
+        self.tickets = Tickets(store)
         self.scores = Scores(store, journal, self._announce_stored)
         self.recordings = Recordings(settings.data, settings.replay_bytes)
         self.broker = BrokerLink(settings, logins.keys)
-        self.rooms = Directory(settings, store, journal, self.broker, logins, self.scores, self.recordings)
+        keeper_for = self._node_keeper if membership else None
+        self.rooms = Directory(settings, store, journal, self.broker, logins, self.scores, self.recordings, keeper_for)
+        self.opening = asyncio.Lock()
+        """Held from choosing a room's node or a match's room until it is opened or its seat is held."""
+        self.node: Node | None = None
+        if membership and isinstance(logins, NodeLogins):
+            self.node = Node(
+                membership, store, journal, logins, self.rooms, self.broker, self.recordings, self.admission
+            )
+            self.rooms.share_profiles()
 
     async def run(self, stop: asyncio.Event, saves: Saves | None) -> None:
         """Until it is told to stop, or one of its jobs fails."""
         rooms = self.rooms.open.values()
-        jobs = [self.broker.run(self.rooms.router.receive), publish_grants(self.logins, self.settings.grants)]
-        jobs += [self._journal.run(), self.scores.keep_ranking(), self.scores.keep_tidy()]
-        jobs += [self._do_chores(), self._trim_replays()]
-        if saves:
-            jobs.append(self._follow(saves))
-        tasks = [asyncio.create_task(job) for job in (*jobs, stop.wait())]
+        tasks = [asyncio.create_task(job) for job in (*self._jobs(saves), self._await_stop(stop))]
         for room in rooms:
             room.wake()
         ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -58,14 +70,46 @@ class Service:
         await asyncio.wait(tasks)
         for room in rooms:
             room.halt()
-        # After a failure, the last snapshots that were taken in good order stay as they are.
-        if stop.is_set():
-            await asyncio.gather(*(room.save_for_restart() for room in rooms))
-        await self.recordings.settle()
-        if not await self._journal.flush():
-            log.error("%d runs could not be written to the database before stopping", self.scores.unwritten)
+        if self.node:
+            # The broker then drops all this node's players, and they find their rooms again.
+            withdraw_grants(self.logins, self.settings.grants)
+        else:
+            await self._save_at_end(in_good_order=stop.is_set())
         for task in ended:
             task.result()
+
+    def _jobs(self, saves: Saves | None) -> list[Coroutine[None, None, None]]:
+        receive = self._receive_as_node if self.node else self.rooms.router.receive
+        jobs = [self.broker.run(receive), publish_grants(self.logins, self.settings.grants)]
+        jobs += [self.journal.run(), self.scores.keep_ranking(), self.scores.keep_tidy()]
+        jobs += [self._do_chores(), self._trim_replays()]
+        if saves:
+            jobs.append(self._follow(saves))
+        if node := self.node:
+            jobs += [node.membership.keep_renewing(), node.membership.keep_watch()]
+            jobs += [node.follow_chart(), node.share_limits(), node.keep_tidy()]
+        return jobs
+
+    async def _await_stop(self, stop: asyncio.Event) -> None:
+        await stop.wait()
+        if self.node:
+            await self.node.leave()
+
+    async def _save_at_end(self, in_good_order: bool) -> None:
+        """After a failure, the last snapshots that were taken in good order stay as they are."""
+        if in_good_order:
+            await asyncio.gather(*(room.save_for_restart() for room in self.rooms.open.values()))
+        await self.recordings.settle()
+        if not await self.journal.flush():
+            log.error("%d runs could not be written to the database before stopping", self.scores.unwritten)
+
+    def _node_keeper(self, code: str | None) -> StoredSnapshots:
+        """A node's own main room is an empty stand-in. The true one comes with its keeper."""
+        return StoredSnapshots(self.journal if code else None, code or MAIN_KEY)
+
+    def _receive_as_node(self, topic: str, payload: bytes) -> None:
+        if self.node and self.node.hears(topic.rpartition("/")[2]):
+            self.rooms.router.receive(topic, payload)
 
     async def _follow(self, saves: Saves) -> None:
         async for save in saves:

@@ -44,3 +44,6 @@ class Settings:
     replay_bytes: int
     """The most that recordings may take up; 0 for none to be made."""
     seed: int | None
+    database: str | None = field(default=None, repr=False)
+    """PostgreSQL's URL, for a node."""
+    node_url: str | None = None

@@ -59,6 +59,10 @@ class HostOptions:
     rezzer_token: str | None = field(repr=False)
     hosting: HostingSettings
 
+    def __post_init__(self) -> None:
+        if self.hosting.database and not self.admin_token:
+            raise click.UsageError("--database needs REZHORDE_ADMIN_TOKEN, which must be the same on all nodes")
+
 
 def option(flag: str, help_text: str, *names: str, **settings: Any) -> Callable[[F], F]:
     return click.option(flag, *names, help=help_text, envvar=variable(flag), show_default=True, **settings)
@@ -287,6 +291,13 @@ hosting: Decorator = together(
         default=HostingSettings.replay_mb,
     ),
     option("--tickets-only", "Let nobody join, open a room or be matched without a ticket.", is_flag=True),
+    option("--database", "A PostgreSQL to share with other nodes.  [default: SQLite, in DATA]", metavar="URL"),
+    option(
+        "--node-url",
+        "Where other nodes reach this one.  [default: the address that it listens on]",
+        callback=checked(server_url),
+        metavar="URL",
+    ),
     option("--public-metrics", "Serve /metrics without the admin token.", is_flag=True),
     log_level,
     gathered("hosting", HostingSettings),

@@ -123,7 +123,15 @@ def _server_settings(given: ServerOptions, package: "Package", offers: "tuple[Pa
         public_metrics=hosting.public_metrics,
         replay_bytes=hosting.replay_mb * 1_000_000,
         seed=given.seed,
+        database=hosting.database,
+        node_url=options.server_url(hosting.node_url) if hosting.node_url else _own_url(given.host, given.port),
     )
+
+
+def _own_url(host: str, port: int) -> str:
+    if host in ("0.0.0.0", "::"):
+        return next(iter(lan_urls(host, port)), f"http://127.0.0.1:{port}")
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 @click.command()

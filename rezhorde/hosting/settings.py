@@ -30,6 +30,8 @@ class HostingSettings:
     join_code: str | None = field(default=None, repr=False)
     tickets_only: bool = False
     joins: int = limits.JOINS_PER_ADDRESS
+    database: str | None = field(default=None, repr=False)
+    node_url: str | None = None
     ws_port: int | None = None
     public_url: str | None = None
     public_mqtt: str | None = None

@@ -53,8 +53,9 @@ class Stack:
         return f"mqtt://{self.own_host}:{self.mqtt_port}"
 
     async def summary(self) -> dict[str, Any] | None:
+        route = "/api/admin/node" if self.settings.database else "/api/admin/summary"
         try:
-            reply: dict[str, Any] = await request(self.url, "/api/admin/summary", token=self.admin_token)
+            reply: dict[str, Any] = await request(self.url, route, token=self.admin_token)
         except (Unreachable, Refused):
             return None
         return reply
@@ -83,11 +84,18 @@ class Stack:
         finally:
             if supervision:
                 supervision.cancel()
-            for group in reversed(groups):
+            for group in self._in_stopping_order(groups):
                 for child in group:
                     child.ask_to_stop()
                 for child in group:
                     child.finish()
+
+    def _in_stopping_order(self, groups: list[list[Child]]) -> list[list[Child]]:
+        """A node's rooms go on elsewhere, so they leave while they have rezzers, and their players are let go next."""
+        broker_and_server, others = groups[:2], groups[2:]
+        if self.settings.database:
+            return [*reversed(broker_and_server), *reversed(others)]
+        return [*reversed(others), *reversed(broker_and_server)]
 
     def _prepare(self) -> None:
         if self.broker == "mosquitto":

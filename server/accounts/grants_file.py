@@ -34,3 +34,8 @@ async def publish_grants(logins: Logins, folder: Path) -> None:
         while not failing and not logins.changed.is_set() and os.path.exists(path):
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(logins.changed.wait(), _RETRY_S)
+
+
+def withdraw_grants(logins: Logins, folder: Path) -> None:
+    with contextlib.suppress(OSError):
+        write_private(folder / f"{logins.keys.tag}{SUFFIX}", logins.grants([]).to_json())

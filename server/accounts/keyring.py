@@ -33,6 +33,10 @@ class Keyring:
     def password(self, login: str) -> str:
         return base64.urlsafe_b64encode(self._derive(f"password {login}")[:18]).decode()
 
+    def seal(self, text: str) -> str:
+        """What only a holder of the secret can make of a text."""
+        return self._derive(f"seal {text}").hex()
+
     def grants(self, logins: list[str]) -> list[Grant]:
         """Hashing is slow, so the last list's hashes are used again."""
         self._hashes = {login: self._hashes.get(login) or self._hash(login) for login in logins}

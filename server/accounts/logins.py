@@ -29,7 +29,7 @@ Probe = Callable[[str], Awaitable[None]]
 
 
 @dataclass
-class _Bot:
+class Bot:
     lent_until_s: float = -math.inf
     room: str | None = None
     compact: bool = False
@@ -59,7 +59,7 @@ class Logins:
         self._apply(journal.waiting.values())
         self._granted = {series: self._issued[series] + size for series, size in spare.items()}
         bots = self.keys.logins(Series.BOT, 0, max(self._issued[Series.BOT], spare.get(Series.BOT, 0)))
-        self._bots = {login: _Bot() for login in bots}
+        self._bots = {login: Bot() for login in bots}
         self._banned: dict[str, str] = {}
         """The logins that are shut out for now, each with the reason."""
         self._superseded: deque[str] = deque(maxlen=limits.PLAYERS)
@@ -87,7 +87,7 @@ class Logins:
         return known.room if known else None
 
     def assign_bot(self, login: str, room: str | None, compact: bool = False, until_returned: bool = False) -> None:
-        self._bots[login] = _Bot(math.inf if until_returned else self._bots[login].lent_until_s, room, compact)
+        self._bots[login] = Bot(math.inf if until_returned else self._bots[login].lent_until_s, room, compact)
 
     def why_shut_out(self, login: str) -> str:
         return self._banned.get(login, "replaced" if login in self._superseded else "unknown")
@@ -120,10 +120,9 @@ class Logins:
         ticket: str | None = None,
     ) -> str:
         async with self._lock.turn(address):
+            if self._granted[series] - self._issued[series] <= self._spare[series] // 4:
+                await self._add_spares(series)
             number = self._issued[series]
-            if self._granted[series] - number <= self._spare[series] // 4:
-                self._granted[series] = number + self._spare[series] + self._lock.waiting
-                self.changed.set()
             (login,) = self.keys.logins(series, number, number + 1)
             await probe(login)
             kept = [row.login for row in self._stored.values() if row.role == series]
@@ -154,9 +153,8 @@ class Logins:
             total = len(self._bots) + count - len(free)
             if total > limits.BOTS:
                 raise Refused(503, f"too many bots: {limits.BOTS} is the limit, and some are in use")
-            if added := self.keys.logins(Series.BOT, len(self._bots), total):
-                await self._save(Series.BOT, IssuedLogins(Series.BOT, total))
-                self._bots |= {login: _Bot() for login in added}
+            if added := await self._add_bots(count - len(free)) if count > len(free) else []:
+                self._bots |= {login: Bot() for login in added}
                 self.changed.set()
             await probe((free + added)[-1])
             for login in free + added:
@@ -165,7 +163,7 @@ class Logins:
 
     def return_bots(self, logins: list[str]) -> None:
         for login in logins:
-            self._bots[login].lent_until_s = -math.inf
+            self._bots.get(login, Bot()).lent_until_s = -math.inf
 
     def revoke(self, login: str) -> None:
         """A bot's login is only rested."""
@@ -196,6 +194,14 @@ class Logins:
 
     def grants(self, logins: list[str]) -> Grants:
         return Grants(arena=self._arena, grants=self.keys.grants(logins))
+
+    async def _add_spares(self, series: Series) -> None:
+        self._granted[series] = self._issued[series] + self._spare[series] + self._lock.waiting
+        self.changed.set()
+
+    async def _add_bots(self, count: int) -> list[str]:
+        await self._save(Series.BOT, IssuedLogins(Series.BOT, len(self._bots) + count))
+        return self.keys.logins(Series.BOT, len(self._bots), len(self._bots) + count)
 
     def _lacks_ticket(self, row: StoredLogin) -> bool:
         return self.tickets_only and row.role == Series.PLAYER and not row.account

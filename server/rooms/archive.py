@@ -20,7 +20,7 @@ from rezhorde.server.replays.recorder import Recorder
 from rezhorde.server.replays.recordings import Recordings
 from rezhorde.server.storage.profiles import ProfileStore
 from rezhorde.server.storage.scores import Scores
-from rezhorde.server.storage.snapshots import SnapshotFile
+from rezhorde.server.storage.snapshots import SnapshotKeeper
 from rezhorde.server.storage.tables import StoredRun
 
 log = logging.getLogger("rezhorde.server")
@@ -28,7 +28,7 @@ log = logging.getLogger("rezhorde.server")
 
 class Archive:
     def __init__(
-        self, file: SnapshotFile, scores: Scores, recordings: Recordings, profiles: ProfileStore, room: str | None
+        self, file: SnapshotKeeper, scores: Scores, recordings: Recordings, profiles: ProfileStore, room: str | None
     ) -> None:
         self._room = room
         self._file = file

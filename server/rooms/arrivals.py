@@ -62,6 +62,21 @@ class Arrivals:
             if room is not but and login in room.core.report.players:
                 room.apply(commands.move_out, login)
 
+    def let_go(self, login: str, replaced: bool) -> None:
+        """They, or their account, are joining on another node, which will read their profile from the database."""
+        who = self._logins.identify(login)
+        if who is None:
+            return
+        if replaced:
+            self._end_login(login)
+        self.move_out(login)
+        for room in self._rooms.values():
+            if room.core.report.holds_profile(who.owner):
+                room.commit()
+
+    def forget_profile(self, owner: str) -> None:
+        self._profiles.forget(owner)
+
     def readmit(self, code: str | None, who: Identity) -> None:
         """For a HUD that speaks without having joined this server. It will speak again once its profile is here."""
         room = self._rooms[code]

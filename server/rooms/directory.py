@@ -8,6 +8,7 @@ import re
 import secrets
 import time
 from collections import Counter, defaultdict
+from collections.abc import Callable
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
@@ -34,6 +35,7 @@ from rezhorde.server.storage import snapshots, tables
 from rezhorde.server.storage.journal import Journal
 from rezhorde.server.storage.profiles import ProfileStore
 from rezhorde.server.storage.scores import Scores
+from rezhorde.server.storage.snapshots import SnapshotKeeper
 from rezhorde.server.storage.store import StorageError, Store
 from rezhorde.server.storage.tables import ClosedRoom, StoredRoom, StoredRun
 
@@ -69,7 +71,10 @@ class Directory:
         logins: Logins,
         scores: Scores,
         recordings: Recordings,
+        keeper_for: Callable[[str | None], SnapshotKeeper] | None = None,
     ) -> None:
+        """`keeper_for` gives a new room its keeper of snapshots. By default those are files."""
+        self._keeper_for = keeper_for or (lambda code: snapshots.SnapshotFile(settings.data, code))
         self._settings = settings
         self._store = store
         self._journal = journal
@@ -126,8 +131,10 @@ class Directory:
         self, package: Package, opener: str | None = None, options: Chosen | None = None, listed: bool = False
     ) -> Room:
         """A room that comes back after a restart. `opener` is a guest's address or account."""
-        old = self.require_vacancy(opener)
-        stored = self.new_room(package, opener, options, listed)
+        return self.add_stored(self.new_room(package, opener, options, listed), opener)
+
+    def add_stored(self, stored: StoredRoom, opener: str | None) -> Room:
+        old, package = self.require_vacancy(opener), self.offers.package(stored.game)
         try:
             self._journal.keep_if_roomy(stored)
         except StorageError as error:
@@ -152,14 +159,35 @@ class Directory:
                 self._reopen(stored)
         with contextlib.suppress(OSError):
             snapshots.discard_rooms(self._settings.data, but=self.open)
-        going_on = {run for room in self.open.values() for run in room.core.report.runs()}
-        lost = [run for run in await self._scores.open_runs() if (run.epoch, run.run) not in going_on]
-        for room in self.open.values():
-            runners = [Identity(run.login, run.name, account=run.account) for run in lost if run.room == room.code]
-            await self.arrivals.catch_up(room, runners)
-        self._end_lost_runs(lost)
-        for room in self.open.values():
-            self._dismiss_those_gone(room)
+        await self._catch_up(list(self.open.values()), await self._scores.open_runs())
+
+    def take_in(self, stored: StoredRoom | None, keeper: SnapshotKeeper) -> Room:
+        """A room from another node, or with None the main room. It must then be settled, and woken."""
+        if stored is None:
+            self.main.halt()
+            room = self.main = self._add(self.offers.package(), Venue(MAIN), keeper)
+        else:
+            room = self._add_again(stored, keeper)
+        self.pool.release(room)
+        return room
+
+    async def settle(self, rooms: list[Room]) -> None:
+        """Bring rooms that were taken in up to date with the database."""
+        self._profiles.forget_all()
+        await self._catch_up(rooms, await self._scores.open_runs({room.code for room in rooms}))
+
+    def take_out(self, room: Room) -> None:
+        """For another node. An empty main room stays behind, since the rezzers need one."""
+        room.halt()
+        self.past_counts[room.package.game.name].update(counts_of(room))
+        if room.code is MAIN:
+            self.main = self._add(self.offers.package(), Venue(MAIN))
+            self.main.wake()
+        else:
+            del self.open[room.code]
+
+    def share_profiles(self) -> None:
+        self._profiles.expect(self.offers.games)
 
     def close(self, room: Room) -> None:
         """If that cannot be stored, it raises and the room stays open."""
@@ -202,6 +230,16 @@ class Directory:
             elif not room.asleep and _is_deserted(room) and unused_s > rules.silence_s + rules.reset_s:
                 room.sleep()
 
+    async def _catch_up(self, rooms: list[Room], open_runs: list[StoredRun]) -> None:
+        going_on = {run for room in rooms for run in room.core.report.runs()}
+        lost = [run for run in open_runs if (run.epoch, run.run) not in going_on]
+        for room in rooms:
+            runners = [Identity(run.login, run.name, account=run.account) for run in lost if run.room == room.code]
+            await self.arrivals.catch_up(room, runners)
+        self._end_lost_runs(rooms, lost)
+        for room in rooms:
+            self._dismiss_those_gone(room)
+
     def _divide_thread(self) -> None:
         awake, now_s = [room for room in self.open.values() if not room.asleep], time.monotonic()
         divide({room.share: len(room.core.report.listeners()) for room in awake}, now_s - self._divided_s)
@@ -223,17 +261,22 @@ class Directory:
             log.warning("a room of %s is closed, since that game is not offered or --rooms is too low", stored.game)
             self._journal.queue(ClosedRoom(stored.code))
             return
-        room = self._add(self.offers.games[stored.game], _venue_of(stored))
+        self._add_again(stored)
+
+    def _add_again(self, stored: StoredRoom, keeper: SnapshotKeeper | None = None) -> Room:
+        room = self._add(self.offers.games[stored.game], _venue_of(stored), keeper)
         if stored.by_guest:
             # Addresses are not stored, so each such room counts as another guest's.
             room.use = Use(opener=stored.code, opened_s=time.monotonic(), heard_s=time.monotonic())
+        return room
 
-    def _add(self, package: Package, venue: Venue) -> Room:
-        """It goes on from its snapshot, if it has one."""
-        file = snapshots.SnapshotFile(self._settings.data, venue.code)
+    def _add(self, package: Package, venue: Venue, keeper: SnapshotKeeper | None = None) -> Room:
+        """It goes on from its snapshot, if it has one. One with its own `keeper` had another node's rezzers."""
+        file = keeper or self._keeper_for(venue.code)
         archive = Archive(file, self._scores, self._recordings, self._profiles, venue.code)
         room = self.open[venue.code] = Room(self._shared, archive, package, venue)
-        self.pool.expect_back(room)
+        if keeper is None:
+            self.pool.expect_back(room)
         return room
 
     def _shut(self, room: Room) -> None:
@@ -246,9 +289,9 @@ class Directory:
         except Exception:
             log.exception("a room could not be closed in good order")
 
-    def _end_lost_runs(self, checkpoints: list[StoredRun]) -> None:
+    def _end_lost_runs(self, rooms: list[Room], checkpoints: list[StoredRun]) -> None:
         checkpoints = [run for run in checkpoints if not self._scores.finish_like_its_team(run)]
-        for room in self.open.values():
+        for room in rooms:
             game = room.package.game.name
             room.end_lost_runs([run for run in checkpoints if (run.room, run.game) == (room.code, game)])
         for run in checkpoints:

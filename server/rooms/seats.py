@@ -1,10 +1,9 @@
-"""Seats that are held for matched players, and which room a match gives."""
+"""Seats that are held for matched players."""
 
-from collections.abc import Collection, Iterable
-from typing import Protocol, TypeVar
+from collections.abc import Collection
+from typing import Protocol
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.game.options import Chosen
 from rezhorde.server.core.room_core import RoomCore
 
 
@@ -34,22 +33,8 @@ class Seated(Protocol):
     holds: Holds
 
 
-S = TypeVar("S", bound=Seated)
-
-
 def free_for_a_match(room: Seated, now_s: float) -> int:
     """A join may oust someone who has been silent for a moment, but a match does not count on that."""
     report = room.core.report
     unused = min(report.free_seats(), report.venue.seats - report.present())
     return max(0, unused - len(room.holds.holders(now_s)))
-
-
-def listed_alike(rooms: Iterable[S], game: str, options: Chosen) -> list[S]:
-    reports = ((room, room.core.report) for room in rooms)
-    return [room for room, it in reports if it.venue.listed and (it.game.name, it.venue.options) == (game, options)]
-
-
-def fullest_with_a_seat(rooms: Iterable[S], now_s: float) -> S | None:
-    """Of equally full ones, the oldest."""
-    with_a_seat = (room for room in rooms if free_for_a_match(room, now_s))
-    return min(with_a_seat, key=lambda room: free_for_a_match(room, now_s), default=None)

@@ -30,15 +30,18 @@ _TYPES = {kind.__name__: TypeAdapter(kind) for kind in get_args(Change)}
 
 
 class Journal:
-    def __init__(self, data: Path, store: Store) -> None:
+    def __init__(self, data: Path | None, store: Store) -> None:
+        """A node has no `data`. What it had not written when it died is no longer its own to write."""
         self._store = store
-        self._file = _File(data / FILE_NAME)
+        self._file = _File(data / FILE_NAME) if data else _NoFile()
         self.waiting: dict[Subject, Change] = {change.subject: change for change in self._file.read()}
         """Whoever reads the database at the start must take these into account."""
         self._promised = dict(self.waiting)
         """Of each subject that waits, the last change that the file has."""
         self.on_written: Callable[[list[Change]], None] = lambda changes: None
         self._wanted = asyncio.Event()
+        self._written = asyncio.Event()
+        self._batch: asyncio.TimerHandle | None = None
         self._failing = False
 
     def keep(self, change: Change) -> None:
@@ -73,6 +76,20 @@ class Journal:
         self.waiting[change.subject] = change
         self._wanted.set()
 
+    async def write_soon(self, change: Change) -> None:
+        """Returns once the database has it, or a later change of its subject. It waits a moment for company."""
+        self.waiting[change.subject] = change
+        self._batch = self._batch or asyncio.get_running_loop().call_later(limits.SNAPSHOT_BATCH_S, self._wanted.set)
+        while change.subject in self.waiting:
+            await self._written.wait()
+
+    async def keep_promises(self) -> None:
+        """Where there is no file, a reply waits for the database instead, if that is quick."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(limits.PEER_WAIT_S):
+                while self._promised and not self._failing:
+                    await self._written.wait()
+
     def reserve(self) -> None:
         with contextlib.suppress(OSError):
             self._file.reserve()
@@ -88,6 +105,9 @@ class Journal:
     async def flush(self) -> bool:
         """Whether all that was waiting is now in the database."""
         batch = list(self.waiting.values())
+        if self._batch:
+            self._batch.cancel()
+            self._batch = None
         try:
             await self._store.write(tables.apply_changes, batch)
         except StorageError as error:
@@ -105,6 +125,8 @@ class Journal:
         with contextlib.suppress(OSError):
             self._shorten_file()
         self.on_written(batch)
+        self._written.set()
+        self._written = asyncio.Event()
         return True
 
     def _shorten_file(self) -> None:
@@ -177,6 +199,21 @@ class _File:
         with open(self._path, "r+b", opener=lambda path, flags: os.open(path, flags | os.O_CREAT, 0o600)) as file:
             file.seek(at)
             file.write(data)
+
+
+class _NoFile:
+    size = 0
+
+    def read(self) -> list[Change]:
+        return []
+
+    def reserve(self) -> None: ...
+
+    def append(self, change: Change) -> None: ...
+
+    def empty(self) -> None: ...
+
+    def rewrite(self, changes: Iterable[Change]) -> None: ...
 
 
 def _record_of(change: Change) -> bytes:

@@ -23,6 +23,18 @@ class ProfileStore:
     async def load(self) -> None:
         self._games |= await self._store.read(tables.games_with_profiles)
 
+    def expect(self, games: Iterable[str]) -> None:
+        """Other nodes may begin a profile in any of these."""
+        self._games.update(games)
+
+    def forget(self, owner: str) -> None:
+        """Another node may have changed theirs."""
+        for game in self._games:
+            self._cached.pop((game, owner), None)
+
+    def forget_all(self) -> None:
+        self._cached.clear()
+
     def has_any(self, game: str) -> bool:
         return game in self._games
 

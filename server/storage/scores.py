@@ -6,7 +6,7 @@ import contextlib
 import datetime
 import itertools
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.beat import next_beat
@@ -53,11 +53,13 @@ class Scores:
     def offer(self, games: Iterable[Game]) -> None:
         self._rank_by |= {game.name: game.rules.rank_by for game in games}
 
-    async def open_runs(self) -> list[StoredRun]:
-        """At the start: the last checkpoint of each run whose end the last server did not see."""
-        runs = await self._store.read(tables.open_runs)
-        self._checkpointed = {run.subject for run in runs if run.subject not in self._journal.waiting}
-        return [run for run in runs if run.subject in self._checkpointed]
+    async def open_runs(self, rooms: Container[str | None] | None = None) -> list[StoredRun]:
+        """The last checkpoint of each run whose end the last server did not see, in these rooms or in all."""
+        stored = await self._store.read(tables.open_runs)
+        runs = [run for run in stored if run.subject not in self._journal.waiting]
+        runs = [run for run in runs if rooms is None or run.room in rooms]
+        self._checkpointed.update(run.subject for run in runs)
+        return runs
 
     def finish_like_its_team(self, checkpoint: StoredRun) -> bool:
         """A kill may have come between two results of one game. Gives whether the other's verdict was found."""

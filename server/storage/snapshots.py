@@ -9,6 +9,7 @@ import contextlib
 import logging
 import os
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Container, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
@@ -71,14 +72,20 @@ def parse(content: bytes) -> Snapshot:
         raise Malformed("it is damaged") from error
 
 
-class SnapshotFile:
-    def __init__(self, data: Path, room: str | None = None) -> None:
-        self._path = data / FOLDER / (_ROOM_PREFIX + room if room else "main")
+def content_of(header: Header, data: bytes) -> bytes:
+    fields = dict(header, results=[run._asdict() for run in header.results])
+    return b"".join([_FIRST_LINE, framed(msgpack.packb(fields, default=asdict)), framed(data)])
+
+
+def ending_of(run: RunRecord) -> bytes:
+    return framed(msgpack.packb(run._asdict(), default=asdict))
+
+
+class SnapshotKeeper(ABC):
+    def __init__(self, name: str) -> None:
+        self._name = name
         self._resumes = 0
         self._resumed_s = 0.0
-        self._ended_meanwhile: list[RunRecord] | None = None
-        """While one is being written, and is not overtaken: the runs that have ended since it was taken."""
-        self._failing = False
 
     @property
     def on_probation(self) -> bool:
@@ -87,10 +94,10 @@ class SnapshotFile:
     def load(self, game: str) -> Snapshot | None:
         """`game` is the name of the game that is to be played."""
         try:
-            snapshot = parse(self._path.read_bytes())
+            if (content := self._read()) is None:
+                return None
+            snapshot = parse(content)
             _require_fit(snapshot.header, game)
-        except FileNotFoundError:
-            return None
         except (OSError, Malformed) as error:
             self.set_aside(str(error))
             return None
@@ -102,10 +109,49 @@ class SnapshotFile:
         self._resumes = 0
 
     def set_aside(self, why: str) -> None:
-        log.warning("the snapshot %s is set aside, and its game starts afresh: %s", self._path, why)
+        log.warning("the snapshot %s is set aside, and its game starts afresh: %s", self._name, why)
         self._resumes = 0
-        with contextlib.suppress(OSError):
-            self._path.replace(self._path.with_suffix(".set-aside"))
+        self._put_aside()
+
+    @abstractmethod
+    def discard(self) -> None: ...
+
+    @abstractmethod
+    async def write(self, data: bytes, game: str, recordings: dict[str, list[int]], source: str = "") -> None:
+        """One at a time."""
+
+    @abstractmethod
+    def write_now(
+        self, data: bytes, game: str, recordings: dict[str, list[int]], source: str, results: Sequence[RunRecord]
+    ) -> None:
+        """It overtakes one that is being written."""
+
+    @abstractmethod
+    def note_end(self, record: RunRecord) -> None:
+        """At once, before any view shows the result: a run that was seen to end must not be resumed."""
+
+    @abstractmethod
+    def _read(self) -> bytes | None: ...
+
+    @abstractmethod
+    def _put_aside(self) -> None: ...
+
+    def _header(
+        self, game: str, recordings: dict[str, list[int]], source: str, results: Sequence[RunRecord] = ()
+    ) -> Header:
+        resumes = self._resumes if self.on_probation else 0
+        return Header(
+            game=game, source=source, taken_at=time.time(), resumes=resumes, recordings=recordings, results=[*results]
+        )
+
+
+class SnapshotFile(SnapshotKeeper):
+    def __init__(self, data: Path, room: str | None = None) -> None:
+        self._path = data / FOLDER / (_ROOM_PREFIX + room if room else "main")
+        super().__init__(str(self._path))
+        self._ended_meanwhile: list[RunRecord] | None = None
+        """While one is being written, and is not overtaken: the runs that have ended since it was taken."""
+        self._failing = False
 
     def discard(self) -> None:
         for path in (self._path, self._path.with_suffix(".draft"), self._path.with_suffix(".urgent")):
@@ -113,7 +159,7 @@ class SnapshotFile:
                 path.unlink()
 
     async def write(self, data: bytes, game: str, recordings: dict[str, list[int]], source: str = "") -> None:
-        """One at a time. It is not flushed to the disk: it need only outlast the process."""
+        """It is not flushed to the disk: it need only outlast the process."""
         header = self._header(game, recordings, source)
         self._ended_meanwhile = []
         try:
@@ -132,7 +178,6 @@ class SnapshotFile:
     def write_now(
         self, data: bytes, game: str, recordings: dict[str, list[int]], source: str, results: Sequence[RunRecord]
     ) -> None:
-        """It overtakes one that is being written."""
         self._ended_meanwhile = None
         try:
             self._write_draft(self._header(game, recordings, source, results), data, ".urgent").replace(self._path)
@@ -141,7 +186,6 @@ class SnapshotFile:
             self._give_up(error)
 
     def note_end(self, record: RunRecord) -> None:
-        """At once, before any view shows the result: a run that was seen to end must not be resumed."""
         if self._ended_meanwhile is not None:
             self._ended_meanwhile.append(record)
         try:
@@ -151,20 +195,21 @@ class SnapshotFile:
         except OSError as error:
             self._give_up(error)
 
-    def _header(
-        self, game: str, recordings: dict[str, list[int]], source: str, results: Sequence[RunRecord] = ()
-    ) -> Header:
-        resumes = self._resumes if self.on_probation else 0
-        return Header(
-            game=game, source=source, taken_at=time.time(), resumes=resumes, recordings=recordings, results=[*results]
-        )
+    def _read(self) -> bytes | None:
+        try:
+            return self._path.read_bytes()
+        except FileNotFoundError:
+            return None
+
+    def _put_aside(self) -> None:
+        with contextlib.suppress(OSError):
+            self._path.replace(self._path.with_suffix(".set-aside"))
 
     def _write_draft(self, header: Header, data: bytes, suffix: str) -> Path:
         self._path.parent.mkdir(mode=0o700, exist_ok=True)
         draft = self._path.with_suffix(suffix)
         with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-            fields = dict(header, results=[run._asdict() for run in header.results])
-            file.writelines([_FIRST_LINE, framed(msgpack.packb(fields, default=asdict)), framed(data)])
+            file.write(content_of(header, data))
         return draft
 
     def _give_up(self, error: OSError) -> None:
@@ -190,4 +235,4 @@ def _require_fit(header: Header, game: str) -> None:
 def _append(path: Path, run: RunRecord) -> None:
     with path.open("r+b") as file:
         file.seek(0, os.SEEK_END)
-        file.write(framed(msgpack.packb(run._asdict(), default=asdict)))
+        file.write(ending_of(run))

@@ -36,3 +36,14 @@ class Store(Protocol):
         """To be called about twice a second."""
 
     def close(self) -> None: ...
+
+
+def open_postgres(url: str) -> Store:
+    """Its driver is installed only by those who need it."""
+    try:
+        from rezhorde.server.storage.postgres import PostgresStore
+    except ImportError as error:
+        raise RezhordeError("--database needs PostgreSQL's driver: pip install '.[postgres]'") from error
+    store = PostgresStore(url)
+    store.migrate()
+    return store

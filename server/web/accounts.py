@@ -11,9 +11,10 @@ from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.wire.api import Name, Text
 from rezhorde.protocol.wire.fields import Message
 from rezhorde.protocol.wire.plain import as_text, from_text
-from rezhorde.server.core.identity import ACCOUNT
-from rezhorde.server.web.requests import SERVICE, read_body, requested_room
+from rezhorde.server.core.identity import ACCOUNT, Identity
+from rezhorde.server.web.requests import SERVICE, names_room, read_body, requested_room
 from rezhorde.server.web.rooms import page_url
+from rezhorde.server.web.travellers import go_to_holder
 
 routes = web.RouteTableDef()
 # A body may be laid out with spaces and escapes, which a profile's limit does not count.
@@ -21,7 +22,7 @@ _PROFILE_BODY_BYTES = 8 * limits.PROFILE_BYTES
 
 
 class Vouching(Message):
-    account: Annotated[str, Field(min_length=1, max_length=256)]
+    account: Annotated[str, Field(min_length=1, max_length=256, pattern=r"^[^\x00]*$")]
     name: Name
     room: Text | None = None
     data: dict[str, Any] | None = None
@@ -37,16 +38,16 @@ class Replacing(Message):
 @routes.post("/api/admin/tickets")
 async def issue_ticket(request: web.Request) -> web.Response:
     wanted = await read_body(request, Vouching)
-    room = requested_room(request).code
+    room = requested_room(request).code if names_room(request) else None
     data = _checked(wanted.data, "data", limits.TICKET_DATA_BYTES).decode() if wanted.data else None
-    ticket = request.app[SERVICE].tickets.issue(wanted.account, wanted.name, room, time.monotonic(), data)
+    ticket = await request.app[SERVICE].tickets.issue(wanted.account, wanted.name, room, time.time(), data)
     url = f"{page_url(request, room)}#ticket={ticket}"
     return web.json_response({"ticket": ticket, "url": url, "expires_in_s": limits.TICKET_S})
 
 
 @routes.get("/api/admin/profiles")
 async def read_profile(request: web.Request) -> web.Response:
-    profile = await request.app[SERVICE].rooms.arrivals.profile(*_whose(request, {}))
+    profile = await request.app[SERVICE].rooms.arrivals.profile(*await _whose(request, {}))
     return web.json_response({"profile": from_text(profile.text)})
 
 
@@ -54,21 +55,30 @@ async def read_profile(request: web.Request) -> web.Response:
 async def replace_profile(request: web.Request) -> web.Response:
     wanted = await read_body(request, Replacing, _PROFILE_BODY_BYTES)
     text = _checked(wanted.profile, "profile", limits.PROFILE_BYTES)
-    await request.app[SERVICE].rooms.arrivals.replace_profile(*_whose(request, dict(wanted)), text)
+    await request.app[SERVICE].rooms.arrivals.replace_profile(*await _whose(request, dict(wanted)), text)
     return web.json_response({"profile": wanted.profile})
 
 
-def _whose(request: web.Request, body: dict[str, Any]) -> tuple[str, str]:
+async def _whose(request: web.Request, body: dict[str, Any]) -> tuple[str, str]:
     """The game and the owner that the query or the body names."""
     service = request.app[SERVICE]
     game, account, login = (_given(request, body, name) for name in ("game", "account", "player"))
     if bool(account) == bool(login):
         raise Refused(400, "account: give either that, or a guest's login as `player`")
+    if "\0" in f"{account}{login}":
+        raise Refused(400, "account: cannot hold the character 0")
+    offers = service.rooms.offers
+    package = requested_room(request).package if names_room(request) and not game else offers.package(game)
+    unheld = await go_to_holder(service, login, account)
     who = service.logins.identify(login) if login else None
+    if login and unheld:
+        who = Identity(unheld.login, unheld.name, account=unheld.account)
     if login and (who is None or who.bot):
         raise Refused(404, f"player: there is no login {login!r:.60}")
     owner = who.owner if who else ACCOUNT + str(account)
-    return (service.rooms.offers.package(game) if game else requested_room(request).package).game.name, owner
+    if service.node:
+        service.rooms.arrivals.forget_profile(owner)
+    return package.game.name, owner
 
 
 def _given(request: web.Request, body: dict[str, Any], name: str) -> str | None:

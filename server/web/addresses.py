@@ -11,11 +11,20 @@ from aiohttp import web
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.wire.api import BrokerAddress
+from rezhorde.server.accounts.keyring import same_secret
+from rezhorde.server.cluster.peers import CLIENT_HEADER, KEY_HEADER, URL_HEADER
 from rezhorde.server.settings import Settings
 
+NODE_KEY = web.AppKey[str | None]("node_key")
+MAIN_IN_PATH = "main"
 _SCHEMES = {"http": "http", "https": "https", "ws": "http", "wss": "https"}
 _WILDCARDS = {"0.0.0.0": "127.0.0.1", "[::]": "[::1]"}
 _ADDRESS_CHARS = 64
+
+
+def is_from_node(request: web.Request) -> bool:
+    given = request.headers.get(KEY_HEADER)
+    return bool(given and (key := request.app[NODE_KEY]) and same_secret(given, key))
 
 
 def _forwarded(request: web.Request, header: str, parameter: str) -> list[str]:
@@ -35,6 +44,8 @@ def _without_port(hop: str) -> str:
 
 def client_address(request: web.Request, settings: Settings) -> str:
     """The last hop that is not a trusted proxy."""
+    if CLIENT_HEADER in request.headers and is_from_node(request):
+        return request.headers[CLIENT_HEADER]
     hops = _forwarded(request, "X-Forwarded-For", "for")
     client = request.remote or ""
     while hops and _trusted(client, settings):
@@ -58,6 +69,8 @@ def own_url(request: web.Request, settings: Settings) -> str:
     """This server's address as the client knows it."""
     if settings.public_url:
         return settings.public_url
+    if URL_HEADER in request.headers and is_from_node(request):
+        return request.headers[URL_HEADER]
     scheme, host = request.scheme, request.host
     if _trusted(request.remote or "", settings):
         scheme = next(iter(_forwarded(request, "X-Forwarded-Proto", "proto")), scheme).lower()
@@ -104,6 +117,16 @@ def ways_in(url: str, request: web.Request, settings: Settings) -> dict[str, Any
         "direct_ws_url": None if proxied else _direct_ws_url(host, settings),
         "transport": "tcp" if direct or settings.public_mqtt else "websocket",
     }
+
+
+def ways_to_room(url: str, request: web.Request, settings: Settings, room: str | None) -> dict[str, Any]:
+    """For a player. In a cluster, the way must lead to the room wherever it goes."""
+    ways = ways_in(url, request, settings)
+    if not settings.database:
+        return ways
+    # Released clients drop a query, so the room is in the path.
+    ws_url = f"ws{url.removeprefix('http')}/mqtt/{room or MAIN_IN_PATH}"
+    return ways | {"ws_url": ws_url, "direct_ws_url": settings.public_ws_url, "transport": "websocket"}
 
 
 def _direct_ws_url(host: str, settings: Settings) -> str | None:

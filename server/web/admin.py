@@ -17,6 +17,7 @@ from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.mqtt.grants import BROKER_PID_FILE
 from rezhorde.protocol.wire.fields import Message
 from rezhorde.server.core import commands
+from rezhorde.server.rooms.room import Room
 from rezhorde.server.web.load_tests import LOAD_TEST
 from rezhorde.server.web.requests import SERVICE, read_body, requested_room
 
@@ -32,8 +33,8 @@ _PLAIN_COMMANDS: dict[str, Callable[..., None]] = {
 }
 
 
-def _usage(request: web.Request) -> dict[str, Any]:
-    service, room = request.app[SERVICE], requested_room(request)
+def _usage(request: web.Request, room: Room) -> dict[str, Any]:
+    service = request.app[SERVICE]
     return {
         "script": room.scripts.troubles(),
         "broken_saves": service.rooms.offers.broken_saves(),
@@ -76,14 +77,22 @@ async def state(request: web.Request) -> web.Response:
     # Every rezzer serves the main room.
     rezzers = request.app[SERVICE].rooms.main.core.report.rezzers
     shared = {"all_rezzers": {login: rezzer.state.value for login, rezzer in rezzers.items()}}
-    return web.json_response(_usage(request) | requested_room(request).core.report.state() | shared)
+    room = requested_room(request)
+    return web.json_response(_usage(request, room) | room.core.report.state() | shared)
 
 
 @routes.get("/api/admin/summary")
 async def summary(request: web.Request) -> web.Response:
     room = requested_room(request)
     totals = {} if room.code or "room" in request.query else request.app[LOAD_TEST].totals()
-    return web.json_response(_usage(request) | room.core.report.summary() | totals)
+    return web.json_response(_usage(request, room) | room.core.report.summary() | totals)
+
+
+@routes.get("/api/admin/node")
+async def own_summary(request: web.Request) -> web.Response:
+    """Of the server that is asked, wherever the main room is."""
+    room = request.app[SERVICE].rooms.main
+    return web.json_response(_usage(request, room) | room.core.report.summary())
 
 
 @routes.get("/api/admin/history")

@@ -10,6 +10,8 @@ from rezhorde.protocol.errors import Refused
 
 SHARED_BODY = web.ResponseKey[bool]("shared_body")
 """Set on a reply whose body is in memory anyway, once for all who ask."""
+PASSED_ON = web.ResponseKey[bool]("passed_on")
+"""Set on a reply that another node made."""
 _RECEIVED = web.RequestKey[bytes | Refused]("received")
 _BROKEN = "the body is cut short or wrongly encoded"
 

@@ -9,7 +9,7 @@ from aiohttp.typedefs import Handler
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
 from rezhorde.server.web import bodies, requests
-from rezhorde.server.web.addresses import client_address
+from rezhorde.server.web.addresses import client_address, is_from_node
 from rezhorde.server.web.bodies import SHARED_BODY
 from rezhorde.server.web.connection import Connection, connection_of
 from rezhorde.server.web.requests import SERVICE, has_token
@@ -33,7 +33,7 @@ async def middleware(request: web.Request, handler: Handler) -> web.StreamRespon
     settings = request.app[SERVICE].settings
     head_bytes = len(request.raw_path) + sum(len(name) + len(value) for name, value in request.raw_headers)
     connection.handling = True
-    connection.trusted = has_token(request, settings.admin_token, settings.rezzer_token)
+    connection.trusted = has_token(request, settings.admin_token, settings.rezzer_token) or is_from_node(request)
     reply_bytes = 0
     try:
         try:
@@ -97,7 +97,7 @@ async def _serve(request: web.Request, handler: Handler, connection: Connection)
         return await _first_look_at_game(request, handler, connection)
     # A newcomer does not queue behind connections that ask again and again.
     await connection.wait_turn((route, min(connection.turns_taken, _MANY_TURNS).bit_length()))
-    if route == "/mqtt":
+    if route.startswith("/mqtt"):
         return await timed(handler(request), lambda spent_s: None if connection.relayed else connection.spend(spent_s))
     under_way, key = request.app[UNDER_WAY], (connection.address, route)
     if under_way[key] >= limits.HTTP_UNDER_WAY_EACH:

@@ -1,5 +1,6 @@
 """The routes that hand out logins: to players, rezzers and bots."""
 
+import contextlib
 import logging
 import time
 
@@ -27,10 +28,12 @@ from rezhorde.server.rooms.directory import make_ready, plain_code
 from rezhorde.server.rooms.room import Room
 from rezhorde.server.service import Service
 from rezhorde.server.storage.store import StorageError
-from rezhorde.server.web.addresses import client_address, own_url, ways_in
+from rezhorde.server.web.addresses import client_address, own_url, ways_in, ways_to_room
+from rezhorde.server.web.forwarding import Elsewhere
 from rezhorde.server.web.guests import wait_turn
 from rezhorde.server.web.requests import SERVICE, find_room, read_body, requested_room, require_token
 from rezhorde.server.web.rooms import link, page_url, without_drawing
+from rezhorde.server.web.travellers import absent_login, end_other_logins, fetch_login, go_to_holder
 
 log = logging.getLogger("rezhorde.server")
 routes = web.RouteTableDef()
@@ -54,11 +57,13 @@ async def join_player(request: web.Request) -> web.Response:
         await wait_turn(request, login)
     if not join.ticket:
         return reply(await _admit(request, join, None))
-    ticket = service.tickets.take(join.ticket, time.monotonic())
+    _room_for(request, join, await service.tickets.check(join.ticket, time.time()), None)
+    ticket = await service.tickets.take(join.ticket, time.time())
     try:
         return reply(await _admit(request, join, ticket))
-    except (Refused, Denied, StorageError):
-        service.tickets.give_back(join.ticket, ticket)
+    except (Refused, Denied, StorageError, Elsewhere):
+        with contextlib.suppress(StorageError):
+            await service.tickets.give_back(join.ticket, ticket)
         raise
 
 
@@ -66,6 +71,8 @@ async def _admit(request: web.Request, join: Join, ticket: Ticket | None) -> Pla
     service = request.app[SERVICE]
     logins, url = service.logins, own_url(request, service.settings)
     address = client_address(request, service.settings)
+    if service.node and not ticket:
+        await _bring_login_here(request, join)
     login = None if ticket else logins.resumed(join, Series.PLAYER)
     if login is None:
         _require_broker(service)
@@ -78,9 +85,13 @@ async def _admit(request: web.Request, join: Join, ticket: Ticket | None) -> Pla
     if login is None:
         name, account, data = (ticket.name, ticket.account, ticket.data) if ticket else (join.name, None, None)
         arrivals.require_seat(room, None, account, address)
+        if account:
+            await end_other_logins(service, account)
         in_use = {player for one in service.rooms.open.values() for player in one.core.report.players}
         probe = service.broker.probe
         login = await logins.issue(Series.PLAYER, name, join.encoding, in_use, probe, room.code, account, address, data)
+    if service.node and service.node.membership.has_database():
+        arrivals.forget_profile(_identify(service, login).owner)
     stored = await arrivals.prepare(room, _identify(service, login))
     service.rooms.require_open(room)
     known = _identify(service, login)
@@ -89,6 +100,15 @@ async def _admit(request: web.Request, join: Join, ticket: Ticket | None) -> Pla
     who = _identify(service, login)
     arrivals.admit(room, who, stored, address)
     return _credentials(request, who, url)
+
+
+async def _bring_login_here(request: web.Request, join: Join) -> None:
+    """A player leaves their old room only for one that is here, and has a seat."""
+    service = request.app[SERVICE]
+    room = find_room(request, join.room) if not service.logins.resumed(join, Series.PLAYER) else None
+    if room and (row := await absent_login(service, join)):
+        service.rooms.arrivals.require_seat(room, row.login, row.account, client_address(request, service.settings))
+        await fetch_login(service, row)
 
 
 def _identify(service: Service, login: str) -> Identity:
@@ -111,7 +131,10 @@ def _room_for(request: web.Request, join: Join, ticket: Ticket | None, login: st
 async def invitation(request: web.Request) -> web.Response:
     """It holds the join code, so it is for players alone. One who came with a ticket was never told that code."""
     service = request.app[SERVICE]
-    login = service.logins.resumed(await read_body(request, Resumable), Series.PLAYER)
+    shown = await read_body(request, Resumable)
+    if await absent_login(service, shown):
+        await go_to_holder(service, shown.login)
+    login = service.logins.resumed(shown, Series.PLAYER)
     who = service.logins.identify(login) if login else None
     if not who:
         raise Refused(403, "only a player can invite others")
@@ -197,7 +220,7 @@ def _credentials(request: web.Request, who: Identity, url: str) -> PlayerCredent
         name=who.name,
         room=room,
         topics=service.rooms.router.topics_for(who, room),
-        **ways_in(url, request, service.settings),
+        **ways_to_room(url, request, service.settings, room),
     )
 
 

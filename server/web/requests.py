@@ -22,11 +22,13 @@ from rezhorde.server.service import Service
 from rezhorde.server.storage.store import StorageError
 from rezhorde.server.web.addresses import client_address, origin_allowed
 from rezhorde.server.web.bodies import unpacked_body
+from rezhorde.server.web.forwarding import NO_SUCH_ROOM, Elsewhere, follow
 from rezhorde.server.web.unknown_fields import note_body
 
 SERVICE = web.AppKey("service", Service)
 _NAMED_ROOM = web.RequestKey[str | None]("named_room")
 B = TypeVar("B", bound=BaseModel)
+_FOR_NO_ROOM = ("/api/admin/nodes", "/api/admin/tickets", "/api/admin/profiles")
 _STATUSES = {denials.Invalid: 400, denials.NotFound: 404, denials.Conflict: 409, denials.Unavailable: 503}
 _adapter: Callable[[type], TypeAdapter[Any]] = functools.cache(TypeAdapter)
 
@@ -49,6 +51,10 @@ async def _json_text(request: web.Request, most_bytes: int) -> bytes:
 def requested_room(request: web.Request) -> Room:
     """The one that the query or an operator's body names, or else the main room."""
     return find_room(request, request.get(_NAMED_ROOM, request.query.get("room")))
+
+
+def names_room(request: web.Request) -> bool:
+    return bool(request.get(_NAMED_ROOM))
 
 
 async def _named_room(request: web.Request) -> str | None:
@@ -77,6 +83,8 @@ async def _room_in_body(request: web.Request) -> str | None:
 
 def find_room(request: web.Request, code: str | None) -> Room:
     service = request.app[SERVICE]
+    if service.node and not service.node.serves(plain_code(code) if code else None):
+        raise Elsewhere(plain_code(code) if code else None)
     if not code:
         return service.rooms.main
     room = service.rooms.open.get(plain_code(code))
@@ -84,7 +92,7 @@ def find_room(request: web.Request, code: str | None) -> Room:
         address = client_address(request, service.settings)
         service.admission.guess_room(address, plain_code(code), room is not None, time.monotonic())
     if room is None:
-        raise Refused(404, "there is no room with that code; it may have closed")
+        raise Refused(404, NO_SUCH_ROOM)
     return room
 
 
@@ -98,6 +106,22 @@ def require_token(request: web.Request, name: str, *tokens: str) -> None:
         raise Refused(401, f"this needs the {name} token, sent as 'Authorization: Bearer <token>'")
     if not has_token(request, *tokens):
         raise Refused(401, f"that {name} token is wrong")
+
+
+async def _handle(request: web.Request, handler: Handler) -> web.StreamResponse:
+    async def in_ready_room(request: web.Request) -> web.StreamResponse:
+        is_command = _NAMED_ROOM in request and request.method == "POST"
+        if is_command and (request[_NAMED_ROOM] or not request.path.startswith(_FOR_NO_ROOM)):
+            await make_ready(requested_room(request))
+        return await handler(request)
+
+    service = request.app[SERVICE]
+    if service.node is None:
+        return await in_ready_room(request)
+    response = await follow(request, service, service.node, in_ready_room)
+    if request.method == "POST" and not request.path.startswith("/api/node/"):
+        await service.journal.keep_promises()
+    return response
 
 
 @web.middleware
@@ -115,9 +139,7 @@ async def middleware(request: web.Request, handler: Handler) -> web.StreamRespon
             if request.path.startswith("/api/admin/"):
                 require_token(request, "admin", settings.admin_token)
                 request[_NAMED_ROOM] = await _named_room(request)
-                if request.method == "POST":
-                    await make_ready(requested_room(request))
-            response = await handler(request)
+            response = await _handle(request, handler)
     except Refused as refusal:
         response = web.json_response({"error": str(refusal)}, status=refusal.status)
     except denials.Denied as denial:

@@ -11,12 +11,13 @@ from rezhorde.protocol.game.options import Chosen, choose
 from rezhorde.protocol.links import code_fragment
 from rezhorde.protocol.wire.api import FoundRoom, ListedRoom, Offer, RoomGame, RoomList, Text
 from rezhorde.protocol.wire.fields import Message
-from rezhorde.server.core import commands
 from rezhorde.server.core.identity import ACCOUNT
 from rezhorde.server.package import Package
 from rezhorde.server.rooms.room import Room
-from rezhorde.server.rooms.seats import free_for_a_match, fullest_with_a_seat, listed_alike
+from rezhorde.server.service import Service
 from rezhorde.server.web.addresses import client_address, shared_url
+from rezhorde.server.web.node_calls import ask_all, node_call
+from rezhorde.server.web.openings import find_match, listed_rooms, open_somewhere
 from rezhorde.server.web.requests import SERVICE, find_room, read_body, require_token
 
 routes = web.RouteTableDef()
@@ -52,68 +53,52 @@ async def offers(request: web.Request) -> web.Response:
     service = request.app[SERVICE]
     games = [package.game for package in service.rooms.offers.games.values() if service.settings.rooms]
     offered = [Offer(game=game.name, title=game.words.title or game.name, options=game.options) for game in games]
-    listed = [_for_strangers(room) for room in service.rooms.private() if room.core.report.venue.listed]
+    listed = [ListedRoom(**room) for rooms in await ask_all(service, listed_rooms) for room in rooms]
     listed.sort(key=lambda room: -room.players)
     return web.json_response(text=RoomList(games=offered, rooms=listed).model_dump_json())
-
-
-def _for_strangers(room: Room) -> ListedRoom:
-    report = room.core.report
-    return ListedRoom(
-        room=str(room.code),
-        game=report.game.name,
-        options=dict(report.venue.options),
-        players=report.present(),
-        seats=report.venue.seats,
-        free=free_for_a_match(room, time.monotonic()),
-    )
 
 
 @routes.post("/api/rooms")
 async def open_for_guest(request: web.Request) -> web.Response:
     service, opening = request.app[SERVICE], await read_body(request, Opening)
-    asker = _admit(request, opening)
+    _go_to_opener(request)
+    asker = await _admit(request, opening)
     package, options = _wanted(request, opening)
-    service.rooms.require_vacancy(asker)
-    service.admission.admit_room(asker, time.monotonic())
-    return _found(request, service.rooms.create(package, asker, options, opening.listed), opening)
+    async with service.opening:
+        code = await open_somewhere(service, package.game.name, options, opening.listed, asker, is_paid=False)
+    return _found(request, code, opening)
 
 
 @routes.post("/api/admin/rooms")
 async def open_for_host(request: web.Request) -> web.Response:
-    opening = await read_body(request, Opening)
+    service, opening = request.app[SERVICE], await read_body(request, Opening)
     package, options = _wanted(request, opening)
-    return _found(request, request.app[SERVICE].rooms.create(package, None, options, opening.listed), opening)
+    async with service.opening:
+        code = await open_somewhere(service, package.game.name, options, opening.listed, None, is_paid=True)
+    return _found(request, code, opening)
 
 
 @routes.post("/api/match")
 async def match(request: web.Request) -> web.Response:
-    """Nothing is awaited between counting the seats and holding one, so no room can be given out too often."""
     service, seeking = request.app[SERVICE], await read_body(request, Seeking)
-    asker, now_s = _admit(request, seeking), time.monotonic()
+    _go_to_opener(request)
+    asker = await _admit(request, seeking)
     package, options = _wanted(request, seeking)
-    # An account needs only one seat. An address may stand for many players.
-    for room in service.rooms.private() if seeking.ticket else ():
-        room.holds.claim([asker], now_s)
-    alike = listed_alike(service.rooms.private(), package.game.name, options)
-    found = fullest_with_a_seat(alike, now_s)
-    if found is None:
-        service.rooms.require_vacancy(asker)
-        # A room that is needed because the others are full has been paid for in joins.
-        if not alike:
-            service.admission.admit_room(asker, now_s)
-        found = service.rooms.create(package, asker, options, listed=True)
-    found.holds.add(asker, now_s)
-    found.apply(commands.vacate_seats, len(found.holds.holders(now_s)))
-    found.used_s = now_s
-    return _found(request, found, seeking)
+    async with service.opening:
+        code = await find_match(service, package.game.name, options, asker, is_account=bool(seeking.ticket))
+    return _found(request, code, seeking)
 
 
-def _admit(request: web.Request, seeking: Seeking) -> str:
+def _go_to_opener(request: web.Request) -> None:
+    """In a cluster, the node with the main room opens and matches all rooms, one at a time."""
+    find_room(request, None)
+
+
+async def _admit(request: web.Request, seeking: Seeking) -> str:
     """Gives who asks: an account, or else an address."""
     service = request.app[SERVICE]
     if seeking.ticket:
-        ticket = service.tickets.check(seeking.ticket, time.monotonic())
+        ticket = await service.tickets.check(seeking.ticket, time.time())
         if ticket.room:
             raise Refused(409, f"ticket: it leads to the room {ticket.room}, and to no other")
         return ACCOUNT + ticket.account
@@ -130,16 +115,23 @@ def _wanted(request: web.Request, seeking: Seeking) -> tuple[Package, Chosen]:
         raise Refused(400, str(error)) from None
 
 
-def _found(request: web.Request, room: Room, seeking: Seeking) -> web.Response:
+def _found(request: web.Request, code: str, seeking: Seeking) -> web.Response:
     """One who came with a ticket was never told the join code."""
-    url = page_url(request, room.code) if seeking.ticket else link(request, room.code)
-    return web.json_response(FoundRoom(room=str(room.code), url=url).model_dump())
+    url = page_url(request, code) if seeking.ticket else link(request, code)
+    return web.json_response(FoundRoom(room=code, url=url).model_dump())
 
 
 @routes.get("/api/admin/rooms")
 async def listing(request: web.Request) -> web.Response:
-    service = request.app[SERVICE]
-    return web.json_response({"rooms": list(map(_listed, service.rooms.private())), "most": service.settings.rooms})
+    hosts = await ask_all(request.app[SERVICE], rooms_in_full)
+    rooms = [room for host in hosts for room in host["rooms"]]
+    return web.json_response({"rooms": rooms, "most": sum(host["most"] for host in hosts)})
+
+
+@node_call
+async def rooms_in_full(service: Service) -> dict[str, Any]:
+    whose = {"node": service.node.membership.id} if service.node else {}
+    return {"rooms": [_listed(room) | whose for room in service.rooms.private()], "most": service.settings.rooms}
 
 
 def _listed(room: Room) -> dict[str, Any]:

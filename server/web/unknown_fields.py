@@ -10,7 +10,7 @@ from pydantic_core import from_json
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.text import suggest
-from rezhorde.server.web.bodies import SHARED_BODY
+from rezhorde.server.web.bodies import PASSED_ON, SHARED_BODY
 
 _WARNINGS = web.RequestKey[list[str]]("warnings")
 _SCORES_QUERY = ("period", "best", "game", "room")
@@ -42,6 +42,9 @@ def note_body(request: web.Request, body: bytes, model: type[BaseModel]) -> None
 async def middleware(request: web.Request, handler: Handler) -> web.StreamResponse:
     response = await handler(request)
     if not isinstance(response, web.Response) or response.content_type != "application/json":
+        return response
+    # The node that passed it on has made no use of it, and the one that did has warned of it.
+    if response.get(PASSED_ON):
         return response
     warnings = request.get(_WARNINGS, [])
     if not request.match_info.http_exception:

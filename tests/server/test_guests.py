@@ -68,7 +68,7 @@ class Port:
         address = SimpleNamespace(host="127.0.0.1", port=broker.sockets[0].getsockname()[1], tls=True)
         settings = SimpleNamespace(admin_token="admin", rezzer_token="rezzer", trusted_proxies=(), broker=address)
         app = web.Application(middlewares=[guests.middleware, requests.middleware])
-        app[requests.SERVICE] = SimpleNamespace(settings=settings, broker=SimpleNamespace(tls=None))
+        app[requests.SERVICE] = SimpleNamespace(settings=settings, broker=SimpleNamespace(tls=None), node=None)
         app[guests.UNDER_WAY], app[relay.SOCKETS] = Counter(), set()
         app.add_routes(relay.routes)
         for path in ("/small", "/large", "/slow", "/api/join"):

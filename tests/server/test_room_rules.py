@@ -28,10 +28,13 @@ def test_one_address_opens_only_so_many_rooms():
         admission.admit_room("here", 0)
 
 
-def test_a_ticket_expires():
-    tickets = Tickets()
-    with pytest.raises(Refused, match="expired"):
-        tickets.take(tickets.issue("id", "Ann", None, 0), limits.TICKET_S)
+async def test_a_ticket_is_good_once_and_expires(either_store):
+    tickets = Tickets(either_store)
+    used, late = [await tickets.issue("id", "Ann", None, 0) for _ in range(2)]
+    assert (await tickets.take(used, 1)).name == "Ann"
+    for token, now in ((used, 2), (late, limits.TICKET_S)):
+        with pytest.raises(Refused, match="has been used, or has expired"):
+            await tickets.take(token, now)
 
 
 def test_someone_who_returns_to_a_full_room_is_told_so():

@@ -130,6 +130,7 @@ class Process:
             for child in self.family():
                 with contextlib.suppress(psutil.NoSuchProcess):
                     child.send_signal(signal.SIGCONT)
+            self.popen.send_signal(signal.SIGCONT)
             self.popen.terminate()
         self.popen.wait(30)
         self.popen.stdin.close()

@@ -1,0 +1,64 @@
+"""One fight, through all that can happen to its node and to the database."""
+
+import asyncio
+import os
+import signal
+
+from rezhorde import Hud
+from rezhorde.protocol import limits
+from tests.cluster.players import earn, open_on, until
+
+
+async def test_a_fight_outlasts_a_drain_a_freeze_the_databases_absence_a_stop_and_a_kill(cluster, postgres, database):
+    (front,) = await asyncio.to_thread(cluster.start, 1, "--rooms", 0)
+    first, second = await asyncio.to_thread(cluster.start, 2)
+    room = open_on(cluster, first)
+    coins = 0
+
+    async def goes_on(hud, node):
+        nonlocal coins
+        coins += 1
+        assert await asyncio.to_thread(cluster.owner, room) is node
+        assert await earn(hud) == coins
+        assert (hud.view.me.state, hud.view.me.run) == ("active", run)
+        await until(lambda: front.try_admin(f"state?room={room}")[1]["rezzers"])
+        # Only what a stored snapshot holds can outlast its node.
+        await until(lambda: f'{{"coins":{coins}}}' in str(postgres.query(database, "SELECT data FROM profiles")))
+
+    async with Hud(front.url, "Ann", room=room) as ann:
+        await ann.enter()
+        run = ann.view.me.run
+        await goes_on(ann, first)
+
+        drained = cluster.row_of(first)["id"]
+        assert front.admin("nodes/drain", node=drained) == {"left": []}
+        front.admin("nodes/drain", node=drained, on=False)
+        await goes_on(ann, second)
+
+        frozen = cluster.signal(second, signal.SIGSTOP)
+        await goes_on(ann, first)
+        for pid in frozen:
+            os.kill(pid, signal.SIGCONT)
+        await until(lambda: "this node's lease has lapsed" in second.up.output or "cut off" in second.up.output)
+        cluster.nodes.append(second)
+
+        await until(lambda: second.url in [row["url"] for row in cluster.chart()])
+        postgres.stop()
+        try:
+            assert front.try_admin("rooms", {})[0] == 503
+            since_s = ann.view.me.run_s
+            await until(lambda: ann.view.me.run_s > since_s + limits.NODE_LEASE_S + 1)
+        finally:
+            postgres.start()
+        await goes_on(ann, first)
+
+        await asyncio.to_thread(cluster.stop, first)
+        await goes_on(ann, second)
+
+        cluster.signal(second, signal.SIGKILL)
+        (third,) = await asyncio.to_thread(cluster.start)
+        await goes_on(ann, third)
+        await ann.leave()
+
+    results = "SELECT name, cause FROM runs WHERE cause IS NOT NULL"
+    assert await until(lambda: postgres.query(database, results)) == [("Ann", "leaving")]

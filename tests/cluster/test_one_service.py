@@ -1,0 +1,95 @@
+"""Two nodes are one service, whichever is asked."""
+
+import asyncio
+from collections import Counter
+
+import pytest
+
+from rezhorde import Hud
+from rezhorde.protocol.errors import RezhordeError
+from tests.cluster.players import earn, open_on, until
+from tests.support.live import TOKEN, run
+from tests.support.postgres import PASSWORD
+
+
+@pytest.fixture(scope="module")
+def nodes(cluster):
+    cluster.start(2, "--joins", 40, "--trusted-proxy", "127.0.0.1")
+    first = cluster.owner(None)
+    return first, cluster.other_than(first)
+
+
+@pytest.fixture
+def rooms(cluster, nodes):
+    """One on each node."""
+    yield [open_on(cluster, node) for node in nodes]
+    for room in nodes[0].try_admin("rooms")[1]["rooms"]:
+        nodes[1].admin("rooms/close", room=room["room"])
+
+
+async def test_a_player_plays_through_a_node_that_lacks_their_room_and_is_ranked_on_both(nodes, rooms):
+    near, far = nodes
+    async with Hud(near.url, "Ann", room=rooms[1]) as ann:
+        await ann.enter()
+        assert (await ann.call()).reason in (None, "too_soon")
+        await until(lambda: near.try_admin(f"state?room={rooms[1]}")[1]["population"] and ann.view.me.run_s > 1.1)
+        assert near.request("/api/invitation", ann.credentials)[1]["url"] == f"{near.url}/?room={rooms[1]}"
+        await ann.leave()
+    for node, room in zip(nodes, rooms, strict=True):
+        await until(lambda: [row["name"] for row in node.request(f"/api/scores?room={room}")[1]["scores"]] == ["Ann"])  # noqa: B023
+    assert {room["room"] for room in far.try_admin("rooms")[1]["rooms"]} == set(rooms)
+    assert far.request("/api/game?room=BBBBBB")[0] == 404
+    assert far.request("/api/game?rom=1")[1]["warning"].count("rom") == 1
+
+
+async def test_a_guests_profile_follows_them_from_node_to_node(nodes, rooms):
+    credentials = None
+    for coins, room in enumerate([*rooms, *rooms], 1):
+        async with Hud(nodes[0].url, "Bob", room=room, resume=credentials) as bob:
+            assert await earn(bob) == coins
+            credentials = bob.credentials
+    for node in nodes:
+        assert node.try_admin(f"profiles?player={bob.player}")[1] == {"profile": {"coins": 4}}
+
+
+async def test_an_account_is_in_one_place_and_a_ticket_is_good_once_on_any_node(nodes, rooms):
+    tickets = [node.admin("tickets", account="cy", name="Cy")["ticket"] for node in reversed(nodes)]
+    async with Hud(nodes[0].url, "", room=rooms[0], ticket=tickets[0]) as first:
+        assert await earn(first) == 1
+        nodes[1].admin("profiles", account="cy", profile={"coins": 10})
+        assert await earn(first) == 11
+        assert nodes[1].request("/api/join", {"ticket": tickets[0]})[0] == 403
+        async with Hud(nodes[0].url, "", room=rooms[1], ticket=tickets[1]) as second:
+            assert await earn(second) == 12
+        with pytest.raises(RezhordeError, match=r"joined again|shut this player out"):
+            await earn(first)
+
+
+async def test_matches_asked_of_both_nodes_fill_rooms_exactly(cluster, nodes, rooms):
+    found = await asyncio.gather(*(Hud.match(nodes[number % 2].url) for number in range(8)))
+    assert list(Counter(match.room for match in found).values()) == [2] * 4
+    assert {cluster.owner(match.room) for match in found} == set(nodes)
+    assert len(await Hud.rooms(nodes[1].url)) == 4
+
+
+def test_an_addresses_limit_holds_for_the_whole_cluster(nodes, rooms):
+    def join(number):
+        return nodes[number].request("/api/join", {"name": "", "room": rooms[number]}, guest)[0]
+
+    guest = {"X-Forwarded-For": "198.51.100.7"}
+    while join(0) == 400:
+        pass
+    nodes[0].await_game_time(0.6)
+    assert 429 in [join(1) for _ in range(3)]
+
+
+def test_only_a_node_may_speak_as_one(nodes):
+    assert nodes[0].request("/api/node/read_chart", {}, {"X-Rezhorde-Node": "guess"})[0] == 401
+    assert nodes[0].request("/api/node/read_chart", {})[0] == 401
+
+
+@pytest.mark.parametrize(("token", "said"), [("x" * 20, "admin token"), (TOKEN, "--game")])
+def test_a_node_that_differs_from_the_others_says_how(tmp_path, database, nodes, token, said):
+    refused = run("server", "--data", tmp_path, "--database", database, "--offer", "garage", "--admin-token", token)
+    assert refused.returncode and f"this node has another {said} than the one at http" in refused.stderr
+    assert PASSWORD not in refused.stderr + nodes[0].up.output
