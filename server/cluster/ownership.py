@@ -109,9 +109,11 @@ class Lease:
     def note_peers(self, asked_s: float, answers: Collection[bool | None]) -> None:
         """Whether each peer has the database, or None for one that did not answer.
 
-        If none has it, it is away, and nobody will take over for a lease's time after it is back.
+        If none has it, it is away, and nobody will take over for a lease's time after it is back. That takes the word
+        of most of the nodes, or a few that are cut off together would reassure each other.
         """
-        is_away = not any(answers) and (False in answers or not answers)
+        without = 1 + sum(answer is False for answer in answers)
+        is_away = not any(answers) and without > (1 + len(answers)) / 2
         if is_away and self.is_good(asked_s):
             self._extend(asked_s)
 
