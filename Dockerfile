@@ -1,6 +1,6 @@
 FROM python:3.12-slim-bookworm AS build
 COPY . /source
-RUN python -m venv /opt/rezhorde && /opt/rezhorde/bin/pip install --no-cache-dir /source
+RUN python -m venv /opt/rezhorde && /opt/rezhorde/bin/pip install --no-cache-dir '/source[postgres]'
 
 FROM python:3.12-slim-bookworm
 # A new named volume takes its owner from the folder that it is mounted on.

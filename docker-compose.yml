@@ -6,6 +6,34 @@ x-common: &common
   ulimits:
     nofile: 16384
 
+x-node: &node
+  <<: *common
+  profiles: [cluster]
+  environment:
+    - REZHORDE_DATABASE=postgresql://rezhorde:${POSTGRES_PASSWORD:-}@postgres/rezhorde
+    - REZHORDE_TRUSTED_PROXY=${REZHORDE_TRUSTED_PROXY:-172.16.0.0/12}
+    - REZHORDE_ADMIN_TOKEN
+    - REZHORDE_GAME
+    - REZHORDE_CAP
+    - REZHORDE_JOIN_CODE
+    - REZHORDE_PUBLIC_URL
+    - REZHORDE_ALLOW_ORIGIN
+    - REZHORDE_JOINS
+    - REZHORDE_ROOMS
+    - REZHORDE_OFFER
+    - REZHORDE_REPLAY_MB
+    - REZHORDE_TICKETS_ONLY
+    - REZHORDE_REZZERS
+    - TZ
+  stop_grace_period: 15s
+  depends_on:
+    postgres:
+      condition: service_healthy
+  healthcheck:
+    test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8080/healthz', timeout=2)"]
+    interval: 5s
+    start_period: 30s
+
 services:
   # Runs Mosquitto, and reloads it whenever the server refills the login pool in /grants.
   broker:
@@ -60,7 +88,44 @@ services:
       rezzer:
         condition: service_started
 
+  # `docker compose --profile cluster up proxy` starts this and all below it, and none of the above.
+  # Set REZHORDE_ADMIN_TOKEN and POSTGRES_PASSWORD first: neither has a default.
+  proxy:
+    image: nginx:1.28-alpine
+    profiles: [cluster]
+    restart: unless-stopped
+    ulimits:
+      nofile: 16384
+    ports: ["${BIND:-127.0.0.1}:8090:8080"]
+    volumes: ["./deploy/nginx.conf:/etc/nginx/nginx.conf:ro"]
+    depends_on: [node1, node2, node3]
+
+  node1:
+    <<: *node
+    command: [rezhorde, up, --host, 0.0.0.0, --data, /data, --node-url, "http://node1:8080"]
+
+  node2:
+    <<: *node
+    command: [rezhorde, up, --host, 0.0.0.0, --data, /data, --node-url, "http://node2:8080"]
+
+  node3:
+    <<: *node
+    command: [rezhorde, up, --host, 0.0.0.0, --data, /data, --node-url, "http://node3:8080"]
+
+  postgres:
+    image: postgres:18
+    profiles: [cluster]
+    restart: unless-stopped
+    environment: [POSTGRES_USER=rezhorde, POSTGRES_PASSWORD]
+    volumes: ["postgres:/var/lib/postgresql"]
+    healthcheck:
+      # By TCP, which it does not serve while it makes the database.
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, rezhorde]
+      interval: 2s
+      start_period: 30s
+
 volumes:
+  postgres:
   data:
   grants:
   join:

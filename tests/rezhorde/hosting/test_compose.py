@@ -1,8 +1,10 @@
 """The compose file, and its services' own commands and health checks run as local processes."""
 
+import os
 import re
 import subprocess
 import sys
+from urllib.parse import urlsplit
 
 import psutil
 import pytest
@@ -14,6 +16,8 @@ from tests.support.plain import Player
 
 SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
 CHECKED = ("broker", "server", "rezzer")
+NODES = ("node1", "node2", "node3")
+CLUSTER = (*NODES, "postgres", "proxy")
 
 
 class Compose(Api):
@@ -44,13 +48,39 @@ class Compose(Api):
 
 
 @pytest.fixture(scope="module")
-def resolved():
-    config = subprocess.check_output([require("docker-compose"), "--profile", "load", "config"], cwd=ROOT)
+def resolved(tmp_path_factory):
+    """With no settings at all, so the cluster's secrets must not be needed to read the file."""
+    empty = tmp_path_factory.mktemp("settings") / ".env"
+    empty.touch()
+    command = [require("docker-compose"), "--env-file", empty, "--profile", "load", "--profile", "cluster"]
+    config = subprocess.check_output([*command, "config"], cwd=ROOT, env={"PATH": os.environ["PATH"]})
     return yaml.safe_load(config)["services"]
 
 
 def test_compose_accepts_the_file(resolved):
-    assert set(resolved) == {"broker", "server", "rezzer", "load"}
+    assert set(resolved) == {*CHECKED, "load", *CLUSTER}
+
+
+def test_the_cluster_starts_only_when_asked_for(resolved):
+    assert {name for name, service in resolved.items() if "profiles" not in service} == set(CHECKED)
+
+
+def test_the_cluster_publishes_only_its_proxy(resolved):
+    assert [name for name in CLUSTER if "ports" in resolved[name]] == ["proxy"]
+    assert "127.0.0.1" in str(resolved["proxy"]["ports"])
+
+
+def test_the_cluster_has_no_default_secret(resolved):
+    assert not resolved["postgres"]["environment"]["POSTGRES_PASSWORD"]
+    for node in NODES:
+        assert not resolved[node]["environment"]["REZHORDE_ADMIN_TOKEN"]
+        assert not urlsplit(resolved[node]["environment"]["REZHORDE_DATABASE"]).password
+
+
+def test_each_node_is_known_to_the_proxy_and_to_its_peers_by_its_name(resolved):
+    assert set(re.findall(r"server (\w+):8080", (ROOT / "deploy/nginx.conf").read_text())) == set(NODES)
+    for node in NODES:
+        assert resolved[node]["command"][-2:] == ["--node-url", f"http://{node}:8080"]
 
 
 def test_the_rezzer_can_be_scaled(resolved):
