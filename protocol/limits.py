@@ -268,6 +268,7 @@ IDS_SKIPPED = 100_000
 
 KEEP_ALIVE_S = 10
 CONNECT_S = 5.0
+SILENT_SOCKET_S = 3.0
 # How long a peer has to answer a goodbye.
 CLOSE_S = 1.0
 RELAY_STALL_S = 15.0

@@ -181,6 +181,8 @@ class Hud:
         self._joined = Session(self.game, auto_call=self._auto_call, compact=self._compact)
         topics, endpoint = self._credentials.topics, Endpoint.of(self._credentials, self._transport, self.url)
         self._link = AiomqttLink(endpoint, tuple({topics.receive, topics.roll_call}), self._receive)
+        # A proxy keeps a WebSocket open to a node that has frozen. Views come all the time, so silence tells.
+        self._link.silence_s = limits.SILENT_SOCKET_S if endpoint.ws_url else None
         self._topic = topics.send
         self._sender = asyncio.create_task(self._send())
         self._tasks = [self._sender, asyncio.create_task(self._link.run()), asyncio.create_task(self._tend())]

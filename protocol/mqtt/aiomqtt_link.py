@@ -26,6 +26,8 @@ class AiomqttLink(Link):
         super().__init__(endpoint, filters, on_message)
         self._outbox: deque[tuple[str, bytes]] = deque(maxlen=limits.LINK_QUEUE_MESSAGES)
         self._queued = asyncio.Event()
+        self.silence_s: float | None = None
+        """A connection that brings nothing for so long is replaced."""
 
     def publish(self, topic: str, payload: bytes) -> None:
         if self.up.is_set():
@@ -69,8 +71,11 @@ class AiomqttLink(Link):
     async def _pump(self, client: aiomqtt.Client) -> None:
         writer = asyncio.create_task(self._write(client))
         try:
-            async for message in client.messages:
-                self.on_message(message.topic.value, message.payload)
+            async with asyncio.timeout(self.silence_s) as patience:
+                async for message in client.messages:
+                    if self.silence_s:
+                        patience.reschedule(asyncio.get_running_loop().time() + self.silence_s)
+                    self.on_message(message.topic.value, message.payload)
         finally:
             writer.cancel()
 
