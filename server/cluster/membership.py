@@ -79,6 +79,7 @@ class Membership:
         self.lease = Lease()
         self.chart = Chart()
         self.draining = False
+        self._leaving = False
         self._changed = asyncio.Event()
         self._reading = asyncio.Lock()
         self._read_s = 0.0
@@ -140,6 +141,7 @@ class Membership:
         await self.tell_others("read_chart")
 
     async def leave(self) -> None:
+        self._leaving = True
         await self._placing.write(queries.remove_node, self.id)
         await self.tell_others("read_chart")
 
@@ -173,7 +175,8 @@ class Membership:
                 await self.renew()
                 await self._evict_and_place()
             except queries.LeaseLost as lost:
-                raise RezhordeError(f"{lost}; it stops, to start afresh") from None
+                if not self._leaving:
+                    raise RezhordeError(f"{lost}; it stops, to start afresh") from None
             except StorageError as error:
                 self.lease.note_failed()
                 if not failing:
