@@ -9,7 +9,7 @@ PAGES := hud_client/static/hud.js
 # Where the machine has no usable Node, the one installed into .venv is found first.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: run test lint web generate bench bench-memory soak fuzz
+.PHONY: run test lint web generate bench bench-memory soak fuzz drills
 
 # Without bytecode, each of a stack's six processes would compile the source for itself.
 COMPILE := $(BIN)/python -m compileall -q -x /web/node_modules protocol server rezzer hud_client rezhorde
@@ -48,6 +48,12 @@ bench-memory: .venv/dev
 
 soak: .venv/dev
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m tests.soak --seeds $(SEEDS)
+
+drills: .venv/dev
+	$(BIN)/python -m tests.cluster.simulation
+	$(BIN)/python -m tests.cluster.drills
+	$(BIN)/python -m tests.cluster.drills --pgbouncer
+	$(BIN)/python -m tests.cluster.costs
 
 fuzz: .venv/dev
 	$(BIN)/pip install -q 'atheris>=3'

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psycopg
 
-from tests.support.live import eventually, free_ports, require
+from tests.support.live import eventually, free_ports, listening, require
 
 PASSWORD = "open-sesame"
 # Debian keeps the server's programs off the PATH.
@@ -68,3 +68,21 @@ class Postgres:
     def __exit__(self, *_):
         self.stop()
         shutil.rmtree(self.folder)
+
+
+@contextlib.contextmanager
+def pgbouncer(postgres):
+    """Gives its port."""
+    (port,) = free_ports(1)
+    (postgres.folder / "users").write_text(f'"rezhorde" "{PASSWORD}"\n')
+    (postgres.folder / "pgbouncer.ini").write_text(
+        f"[databases]\n* = host=127.0.0.1 port={postgres.port}\n"
+        f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+        "auth_type = md5\nauth_file = users\npool_mode = transaction\nserver_login_retry = 1\n"
+    )
+    with subprocess.Popen([require("pgbouncer"), "-q", "pgbouncer.ini"], cwd=postgres.folder, **AS_USER) as process:
+        try:
+            eventually(lambda: listening(port))
+            yield port
+        finally:
+            process.kill()
