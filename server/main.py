@@ -44,7 +44,6 @@ async def serve(settings: Settings, stop: asyncio.Event, saves: Saves | None = N
     app = web.Application(middlewares=[guests.middleware, unknown_fields.middleware, middleware])
     app[SERVICE] = service
     app[NODE_KEY] = service.node.membership.peers.key if service.node else None
-    app[load_tests.LOAD_TEST] = load_tests.LoadTestLease(service.rooms, service.logins)
     app[guests.UNDER_WAY] = Counter()
     app[relay.SOCKETS] = set()
     app[replays.READER] = ReplayReader()

@@ -21,6 +21,7 @@ from rezhorde.server.core import commands
 from rezhorde.server.package import Saves
 from rezhorde.server.replays.recordings import Recordings
 from rezhorde.server.rooms.directory import Directory
+from rezhorde.server.rooms.load_lease import LoadTestLease
 from rezhorde.server.settings import Settings
 from rezhorde.server.storage.journal import Journal
 from rezhorde.server.storage.scores import Ranks, Scores
@@ -49,6 +50,7 @@ class Service:
         self.broker = BrokerLink(settings, logins.keys)
         keeper_for = self._node_keeper if membership else None
         self.rooms = Directory(settings, store, journal, self.broker, logins, self.scores, self.recordings, keeper_for)
+        self.load_test = LoadTestLease(self.rooms, logins)
         self.opening = asyncio.Lock()
         """Held from choosing a room's node or a match's room until it is opened or its seat is held."""
         self.node: Node | None = None
@@ -87,7 +89,7 @@ class Service:
             jobs.append(self._follow(saves))
         if node := self.node:
             jobs += [node.membership.keep_renewing(), node.membership.keep_watch()]
-            jobs += [node.follow_chart(), node.share_limits(), node.keep_tidy()]
+            jobs += [node.follow_chart(), node.share_limits(), node.keep_tidy(), node.clear_lost_unstored()]
         return jobs
 
     async def _await_stop(self, stop: asyncio.Event) -> None:

@@ -56,5 +56,12 @@ class BreakdownMonitor:
         return float(self.latest.get(counter, 0) - self._first.get(counter, 0))
 
 
+def lost_node(before: State, after: State) -> str | None:
+    """Names a node of a cluster that took part in the test, and has gone."""
+    if before and before.get("node") != after.get("node"):
+        return "the node with the main room"
+    return next((f"the node at {url}" for url in after.get("lost_nodes", ())), None)
+
+
 def _keeps_up(rezzer: State) -> bool:
     return bool(rezzer["healthy"] and rezzer.get("behind_s", 0) < _STALL_S)

@@ -11,7 +11,7 @@ from typing import Any
 
 import psutil
 
-from rezhorde.load.breakdowns import BreakdownMonitor, State
+from rezhorde.load.breakdowns import BreakdownMonitor, State, lost_node
 from rezhorde.load.crowd import Crowd
 from rezhorde.load.meter import Meter
 from rezhorde.load.plan import Plan
@@ -59,6 +59,8 @@ class LoadRun:
         self._filling = False
         self._monitor: BreakdownMonitor | None = None
         self._last_good: _Sample | None = None
+        self._loss: RezhordeError | None = None
+        """Set once a node that takes part has stopped."""
 
     async def result(self) -> Result:
         plan, target = self._plan, self._target
@@ -76,24 +78,35 @@ class LoadRun:
         meter = Meter(settings.game, offset_s)
         crowd = Crowd(plan, settings.game, lease.bots, meter, target.url)
         renewing = asyncio.create_task(self._renew(holder))
+        running = asyncio.create_task(self._run(crowd, meter, holder, rezzers))
+        renewing.add_done_callback(lambda _: self._loss and running.cancel())
         try:
-            await crowd.connect()
-            await self._await_ready(crowd, rezzers)
-            if plan.mode != "spawn":
-                await target.ask("load/fill", holder)
-                self._filling = True
-            self._monitor = monitor = BreakdownMonitor((await self._sample()).state)
-            first, last = await self._measure(crowd, meter)
-            self._filling = False
-            result = self._sum_up(meter.tally, first, last, await self._leaked_slots(lease.epoch), rezzers)
-            result.breakdowns = monitor.breakdowns()
-            return result
+            await asyncio.wait([running])
+            if self._loss:
+                raise self._loss
+            return running.result()
         finally:
+            running.cancel()
             renewing.cancel()
+            await asyncio.gather(running, return_exceptions=True)
             with contextlib.suppress(RezhordeError):
                 await target.ask("load/stop", holder)
                 await self._await_rejoining(rezzers)
             await crowd.close()
+
+    async def _run(self, crowd: Crowd, meter: Meter, holder: dict[str, int], rezzers: int) -> Result:
+        await crowd.connect()
+        await self._await_ready(crowd, rezzers)
+        rezzers += _other_nodes_rezzers(self._latest)
+        if self._plan.mode != "spawn":
+            await self._target.ask("load/fill", holder)
+            self._filling = True
+        self._monitor = monitor = BreakdownMonitor((await self._sample()).state)
+        first, last = await self._measure(crowd, meter)
+        self._filling = False
+        result = self._sum_up(meter.tally, first, last, await self._leaked_slots(holder["epoch"]), rezzers)
+        result.breakdowns = monitor.breakdowns()
+        return result
 
     async def _await_rejoining(self, rezzers: int) -> None:
         """A change of game makes every rezzer join again, and the next run must find them all."""
@@ -104,12 +117,16 @@ class LoadRun:
     async def _sample(self) -> _Sample:
         own_cpu_s, at_s = time.process_time(), time.monotonic()
         try:
-            self._latest = await self._target.ask("summary")
+            state = await self._target.ask("summary")
         except RezhordeError:
             if self._monitor:
                 self._monitor.note(None)
             raise
-        sample = _Sample(self._latest, own_cpu_s, at_s)
+        if node := lost_node(self._latest, state):
+            self._loss = RezhordeError(f"{node} has stopped, so the test has ended; a test's rooms do not move")
+            raise self._loss
+        self._latest = state
+        sample = _Sample(state, own_cpu_s, at_s)
         if self._monitor is None or self._monitor.note(sample.state):
             self._last_good = sample
         return sample
@@ -131,7 +148,7 @@ class LoadRun:
         return float(min(trips)[1])
 
     async def _renew(self, holder: dict[str, int]) -> None:
-        while True:
+        while not self._loss:
             await asyncio.sleep(1)
             with contextlib.suppress(RezhordeError):
                 # Kills outpace calls near the cap, so a field left alone would drain and flatter the figures.
@@ -146,7 +163,7 @@ class LoadRun:
             crowd.enter()
             await asyncio.sleep(0.2)
             state = (await self._sample()).state
-            if state["active"] >= self._plan.players and _healthy(state) >= rezzers:
+            if state["active"] >= self._plan.players and _healthy(state) >= rezzers + _other_nodes_rezzers(state):
                 return
         raise RezhordeError(f"only {state['active']} bots and {_healthy(state)} rezzers were ready in {_READY_S:.0f} s")
 
@@ -215,10 +232,13 @@ class LoadRun:
         span_s = max(after["clock"] - before["clock"], 1e-3)
         ticks, rezzed = after["ticks"] - before["ticks"], tally.by_rezzer.total()
         pool = {rezzer["id"] for rezzer in before["rezzers"] if rezzer["healthy"]}
+        stack: State = {"broker": self._target.broker, "rezzers": rezzers, "cores": psutil.cpu_count() or 1}
+        if "nodes" in after:
+            stack["nodes"] = after["nodes"]
         return Result(
             started_at=self._started_at,
             plan=plan,
-            stack={"broker": self._target.broker, "rezzers": rezzers, "cores": psutil.cpu_count() or 1},
+            stack=stack,
             measured_s=round(measured_s, 2),
             interrupted=not math.isclose(measured_s, plan.duration_s, abs_tol=1e-3),
             calls=CallFigures(
@@ -253,6 +273,10 @@ class LoadRun:
 
 def _healthy(state: State) -> int:
     return sum(rezzer["healthy"] for rezzer in state["rezzers"])
+
+
+def _other_nodes_rezzers(state: State) -> int:
+    return int(state.get("other_nodes_rezzers", 0))
 
 
 def _cpu(first: _Sample, last: _Sample, span_s: float) -> Usage:

@@ -122,9 +122,11 @@ def _bottleneck(result: Result, shares_machine: bool) -> str:
     cpu = result.cpu
     calls = result.calls
     cores = int(result.stack["cores"])
+    nodes = int(result.stack.get("nodes", 1))
+    whose = "the average node's" if nodes > 1 else "the"
     loads = {
-        "the server": cpu.server,
-        "the broker": cpu.broker or 0.0,
+        f"{whose} server": cpu.server / nodes,
+        f"{whose} broker": (cpu.broker or 0.0) / nodes,
         "a rezzer": cpu.busiest_rezzer,
         "the generator": cpu.generator,
     }

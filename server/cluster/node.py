@@ -21,7 +21,7 @@ from rezhorde.server.rooms.room import Room
 from rezhorde.server.rooms.routing import MAIN
 from rezhorde.server.storage.journal import Journal
 from rezhorde.server.storage.store import StorageError, Store
-from rezhorde.server.storage.tables import ClosedRoom, StoredRoom
+from rezhorde.server.storage.tables import ClosedRoom, StoredRoom, StoredSnapshot
 
 log = logging.getLogger("rezhorde.server")
 
@@ -199,3 +199,17 @@ class Node:
             with contextlib.suppress(StorageError):
                 return await self._rooms.settle(rooms)
             await asyncio.sleep(limits.NODE_BEAT_S)
+
+    async def chart_unstored(self, rooms: list[str]) -> None:
+        """A load test's rooms, so that other nodes can relay to them. Closing one takes it off the chart."""
+        await self._store.write(queries.place_unstored, self.membership.id, rooms)
+
+    async def clear_lost_unstored(self) -> None:
+        """A load test's rooms end with their node."""
+        while True:
+            await asyncio.sleep(limits.NODE_BEAT_S)
+            chart = self.membership.chart
+            for room, placement in chart.rooms.items():
+                if placement.game == queries.UNSTORED and placement.node not in chart.nodes:
+                    self._journal.queue(StoredSnapshot(room, None))
+                    self._journal.queue(ClosedRoom(room))

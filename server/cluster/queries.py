@@ -152,3 +152,11 @@ def _take_turn(db: Connection) -> None:
 def _place_orphans(db: Connection) -> None:
     placed = place_orphans(chart(db))
     db.executemany("UPDATE placements SET node = ? WHERE room = ?", [(node, room) for room, node in placed.items()])
+
+
+UNSTORED = ""
+"""Stands for the game of a load test's room. No node offers it, so the room is never placed again."""
+
+
+def place_unstored(db: Connection, node: str, rooms: Collection[str]) -> None:
+    db.executemany("INSERT INTO placements VALUES (?, ?, ?)", [(room, UNSTORED, node) for room in rooms])

@@ -4,22 +4,19 @@ import asyncio
 import functools
 import inspect
 import logging
-import os
 import time
 from collections.abc import Callable
 from typing import Any
 
-import psutil
 from aiohttp import web
 from pydantic import create_model
 
 from rezhorde.protocol.errors import Refused
-from rezhorde.protocol.mqtt.grants import BROKER_PID_FILE
 from rezhorde.protocol.wire.fields import Message
 from rezhorde.server.core import commands
-from rezhorde.server.rooms.room import Room
-from rezhorde.server.web.load_tests import LOAD_TEST
+from rezhorde.server.web.load_totals import main_summary
 from rezhorde.server.web.requests import SERVICE, read_body, requested_room
+from rezhorde.server.web.usage import usage
 
 log = logging.getLogger("rezhorde.server")
 routes = web.RouteTableDef()
@@ -33,66 +30,28 @@ _PLAIN_COMMANDS: dict[str, Callable[..., None]] = {
 }
 
 
-def _usage(request: web.Request, room: Room) -> dict[str, Any]:
-    service = request.app[SERVICE]
-    return {
-        "script": room.scripts.troubles(),
-        "broken_saves": service.rooms.offers.broken_saves(),
-        "room": room.code,
-        "asleep": room.asleep,
-        "slowed_to": room.share.slowed_to,
-        "pid": os.getpid(),
-        "clock": time.time(),
-        "cpu_s": time.process_time(),
-        "memory_bytes": psutil.Process().memory_info().rss,
-        "ticks": room.times.ticks,
-        "tick_busy_s": room.times.busy_s,
-        "started_at": service.started_at,
-        "stalled_s": room.times.stalled_s,
-        "rested_s": room.times.rested_s,
-        "broker_down_s": room.times.broker_down_s,
-        "broker_link": service.broker.live,
-        "broker": _broker_usage(request),
-    }
-
-
-def _broker_usage(request: web.Request) -> dict[str, float] | None:
-    """Known only where `rezhorde broker` runs on this machine. Under Mosquitto, `pid` is Mosquitto's own."""
-    try:
-        started, *pids = (request.app[SERVICE].settings.grants / BROKER_PID_FILE).read_text().split()
-        family = [psutil.Process(int(pid)) for pid in pids]
-        if not family or abs(family[0].create_time() - float(started)) > 0.001:
-            return None
-        return {
-            "pid": family[-1].pid,
-            "cpu_s": sum(sum(process.cpu_times()[:2]) for process in family),
-            "memory_bytes": sum(process.memory_info().rss for process in family),
-        }
-    except (OSError, ValueError, psutil.Error):
-        return None
-
-
 @routes.get("/api/admin/state")
 async def state(request: web.Request) -> web.Response:
     # Every rezzer serves the main room.
     rezzers = request.app[SERVICE].rooms.main.core.report.rezzers
     shared = {"all_rezzers": {login: rezzer.state.value for login, rezzer in rezzers.items()}}
     room = requested_room(request)
-    return web.json_response(_usage(request, room) | room.core.report.state() | shared)
+    return web.json_response(usage(request.app[SERVICE], room) | room.core.report.state() | shared)
 
 
 @routes.get("/api/admin/summary")
 async def summary(request: web.Request) -> web.Response:
     room = requested_room(request)
-    totals = {} if room.code or "room" in request.query else request.app[LOAD_TEST].totals()
-    return web.json_response(_usage(request, room) | room.core.report.summary() | totals)
+    if not room.code and "room" not in request.query:
+        return web.json_response(await main_summary(request.app[SERVICE]))
+    return web.json_response(usage(request.app[SERVICE], room) | room.core.report.summary())
 
 
 @routes.get("/api/admin/node")
 async def own_summary(request: web.Request) -> web.Response:
     """Of the server that is asked, wherever the main room is."""
     room = request.app[SERVICE].rooms.main
-    return web.json_response(_usage(request, room) | room.core.report.summary())
+    return web.json_response(usage(request.app[SERVICE], room) | room.core.report.summary())
 
 
 @routes.get("/api/admin/history")

@@ -191,15 +191,14 @@ async def join_bots(request: web.Request) -> web.Response:
     room = requested_room(request)
     if (room.code or room.package.game.rules.max_players) and join.count > (free := room.core.report.free_seats()):
         raise Refused(409, f"count: the room has seats for {free} more")
-    bots = await lend_bots(request, join, room)
+    bots = await lend_bots(request.app[SERVICE], join.count, room)
     return reply(BotCredentials(bots=bot_credentials(request, bots, join.url)))
 
 
-async def lend_bots(request: web.Request, join: BotsJoin, room: Room) -> list[str]:
-    service = request.app[SERVICE]
+async def lend_bots(service: Service, count: int, room: Room) -> list[str]:
     _require_broker(service)
     in_use = {who.login for one in service.rooms.open.values() for who in one.core.report.listeners()}
-    lent = await service.logins.lend_bots(join.count, in_use, service.broker.probe)
+    lent = await service.logins.lend_bots(count, in_use, service.broker.probe)
     for login in lent:
         service.rooms.arrivals.move_out(login, but=room)
         service.logins.assign_bot(login, room.code)
@@ -212,8 +211,11 @@ def bot_credentials(request: web.Request, bots: list[str], url: str) -> list[Pla
 
 
 def _credentials(request: web.Request, who: Identity, url: str) -> PlayerCredentials:
+    return credentials_in(request, who, url, request.app[SERVICE].logins.room_of(who.login))
+
+
+def credentials_in(request: web.Request, who: Identity, url: str, room: str | None) -> PlayerCredentials:
     service = request.app[SERVICE]
-    room = service.logins.room_of(who.login)
     return PlayerCredentials(
         login=who.login,
         password=service.logins.keys.password(who.login),
