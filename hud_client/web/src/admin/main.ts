@@ -6,11 +6,21 @@ import { ROOM } from "../place";
 import { api, inRoom, reasonOf } from "../server";
 import { ignoreRepeatedClicks } from "./clicks";
 import { drawArena, drawChart, placeClicked } from "./drawing";
+import { addressOf, nodeTroubles, showNodes } from "./nodes";
 import { describeProp, propAt } from "./props";
 import { confirmThen, dismissQuestion } from "./question";
 import { ReplayList } from "./replays";
 import { showRooms } from "./rooms";
-import { describeMonster, type ListedRoom, type RoomList, rezzerColor, type Second, type State } from "./state";
+import {
+  type ClusterNode,
+  describeMonster,
+  type ListedRoom,
+  type NodeList,
+  type RoomList,
+  rezzerColor,
+  type Second,
+  type State,
+} from "./state";
 import { fillTable } from "./tables";
 import { troubles } from "./troubles";
 
@@ -18,6 +28,7 @@ const SCREENS = ["login", "console", "closed"] as const;
 type Screen = (typeof SCREENS)[number];
 
 const MOST_PLAYER_ROWS = 100;
+const NODES_EVERY_MS = 1000;
 const STALE_MS = 2000;
 const RESTART_SHOWN_MS = 120_000;
 const WRONG_TOKEN = "That is not the admin token.";
@@ -29,6 +40,7 @@ let token = remembered("sessionStorage", "token") ?? "";
 let screen: Screen = "login";
 let shown: { game: Game; state: State } | null = null;
 let rooms: ListedRoom[] = [];
+let cluster: NodeList = { nodes: [], waiting: [] };
 let inspected: number | null = null;
 let inspectedProp: number | null = null;
 let askedMs: number | null = null;
@@ -40,6 +52,25 @@ async function act<T>(route: string, body: object, describe: (reply: T) => strin
   const outcome = await api<T>(inRoom(`admin/${route}`), { body, token, timeoutS: 8 }).then(describe, reasonOf);
   await load().catch(() => undefined);
   setText("outcome", outcome);
+}
+
+/** It names no room, so that it works while the console's own room is between nodes. */
+async function drainNode(node: ClusterNode, on: boolean): Promise<void> {
+  const describe = ({ left }: { left: string[] }) => {
+    if (!on) return `Restored ${addressOf(node)}`;
+    return `Drained ${addressOf(node)}${left.length ? `. Rooms that could not move: ${left.length}` : ""}`;
+  };
+  const asking = { body: { node: node.id, on }, token, timeoutS: 8 };
+  setText("outcome", await api<{ left: string[] }>("admin/nodes/drain", asking).then(describe, reasonOf));
+}
+
+/** Apart from the room's state, which stops coming just when the nodes matter most. */
+async function followNodes(): Promise<void> {
+  if (screen === "console" && shown?.state.node) {
+    cluster = await api<NodeList>("admin/nodes", { token }).catch(() => cluster);
+    showNodes(cluster, drainNode);
+  }
+  setTimeout(followNodes, NODES_EVERY_MS);
 }
 
 function show(game: Game, state: State): void {
@@ -109,6 +140,7 @@ function showTrouble(): void {
   const stale = askedMs !== null && nowMs - askedMs > STALE_MS;
   const ageS = Math.round((nowMs - loadedMs) / 1000);
   const lines = stale ? [`The server does not answer. What you see is ${ageS} s old.`] : troubles(shown.state, rooms);
+  lines.push(...nodeTroubles(cluster));
   if (nowMs - restartMs < RESTART_SHOWN_MS) {
     const time = new Date(shown.state.started_at * 1000).toLocaleTimeString();
     lines.push(`The server restarted at ${time}.`);
@@ -136,7 +168,8 @@ async function load(): Promise<State> {
   const game = shown?.game.epoch === state.epoch ? shown.game : await api<Game>(inRoom("game"));
   askedMs = null;
   loadedMs = performance.now();
-  if (shown && shown.state.started_at !== state.started_at) restartMs = loadedMs;
+  // A node that restarts has handed its rooms on, so on a cluster this is only ever a move.
+  if (shown && !state.node && shown.state.started_at !== state.started_at) restartMs = loadedMs;
   if (game !== shown?.game) byId("kind").replaceChildren(...game.kind_names.map((name) => make("option", name)));
   shown = { game, state };
   if (screen === "login") showScreen("console");
@@ -154,7 +187,7 @@ async function refresh(): Promise<void> {
       showHistory((await api<{ history: Second[] }>(inRoom("admin/history"), { token })).history, state.cap);
       const listed = await api<RoomList>("admin/rooms", { token });
       rooms = listed.rooms;
-      showRooms(rooms, listed.most);
+      showRooms(rooms, listed.most, cluster.nodes);
     }
   } catch (error) {
     if (ROOM && error instanceof Refusal && error.status === 404 && (await roomIsGone())) return showClosed();
@@ -243,6 +276,7 @@ map.addEventListener(
 );
 ignoreRepeatedClicks(map);
 setInterval(showTrouble, 250);
+void followNodes();
 
 if (token) void refresh();
 else askToken("");

@@ -1,7 +1,8 @@
 /** The console's list of private rooms. */
 import { percent, setText } from "../dom";
 import { ROOM } from "../place";
-import type { ListedRoom } from "./state";
+import { addressOf } from "./nodes";
+import type { ClusterNode, ListedRoom } from "./state";
 import { fillTable } from "./tables";
 
 function loadOf({ players, population, tick_ms, asleep, slowed_to, script }: ListedRoom): string {
@@ -11,11 +12,17 @@ function loadOf({ players, population, tick_ms, asleep, slowed_to, script }: Lis
   return `${players} / ${population} / ${tick_ms.toFixed(1)}`;
 }
 
-export function showRooms(rooms: ListedRoom[], most: number): void {
+function noteOn({ node, script }: ListedRoom, nodes: ClusterNode[]): string {
+  const owner = nodes.find(({ id }) => id === node);
+  return [owner && addressOf(owner), script.error].filter(Boolean).join("\n");
+}
+
+export function showRooms(rooms: ListedRoom[], most: number, nodes: ClusterNode[]): void {
   const rows = rooms.map((listed) => ({
     key: listed.room,
     cells: [listed.room, listed.game, loadOf(listed)],
-    note: listed.script.error ?? "",
+    note: noteOn(listed, nodes),
+    noteColor: listed.script.error ? "#ff8585" : undefined,
     color: listed.room === ROOM ? "#ffc857" : undefined,
     action: "Open",
     press: () => location.assign(`?room=${listed.room}`),

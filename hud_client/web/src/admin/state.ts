@@ -14,6 +14,8 @@ export interface State {
   epoch: number;
   game: string;
   started_at: number;
+  /** Only on a cluster: the id of the node that has the room. */
+  node?: string;
   asleep: boolean;
   slowed_to: number | null;
   broker_link: boolean;
@@ -49,6 +51,7 @@ export interface State {
 
 export interface ListedRoom {
   room: string;
+  node?: string;
   game: string;
   players: number;
   population: number;
@@ -61,6 +64,28 @@ export interface ListedRoom {
 export interface RoomList {
   rooms: ListedRoom[];
   most: number;
+}
+
+export interface ClusterNode {
+  id: string;
+  url: string;
+  rooms: string[];
+  main: boolean;
+  most_rooms: number;
+  busy: number;
+  draining: boolean;
+  /** One that does not answer lacks the rest. */
+  answers: boolean;
+  has_database?: boolean;
+  rezzers?: number;
+  rooms_taken?: number;
+  rooms_given?: number;
+}
+
+export interface NodeList {
+  nodes: ClusterNode[];
+  /** The rooms that no node has. The main room's code is empty. */
+  waiting: string[];
 }
 
 export type Second = Record<"at" | "population" | "calls_per_s" | "tick_ms", number>;

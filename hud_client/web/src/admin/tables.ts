@@ -6,6 +6,7 @@ export interface Row {
   cells: string[];
   /** Smaller words, under the first cell. */
   note?: string;
+  noteColor?: string;
   color?: string;
   action: string;
   press: () => void;
@@ -25,6 +26,7 @@ export function fillTable(id: string, rows: Row[]): void {
     const texts = [first, row.note ?? "", ...others, row.action];
     for (const [i, part] of parts.entries()) if (part.textContent !== texts[i]) part.textContent = texts[i] ?? "";
     parts[0]?.style.setProperty("color", row.color ?? "");
+    parts[1]?.style.setProperty("color", row.noteColor ?? "");
     Object.assign(parts.at(-1) ?? {}, { onclick: row.press });
   });
 }
