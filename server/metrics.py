@@ -4,7 +4,7 @@ import functools
 import time
 from collections import Counter, deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from prometheus_client import CollectorRegistry, Histogram, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
@@ -86,6 +86,7 @@ class Figures(Collector):
     """The server's own gauges, each with its meaning."""
     games: dict[str, Counter[str]]
     """The gauges and counts of all the rooms that play each game."""
+    own_counters: dict[str, tuple[str, float]] = field(default_factory=dict)
 
     def exposition(self) -> bytes:
         registry = CollectorRegistry()
@@ -96,6 +97,8 @@ class Figures(Collector):
     def collect(self) -> Iterator[Metric]:
         for name, (meaning, value) in self.own.items():
             yield GaugeMetricFamily(f"rezhorde_{name}", meaning, value)
+        for name, (meaning, value) in self.own_counters.items():
+            yield CounterMetricFamily(f"rezhorde_{name}", meaning, value)
         for name, meaning in (_GAUGES | _PLAIN).items():
             kind = GaugeMetricFamily if name in _GAUGES else CounterMetricFamily
             family = kind(f"rezhorde_{name}", meaning, labels=["game"])

@@ -13,6 +13,7 @@ from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.game.models import Game
 from rezhorde.protocol.space.walls import BODY_RADIUS_M
 from rezhorde.protocol.wire.api import GameInfo
+from rezhorde.server.cluster.node import Node
 from rezhorde.server.core.report import Report
 from rezhorde.server.metrics import Figures
 from rezhorde.server.replays.recordings import Recordings
@@ -104,13 +105,35 @@ async def metrics(request: web.Request) -> web.Response:
         "unwritten_runs": ("Runs waiting for the database", service.scores.unwritten),
         "lost_runs": ("Runs dropped because too many were waiting", service.scores.lost),
     }
+    node = service.node
     games = {name: counts.copy() for name, counts in service.rooms.past_counts.items()}
     for room in service.rooms.open.values():
         report = room.core.report
         figures = games.setdefault(report.game.name, Counter())
+        if room.code is None and node and not node.serves(None):
+            continue  # an empty stand-in for the main room
         figures.update(population=report.population, cap=report.game.cap, active_players=report.active, rooms=1)
         figures.update(counts_of(room))
-    return web.Response(body=Figures(gauges, games).exposition(), headers={"Content-Type": CONTENT_TYPE_LATEST})
+    measured = Figures(gauges | _node_gauges(node), games, _node_counters(node)) if node else Figures(gauges, games)
+    return web.Response(body=measured.exposition(), headers={"Content-Type": CONTENT_TYPE_LATEST})
+
+
+def _node_gauges(node: Node) -> dict[str, tuple[str, float]]:
+    membership, chart = node.membership, node.membership.chart
+    waiting = [room for room in chart.rooms if chart.owner(room) is None]
+    return {
+        "nodes": ("Nodes in the cluster, as this one last read", len(chart.nodes)),
+        "database_up": ("Whether this node has the database", membership.has_database()),
+        "draining": ("Whether this node is being drained", membership.draining),
+        "waiting_rooms": ("The cluster's rooms that wait for a node", len(waiting)),
+    }
+
+
+def _node_counters(node: Node) -> dict[str, tuple[str, float]]:
+    return {
+        "rooms_taken": ("Rooms that this node has taken up", node.moves["taken"]),
+        "rooms_given": ("Rooms that this node has handed over", node.moves["given"]),
+    }
 
 
 @routes.get("/{page:admin|scores}/")
