@@ -248,6 +248,14 @@ REPLAY_NAMES_CHARS = 500
 REPLAY_MARKS = 10_000
 REPLAY_INDEXES = 8
 REPLAY_READ_SHARE = 0.2
+# A node's copies of the recordings and art that its viewers have asked for.
+REPLAY_CACHE_BYTES = 256 << 20
+REPLAY_CACHE_FILES = 4096
+# So many parts go to the database, or come from it, at a time.
+REPLAY_BATCH_PARTS = 32
+# A node remembers so many of its finished recordings, for the links in its players' summaries.
+REPLAYS_FINISHED = 1024
+REPLAY_TRIM_S = 2.0
 NODE_LEASE_S = 4.0
 NODE_BEAT_S = 0.5
 # How long a node's snapshots wait for each other, to share one transaction.

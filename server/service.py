@@ -18,10 +18,14 @@ from rezhorde.server.cluster.node import Node
 from rezhorde.server.cluster.ownership import MAIN_KEY
 from rezhorde.server.cluster.snapshots import StoredSnapshots
 from rezhorde.server.core import commands
-from rezhorde.server.package import Saves
+from rezhorde.server.package import Package, Saves
+from rezhorde.server.replays.library import FolderLibrary, Library
+from rezhorde.server.replays.node_library import NodeLibrary
+from rezhorde.server.replays.node_recordings import NodeRecordings
 from rezhorde.server.replays.recordings import Recordings
 from rezhorde.server.rooms.directory import Directory
 from rezhorde.server.rooms.load_lease import LoadTestLease
+from rezhorde.server.rooms.routing import MAIN
 from rezhorde.server.settings import Settings
 from rezhorde.server.storage.journal import Journal
 from rezhorde.server.storage.scores import Ranks, Scores
@@ -46,7 +50,14 @@ class Service:
         logins.tickets_only = settings.tickets_only
         self.tickets = Tickets(store)
         self.scores = Scores(store, journal, self._announce_stored)
-        self.recordings = Recordings(settings.data, settings.replay_bytes)
+        self.recordings: Recordings
+        self.replays: Library
+        if membership:
+            self.recordings = NodeRecordings(settings.data, settings.replay_bytes, store, membership.id)
+            self.replays = NodeLibrary(settings.data, store)
+        else:
+            self.recordings = Recordings(settings.data, settings.replay_bytes)
+            self.replays = FolderLibrary(self.recordings)
         self.broker = BrokerLink(settings, logins.keys)
         keeper_for = self._node_keeper if membership else None
         self.rooms = Directory(settings, store, journal, self.broker, logins, self.scores, self.recordings, keeper_for)
@@ -54,11 +65,15 @@ class Service:
         self.opening = asyncio.Lock()
         """Held from choosing a room's node or a match's room until it is opened or its seat is held."""
         self.node: Node | None = None
-        if membership and isinstance(logins, NodeLogins):
+        if membership and isinstance(logins, NodeLogins) and isinstance(self.recordings, NodeRecordings):
             self.node = Node(
                 membership, store, journal, logins, self.rooms, self.broker, self.recordings, self.admission
             )
             self.rooms.share_profiles()
+
+    def packages(self) -> list[Package]:
+        """Those on offer, and those in play."""
+        return [*self.rooms.offers.games.values(), *(room.package for room in self.rooms.open.values())]
 
     async def run(self, stop: asyncio.Event, saves: Saves | None) -> None:
         """Until it is told to stop, or one of its jobs fails."""
@@ -90,6 +105,8 @@ class Service:
         if node := self.node:
             jobs += [node.membership.keep_renewing(), node.membership.keep_watch()]
             jobs += [node.follow_chart(), node.share_limits(), node.keep_tidy(), node.clear_lost_unstored()]
+        if isinstance(self.recordings, NodeRecordings):
+            jobs += [self.recordings.keep_storing(), self.recordings.keep_offering(self.packages)]
         return jobs
 
     async def _await_stop(self, stop: asyncio.Event) -> None:
@@ -128,8 +145,10 @@ class Service:
         """Apart from the other chores, since it may wait behind a search of the scores."""
         while True:
             await next_beat(_CHORES_S)
-            with contextlib.suppress(StorageError):
-                await self.recordings.trim(self.scores.best_recordings)
+            # In a cluster, the main room's node does it for all.
+            if self.node is None or self.node.serves(MAIN):
+                with contextlib.suppress(StorageError):
+                    await self.recordings.trim(self.scores.best_recordings)
 
     def _announce_stored(self, run: StoredRun, ranks: Ranks | None) -> None:
         for room in self.rooms.open.values():

@@ -15,7 +15,7 @@ from rezhorde.server.cluster.logins import NodeLogins
 from rezhorde.server.cluster.membership import Membership
 from rezhorde.server.cluster.ownership import MAIN_KEY, least_busy, willing_nodes
 from rezhorde.server.cluster.snapshots import StoredSnapshots
-from rezhorde.server.replays.recordings import Recordings
+from rezhorde.server.replays.node_recordings import NodeRecordings
 from rezhorde.server.rooms.directory import Directory
 from rezhorde.server.rooms.room import Room
 from rezhorde.server.rooms.routing import MAIN
@@ -39,7 +39,7 @@ class Node:
         logins: NodeLogins,
         rooms: Directory,
         broker: BrokerLink,
-        recordings: Recordings,
+        recordings: NodeRecordings,
         admission: Admission,
     ) -> None:
         self.membership = membership
@@ -150,7 +150,8 @@ class Node:
         for room in rooms:
             self._has_main &= room.code is not MAIN
             self._rooms.take_out(room)
-        await asyncio.gather(*(room.save_for_restart() for room in rooms))
+        with self._recordings.handing_over({room.code or MAIN_KEY for room in rooms}):
+            await asyncio.gather(*(room.save_for_restart() for room in rooms))
         await self._recordings.settle()
         if not await self._journal.flush():
             raise StorageError("the rooms' last changes cannot be written")
@@ -176,6 +177,7 @@ class Node:
         self.membership.announce()
 
     async def _resume(self, found: dict[str, queries.Belongings]) -> None:
+        await self._recordings.take_up(found.keys())
         rooms = []
         for key, (stored, snapshot, logins) in found.items():
             self.logins.take_in(logins)

@@ -13,20 +13,21 @@ from pathlib import Path
 from rezhorde.protocol.game.art import FILE_PATTERN
 from rezhorde.server.replays import file
 
+ART_FOLDER = "art"
 _LIST_SUFFIX = ".art"
 
 
 class KeptArt:
     def __init__(self, replays: Path, recordings: Collection[str]) -> None:
         self._replays = replays
-        self._folder = replays / "art"
+        self._folder = replays / ART_FOLDER
         self._lists: dict[str, set[str]] = {}
         self._users: Counter[str] = Counter()
         self._sizes: dict[str, int] = {}
         self.total_bytes = 0
         for path in replays.glob(f"*{_LIST_SUFFIX}"):
             if path.stem in recordings:
-                self._note_list(path.stem, set(re.findall(FILE_PATTERN, _text(path))))
+                self._note_list(path.stem, listed_files(replays, path.stem))
             else:
                 _remove(path)
         for path in self._folder.glob("*"):
@@ -42,12 +43,12 @@ class KeptArt:
     def size_with(self, recording: str, art: Mapping[str, bytes]) -> int:
         """Of all of a recording's art, if it kept this too."""
         sizes = {name: self._sizes.get(name, 0) for name in self._lists.get(recording, ())}
-        sizes |= {name: len(content) for name, content in _by_name(art).items()}
+        sizes |= {name: len(content) for name, content in by_name(art).items()}
         return sum(sizes.values())
 
     def keep(self, recording: str, art: Mapping[str, bytes]) -> None:
         """`art` is by path on the server. The list is written first, so a crash leaves nothing that is not found."""
-        contents = _by_name(art)
+        contents = by_name(art)
         if unlisted := contents.keys() - self._lists.get(recording, ()):
             file.append(self._list_path(recording), _list_bytes(unlisted))
             self._note_list(recording, unlisted)
@@ -80,7 +81,11 @@ class KeptArt:
         self._sizes[name] = size
 
 
-def _by_name(art: Mapping[str, bytes]) -> dict[str, bytes]:
+def listed_files(replays: Path, recording: str) -> set[str]:
+    return set(re.findall(FILE_PATTERN, _text(replays / f"{recording}{_LIST_SUFFIX}")))
+
+
+def by_name(art: Mapping[str, bytes]) -> dict[str, bytes]:
     return {path.removeprefix("/art/"): content for path, content in art.items()}
 
 

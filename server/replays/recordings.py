@@ -7,7 +7,7 @@ import os
 import secrets
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
@@ -24,7 +24,7 @@ log = logging.getLogger("rezhorde.server")
 
 FOLDER = "replays"
 NAME_PATTERN = r"[0-9]{10}-[0-9a-f]{8}"
-_SUFFIX = ".replay"
+SUFFIX = ".replay"
 _SLACK = 0.9
 
 
@@ -48,13 +48,24 @@ def run_page(name: str, run: int) -> str:
     return f"/replay?id={name}&run={run}"
 
 
+def game_label(part: file.Label) -> file.Label:
+    """For the record of a game, which comes just before this part."""
+    return file.Label(at=part.at - (part.to_s - part.from_s), from_s=part.from_s, to_s=part.from_s)
+
+
+def surplus(names: Collection[str], spared: list[str], total_bytes: Callable[[], int], most: int) -> Iterator[str]:
+    """The oldest go first. Those of the best runs go last, and only if they alone are too large."""
+    for name in [*sorted(set(names).difference(spared)), *reversed(spared)]:
+        if total_bytes() <= most * (1 if name in spared else _SLACK):
+            return
+        yield name
+
+
 class Recordings:
     def __init__(self, data: Path, most_bytes: int) -> None:
         self._folder = data / FOLDER
         self.most_bytes = most_bytes
-        self.sizes: Counter[str] = Counter(
-            {path.stem: path.stat().st_size for path in self._folder.glob(f"*{_SUFFIX}")}
-        )
+        self.sizes: Counter[str] = Counter({path.stem: path.stat().st_size for path in self._folder.glob(f"*{SUFFIX}")})
         """Names sort by age."""
         self.art = KeptArt(self._folder, self.sizes)
         self.withheld: set[str] = set()
@@ -73,7 +84,7 @@ class Recordings:
         return self.sizes.total() + self.art.total_bytes
 
     def path(self, name: str) -> Path:
-        return self._folder / f"{name}{_SUFFIX}"
+        return self._folder / f"{name}{SUFFIX}"
 
     def page(self, name: str | None, run: int) -> str | None:
         """None unless the run can be found in the recording on the disk."""
@@ -117,17 +128,13 @@ class Recordings:
             await asyncio.wait(self._waiting)
 
     async def trim(self, best: Callable[[], Awaitable[list[str]]]) -> None:
-        """The oldest go first. Those of the best runs go last, and only if they alone are too large."""
         for name in [name for name, size in self.sizes.items() if not size]:
             if name not in self.withheld and not self._waiting:
                 await self._delete(name)
         if not self.most_bytes or self.total_bytes <= self.most_bytes:
             return
         spared = await best()
-        doomed = [*sorted(self.sizes.keys() - spared), *reversed(spared)]
-        for name in doomed:
-            if self.total_bytes <= self.most_bytes * (1 if name in spared else _SLACK):
-                break
+        for name in surplus(self.sizes, spared, lambda: self.total_bytes, self.most_bytes):
             if name not in self.withheld:
                 await self._delete(name)
 
@@ -156,25 +163,35 @@ class Recordings:
         if self._games.get(name) is not part.game:
             self._keep_art(name, part)
         data = self._game_before(name, part, label) + file.record_bytes(label, pack_scenes(part.scenes))
-        file.append(self.path(name), data)
+        self._put(name, part, label, data)
         self._games[name] = part.game
         for entry in entries:
             del unwritten[entry.run]
         return len(data)
 
+    def _put(self, name: str, part: Part, label: file.Label, data: bytes) -> None:
+        file.append(self.path(name), data)
+
+    def _is_empty(self, name: str) -> bool:
+        path = self.path(name)
+        return not (path.exists() and path.stat().st_size)
+
     def _keep_art(self, name: str, part: Part) -> None:
         """Art that would push every recording out is not kept."""
         if self.art.size_with(name, part.art) <= self.most_bytes / 2:
             self.art.keep(name, part.art)
-        elif not self._warned_of_art:
+        else:
+            self._warn_of_art(part)
+
+    def _warn_of_art(self, part: Part) -> None:
+        if not self._warned_of_art:
             self._warned_of_art = True
             log.warning("a recording of %s does not keep art of over half of --replay-mb", part.game.name)
 
     def _game_before(self, name: str, part: Part, parts_label: file.Label) -> bytes:
         """The record of a part's game, unless the file has it."""
-        path, from_s = self.path(name), parts_label.from_s
-        label = file.Label(at=parts_label.at - (parts_label.to_s - from_s), from_s=from_s, to_s=from_s)
-        if not (path.exists() and path.stat().st_size):
+        label = game_label(parts_label)
+        if self._is_empty(name):
             label.room = part.room
             return file.opening_bytes(label, part.game)
         if self._games.get(name) is part.game:

@@ -7,7 +7,7 @@ recording has grown.
 import contextlib
 import functools
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,8 +23,8 @@ class Found(NamedTuple):
     """The last recording that was looked at, if there are older ones."""
 
 
-class _Outline(NamedTuple):
-    opening: file.Record
+class Outline(NamedTuple):
+    opening: file.Label
     to_s: float
     people: list[file.Entry]
     """One for each name that each person's run has had, in order."""
@@ -65,20 +65,25 @@ def _remembered_names(path: Path, size: int) -> str | None:
 
 @functools.lru_cache(2 * limits.REPLAYS_LISTED)
 def _listing(path: Path, size: int, sought: str) -> dict[str, Any]:
-    opening, to_s, people = _outline(path)
+    game = file.read_game(path, next(file.each_record(path)))
+    return listing_of(path.stem, game.name, _outline(path), size, sought)
+
+
+def listing_of(name: str, game: str, outline: Outline, size: int, sought: str) -> dict[str, Any]:
+    opening, to_s, people = outline
     # Each run is listed once: in its own recording, and under the last of its names that matches.
     runs = {entry.run: entry for entry in people if not entry.partial and sought in entry.name.casefold()}
     latest_runs = list(runs.values())[-limits.REPLAYS_LISTED :]
     return {
-        "id": path.stem,
-        "game": file.read_game(path, opening).name,
-        "room": opening.label.room,
-        "started_at": opening.label.at,
-        "seconds": to_s - opening.label.from_s,
+        "id": name,
+        "game": game,
+        "room": opening.room,
+        "started_at": opening.at,
+        "seconds": to_s - opening.from_s,
         "players": list(dict.fromkeys(entry.name for entry in people)),
-        "runs": [_run(path.stem, entry, opening.label) for entry in latest_runs],
+        "runs": [_run(name, entry, opening) for entry in latest_runs],
         "bytes": size,
-        "replay": f"/replay?id={path.stem}",
+        "replay": f"/replay?id={name}",
     }
 
 
@@ -91,20 +96,23 @@ def _run(recording: str, entry: file.Entry, opening: file.Label) -> dict[str, An
     }
 
 
-def _outline(path: Path) -> _Outline:
-    records = file.each_record(path)
-    opening = last = next(records)
+def _outline(path: Path) -> Outline:
+    return outline_of(record.label for record in file.each_record(path))
+
+
+def outline_of(labels: Iterator[file.Label]) -> Outline:
+    opening = last = next(labels)
     entries: dict[int, file.Entry] = {}
     people: list[file.Entry] = []
-    for last in records:
+    for last in labels:
         if len(people) >= limits.REPLAY_MARKS:
             continue
-        for entry in last.label.entries:
+        for entry in last.entries:
             # After a restart, a run is entered again.
             if not entry.bot and entry.run not in entries:
                 entries[entry.run] = entry
                 people.append(entry)
-        for change in last.label.changes:
+        for change in last.changes:
             if change.run in entries:
                 people.append(entries[change.run].model_copy(update={"name": change.name}))
-    return _Outline(opening, last.label.to_s, people)
+    return Outline(opening, last.to_s, people)

@@ -60,7 +60,7 @@ MIGRATIONS = (
         PRIMARY KEY (owner, game)
     );
     """,
-    # Nodes, placements and snapshots stay empty on a single server.
+    # The tables from `nodes` on stay empty on a single server.
     """
     ALTER TABLE rooms ADD COLUMN opened_at REAL NOT NULL DEFAULT 0;
     CREATE INDEX logins_by_room ON logins (room);
@@ -74,6 +74,23 @@ MIGRATIONS = (
     );
     CREATE TABLE placements (room TEXT PRIMARY KEY, game TEXT NOT NULL, node TEXT);
     CREATE TABLE snapshots (room TEXT PRIMARY KEY, content BLOB NOT NULL);
+    CREATE TABLE recordings (
+        name TEXT PRIMARY KEY, room TEXT NOT NULL, game TEXT NOT NULL, opening TEXT NOT NULL, to_s REAL NOT NULL,
+        size INTEGER NOT NULL, live BOOLEAN NOT NULL
+    );
+    CREATE INDEX live_recordings ON recordings (room) WHERE live;
+    CREATE TABLE recording_parts (
+        recording TEXT NOT NULL REFERENCES recordings ON DELETE CASCADE, start INTEGER NOT NULL, label TEXT,
+        content BLOB NOT NULL, PRIMARY KEY (recording, start)
+    );
+    CREATE INDEX labelled_parts ON recording_parts (recording, start) WHERE label IS NOT NULL;
+    CREATE TABLE art (file TEXT PRIMARY KEY, content BLOB NOT NULL);
+    CREATE TABLE recording_art (
+        recording TEXT NOT NULL REFERENCES recordings ON DELETE CASCADE, file TEXT NOT NULL,
+        PRIMARY KEY (recording, file)
+    );
+    CREATE INDEX recording_art_by_file ON recording_art (file);
+    CREATE TABLE node_art (node TEXT NOT NULL, file TEXT NOT NULL, PRIMARY KEY (node, file));
     """,
 )
 # The columns that order a table, from the most telling. Of equal runs, the earlier is ahead.

@@ -16,7 +16,6 @@ from rezhorde.protocol.wire.api import GameInfo
 from rezhorde.server.cluster.node import Node
 from rezhorde.server.core.report import Report
 from rezhorde.server.metrics import Figures
-from rezhorde.server.replays.recordings import Recordings
 from rezhorde.server.rooms.directory import counts_of
 from rezhorde.server.storage.tables import StoredRun
 from rezhorde.server.web.bodies import SHARED_BODY
@@ -72,7 +71,8 @@ async def scores(request: web.Request) -> web.Response:
     played = room.package.game if room.code else service.rooms.offers.package(request.query.get("game")).game
     runs = await service.scores.page(played, period == "today", best in ("1", "true"))
     for_operator = has_token(request, service.settings.admin_token)
-    rows = [_score_row(run, service.recordings, room.code, for_operator) for run in runs]
+    pages = await service.replays.pages(runs)
+    rows = [_score_row(run, page, room.code, for_operator) for run, page in zip(runs, pages, strict=True)]
     return web.json_response(
         {
             "game": played.name,
@@ -83,13 +83,13 @@ async def scores(request: web.Request) -> web.Response:
     )
 
 
-def _score_row(run: StoredRun, recordings: Recordings, room: str | None, for_operator: bool) -> dict[str, Any]:
+def _score_row(run: StoredRun, replay: str | None, room: str | None, for_operator: bool) -> dict[str, Any]:
     """A private room's recording is for those who know that room's code."""
     may_watch = for_operator or run.room in (None, room)
     row = {name: getattr(run, name) for name in ("name", "survived_s", "kills", "ended_at", "points")} | {
         "won": None if run.won is None else bool(run.won),
         "verified": run.account is not None,
-        "replay": recordings.page(run.recording, run.run) if may_watch else None,
+        "replay": replay if may_watch else None,
     }
     return row | {"account": run.account} if for_operator else row
 

@@ -9,7 +9,6 @@ from aiohttp import web
 
 from rezhorde.protocol.errors import Malformed, Refused
 from rezhorde.server.replays.recordings import NAME_PATTERN
-from rezhorde.server.replays.search import search
 from rezhorde.server.web import replay_reader
 from rezhorde.server.web.addresses import client_address
 from rezhorde.server.web.requests import SERVICE, require_token
@@ -39,29 +38,27 @@ async def game(request: web.Request) -> web.Response:
 @routes.get("/api/admin/replays")
 async def listing(request: web.Request) -> web.Response:
     service = request.app[SERVICE]
-    recordings, before = service.recordings, request.query.get("before")
+    before = request.query.get("before")
     if before and not re.fullmatch(NAME_PATTERN, before):
         raise Refused(400, "before: should be a recording's id, such as an earlier reply's `next`")
     sought = request.query.get("name", "")
-    searching = functools.partial(search, recordings.sizes.copy(), recordings.path, sought, before or None)
-    found = await request.app[READER].read(client_address(request, service.settings), searching)
-    listed = [one | {"live": one["id"] in recordings.withheld} for one in found.recordings]
-    return web.json_response({"replays": listed, "next": found.next})
+    in_turn = functools.partial(request.app[READER].read, client_address(request, service.settings))
+    found = await service.replays.search(sought, before or None, in_turn)
+    return web.json_response({"replays": found.recordings, "next": found.next})
 
 
 async def _read(request: web.Request, reader: Callable[[Path, int], bytes]) -> bytes:
     service, name = request.app[SERVICE], request.match_info["name"]
-    recordings = service.recordings
-    if name not in recordings.sizes:
+    address = client_address(request, service.settings)
+    is_live = await service.replays.is_live(name, address)
+    if is_live is None:
         raise Refused(404, _GONE)
-    if name in recordings.withheld:
+    if is_live:
         try:
             require_token(request, "admin", service.settings.admin_token)
         except Refused:
             raise Refused(409, "this fight is still going on; it can be watched as soon as it is over") from None
-    await recordings.settle()
-    path, size = recordings.path(name), recordings.sizes[name]
-    address = client_address(request, service.settings)
+    path, size = await service.replays.recording(name, address)
     try:
         return await request.app[READER].read(address, lambda: reader(path, size))
     except Malformed as error:
