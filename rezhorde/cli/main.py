@@ -14,6 +14,7 @@ _MODULES = {
     "parts": ("server", "rezzer", "broker", "broker-files"),
     "games": ("init", "check", "schema", "simulate"),
     "load": ("load", "compare"),
+    "importing": ("import-data",),
 }
 _HOMES = {command: module for module, commands in _MODULES.items() for command in commands}
 

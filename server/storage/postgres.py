@@ -57,6 +57,14 @@ class PostgresStore(Store):
 
         return await self._run(self._writer, transact)
 
+    def write_at_length(self, query: Query[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """One transaction on the caller's thread, for as long as it takes. Not for a running node."""
+        try:
+            with self._connect() as session, session.transaction():
+                return query(_Dialect(session), *args, **kwargs)
+        except psycopg.Error as error:
+            raise StorageError(f"{self.name} cannot be written: {_cause(error)}") from None
+
     async def outside_writes(self) -> None:
         """Other nodes write all the time."""
 

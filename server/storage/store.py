@@ -1,9 +1,12 @@
 """The one interface to the database. tables.py has its queries, and sqlite.py and postgres.py are the stores."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from rezhorde.protocol.errors import RezhordeError
+
+if TYPE_CHECKING:
+    from rezhorde.server.storage.postgres import PostgresStore
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -38,7 +41,7 @@ class Store(Protocol):
     def close(self) -> None: ...
 
 
-def open_postgres(url: str) -> Store:
+def open_postgres(url: str) -> "PostgresStore":
     """Its driver is installed only by those who need it."""
     try:
         from rezhorde.server.storage.postgres import PostgresStore
