@@ -220,7 +220,10 @@ class Membership:
 
 
 def _enter(db: Connection, row: NodeRow, terms: dict[str, str], main_game: str) -> None:
-    for url, theirs in queries.live_terms(db):
+    running = queries.live_terms(db)
+    if not running:
+        queries.chart_imported_rooms(db)
+    for url, theirs in running:
         if differing := [name for name in terms if theirs.get(name) != terms[name]]:
             raise RezhordeError(f"this node has another {differing[0]} than the one at {url}; all need the same")
     queries.add_node(db, row, terms, main_game)

@@ -13,7 +13,7 @@ from rezhorde.server.broker_link import BrokerLink
 from rezhorde.server.cluster import queries
 from rezhorde.server.cluster.logins import NodeLogins
 from rezhorde.server.cluster.membership import Membership
-from rezhorde.server.cluster.ownership import MAIN_KEY, least_busy, willing_nodes
+from rezhorde.server.cluster.ownership import MAIN_KEY, UNSTORED, least_busy, willing_nodes
 from rezhorde.server.cluster.snapshots import StoredSnapshots
 from rezhorde.server.replays.node_recordings import NodeRecordings
 from rezhorde.server.rooms.directory import Directory
@@ -73,6 +73,7 @@ class Node:
         while True:
             with contextlib.suppress(StorageError):
                 await self._take_up_new_rooms()
+                await self._go_on_draining()
             await self.membership.next_chart()
 
     async def share_limits(self) -> None:
@@ -97,15 +98,15 @@ class Node:
         async with self._moving:
             if self.membership.draining:
                 raise Refused(503, "that node is being drained; try again")
+            await self._store.write(queries.add_room, self.membership.id, stored)
             try:
-                await self._store.write(queries.add_room, self.membership.id, stored)
                 return add()
-            except (StorageError, Refused):
+            except Refused:
                 self._journal.queue(ClosedRoom(stored.code))
                 raise
 
     async def drain(self, on: bool) -> None:
-        """A room for which no other node has space stays."""
+        """A room stays until another node has space for it."""
         membership = self.membership
         was_draining, membership.draining = membership.draining, on
         try:
@@ -113,9 +114,7 @@ class Node:
         except StorageError:
             membership.draining = was_draining
             raise
-        if on:
-            async with self._moving:
-                await self._hand_over(self._rooms_with_a_taker())
+        await self._go_on_draining()
 
     async def leave(self) -> None:
         """At a stop. A room that nobody can take waits in the database."""
@@ -130,6 +129,11 @@ class Node:
 
     def _own_rooms(self) -> list[Room]:
         return [room for room in self._rooms.open.values() if room.code is not MAIN or self._has_main]
+
+    async def _go_on_draining(self) -> None:
+        async with self._moving:
+            if self.membership.draining and self.membership.has_database() and (rooms := self._rooms_with_a_taker()):
+                await self._hand_over(rooms)
 
     def _rooms_with_a_taker(self) -> list[Room]:
         chart, rooms = self.membership.chart, []
@@ -212,6 +216,6 @@ class Node:
             await asyncio.sleep(limits.NODE_BEAT_S)
             chart = self.membership.chart
             for room, placement in chart.rooms.items():
-                if placement.game == queries.UNSTORED and placement.node not in chart.nodes:
+                if placement.game == UNSTORED and placement.node not in chart.nodes:
                     self._journal.queue(StoredSnapshot(room, None))
                     self._journal.queue(ClosedRoom(room))

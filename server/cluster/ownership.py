@@ -14,6 +14,8 @@ from rezhorde.protocol import limits
 
 MAIN_KEY = ""
 """Stands for the main room, which has no code."""
+UNSTORED = ""
+"""Stands for the game of a load test's room. No node offers it, so the room is never placed again."""
 # Nodes whose loads differ by less than this share of a core count as equally busy.
 _BUSY_STEP = 0.25
 # A node falls silent this long before another may take its rooms.
@@ -57,8 +59,9 @@ class Chart:
         return [node.id for node in self.nodes.values() if self.at - node.renewed_at > limits.NODE_LEASE_S]
 
     def room_counts(self) -> Counter[str | None]:
-        """The main room does not count towards a node's limit."""
-        return Counter(placement.node for room, placement in self.rooms.items() if room != MAIN_KEY)
+        """Neither the main room nor a load test's count towards a node's limit."""
+        private = (placement for room, placement in self.rooms.items() if room != MAIN_KEY)
+        return Counter(placement.node for placement in private if placement.game != UNSTORED)
 
 
 def willing_nodes(chart: Chart, game: str) -> list[NodeRow]:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from rezhorde.protocol import limits
-from rezhorde.server.cluster.ownership import MAIN_KEY, Chart, NodeRow, Placement, place_orphans
+from rezhorde.server.cluster.ownership import MAIN_KEY, UNSTORED, Chart, NodeRow, Placement, place_orphans
 from rezhorde.server.core.identity import GUEST
 from rezhorde.server.storage import tables
 from rezhorde.server.storage.store import Connection, StorageError
@@ -47,7 +47,10 @@ def add_node(db: Connection, node: NodeRow, terms: dict[str, str], main_game: st
     db.execute(f"INSERT INTO nodes VALUES (?, ?, ?, ?, ?, 0, FALSE, {_NOW})", row)
     main = "INSERT INTO placements VALUES (?, ?, NULL) ON CONFLICT (room) DO UPDATE SET game = excluded.game"
     db.execute(main, (MAIN_KEY, main_game))
-    # Those of a data folder that was imported.
+
+
+def chart_imported_rooms(db: Connection) -> None:
+    """Only while no node runs, which could be closing one."""
     db.execute("INSERT INTO placements SELECT code, game, NULL FROM rooms ON CONFLICT DO NOTHING")
 
 
@@ -152,10 +155,6 @@ def _take_turn(db: Connection) -> None:
 def _place_orphans(db: Connection) -> None:
     placed = place_orphans(chart(db))
     db.executemany("UPDATE placements SET node = ? WHERE room = ?", [(node, room) for room, node in placed.items()])
-
-
-UNSTORED = ""
-"""Stands for the game of a load test's room. No node offers it, so the room is never placed again."""
 
 
 def place_unstored(db: Connection, node: str, rooms: Collection[str]) -> None:
