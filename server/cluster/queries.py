@@ -12,6 +12,8 @@ from rezhorde.server.storage.store import Connection, StorageError
 from rezhorde.server.storage.tables import StoredLogin, StoredRoom
 
 _NOW = "extract(epoch FROM clock_timestamp())::float8"
+# Names the node whose transaction this is, so that it can be ended from outside.
+_SIGNED = "set_config('application_name', 'rezhorde ' || id, TRUE)"
 _PLACING_LOCK = 0x72657A02
 
 
@@ -31,7 +33,7 @@ class Belongings(NamedTuple):
 
 def fence(db: Connection, node: str) -> None:
     """First in each of a node's transactions. The lock holds off its eviction until the transaction is over."""
-    if not db.execute("SELECT 1 FROM nodes WHERE id = ? FOR KEY SHARE", (node,)).fetchone():
+    if not db.execute(f"SELECT {_SIGNED} FROM nodes WHERE id = ? FOR KEY SHARE", (node,)).fetchone():
         raise LeaseLost
 
 
@@ -55,7 +57,7 @@ def chart_imported_rooms(db: Connection) -> None:
 
 
 def renew(db: Connection, node: str, busy: float, draining: bool) -> Chart:
-    renewal = f"UPDATE nodes SET busy = ?, draining = ?, renewed_at = {_NOW} WHERE id = ?"
+    renewal = f"UPDATE nodes SET busy = ?, draining = ?, renewed_at = {_NOW} WHERE id = ? RETURNING {_SIGNED}"
     if not db.execute(renewal, (busy, draining, node)).rowcount:
         raise LeaseLost
     return chart(db)
@@ -71,12 +73,21 @@ def chart(db: Connection) -> Chart:
 
 
 def evict_and_place(db: Connection, suspects: Collection[str]) -> list[str]:
-    """Gives the addresses of the nodes that were evicted. A suspect that has renewed meanwhile stays."""
-    _take_turn(db)
-    eviction = f"DELETE FROM nodes WHERE id = ANY(?) AND renewed_at < {_NOW} - ? RETURNING url"
-    evicted = [url for (url,) in db.execute(eviction, (list(suspects), limits.NODE_LEASE_S))]
+    """Gives the addresses of the nodes that were evicted. A suspect that has renewed meanwhile stays.
+
+    It waits for no lock, since the caller's own renewal comes next. A node that froze in a transaction would keep its
+    locks for ever, so that transaction is ended.
+    """
+    lapsed = f"SELECT id FROM nodes WHERE id = ANY(?) AND renewed_at < {_NOW} - ?"
+    values = (list(suspects), limits.NODE_LEASE_S)
+    theirs = f"datname = current_database() AND substr(application_name, 10) IN ({lapsed})"
+    db.execute(f"SELECT pg_terminate_backend(pid, 200) FROM pg_stat_activity WHERE {theirs}", values)
+    if not db.execute("SELECT pg_try_advisory_xact_lock(?)", (_PLACING_LOCK,)).fetchone()[0]:
+        return []
+    evicted = db.execute(f"DELETE FROM nodes WHERE id IN ({lapsed} FOR UPDATE SKIP LOCKED) RETURNING url", values)
+    urls = [url for (url,) in evicted]
     _place_orphans(db)
-    return evicted
+    return urls
 
 
 def give_up(db: Connection, node: str, rooms: Collection[str]) -> None:
@@ -111,6 +122,12 @@ def belongings(db: Connection, node: str, rooms: Collection[str]) -> dict[str, B
 def login(db: Connection, name: str) -> StoredLogin | None:
     row = db.execute("SELECT * FROM logins WHERE login = ?", (name,)).fetchone()
     return StoredLogin(*row) if row else None
+
+
+def move_login(db: Connection, name: str, old: str | None, new: str | None) -> bool:
+    """False if it is no longer where it was."""
+    query = "UPDATE logins SET room = ? WHERE login = ? AND room IS NOT DISTINCT FROM ?"
+    return bool(db.execute(query, (new, name, old)).rowcount)
 
 
 def logins_of(db: Connection, account: str) -> list[StoredLogin]:

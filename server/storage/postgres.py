@@ -1,8 +1,10 @@
 """The store in PostgreSQL. It keeps nothing in a session, so PgBouncer may stand in between."""
 
 import asyncio
+import contextlib
 import functools
 import re
+import socket
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -18,7 +20,8 @@ from rezhorde.server.storage.tables import MIGRATIONS, add_secrets
 
 # SQLite's names for its types, which are all 64 bits wide.
 _TYPES = {"INTEGER": "BIGINT", "REAL": "DOUBLE PRECISION", "BLOB": "BYTEA"}
-_DEFAULTS = {"connect_timeout": 2, "tcp_user_timeout": 3000, "application_name": "rezhorde"}
+_TIMEOUTS = {"connect_timeout": 2, "tcp_user_timeout": 3000, "keepalives_idle": 2, "keepalives_interval": 1}
+_DEFAULTS = _TIMEOUTS | {"application_name": "rezhorde", "client_encoding": "UTF8"}
 # A process that freezes in a transaction must not keep its locks.
 _PATIENCE = f"SET LOCAL idle_in_transaction_session_timeout = {limits.DATABASE_IDLE_S * 1000:.0f}"
 _MIGRATION_LOCK = 0x72657A01
@@ -79,6 +82,8 @@ class PostgresStore(Store):
                 session.close()
 
     def _migrate(self, session: Session) -> None:
+        if (encoding := session.info.parameter_status("server_encoding")) != "UTF8":
+            raise RezhordeError(f"{self.name} has the encoding {encoding}; create one with ENCODING 'UTF8'")
         session.execute("CREATE TABLE IF NOT EXISTS rezhorde_format (version INTEGER NOT NULL)")
         (version,) = session.execute("SELECT version FROM rezhorde_format").fetchone() or (0,)
         if version > len(MIGRATIONS):
@@ -97,20 +102,31 @@ class PostgresStore(Store):
         return psycopg.connect(autocommit=True, prepare_threshold=None, **self._settings)
 
     async def _run(self, threads: ThreadPoolExecutor, work: Callable[[Session], T]) -> T:
+        in_use: list[Session] = []
+
+        def in_session() -> T:
+            in_use.append(self._session())
+            try:
+                return work(in_use[0])
+            finally:
+                in_use.clear()
+
         try:
             async with asyncio.timeout(limits.DATABASE_WAIT_S):
-                return await asyncio.get_running_loop().run_in_executor(threads, self._in_session, work)
+                return await asyncio.get_running_loop().run_in_executor(threads, in_session)
         except psycopg.Error as error:
             raise StorageError(_cause(error)) from None
         except TimeoutError:
+            for session in list(in_use):
+                _hang_up(session)
             raise StorageError(f"no answer within {limits.DATABASE_WAIT_S:g} s") from None
 
-    def _in_session(self, work: Callable[[Session], T]) -> T:
+    def _session(self) -> Session:
         thread = threading.get_ident()
         session = self._sessions.get(thread)
         if session is None or session.closed or _has_ended(session):
             session = self._sessions[thread] = self._connect()
-        return work(session)
+        return session
 
 
 class _Dialect(Connection):
@@ -120,15 +136,26 @@ class _Dialect(Connection):
         self._session = session
 
     def execute(self, sql: str, values: Sequence[Any] = (), /) -> Any:
-        return self._session.execute(_placeholders(sql), tuple(values))
+        return self._session.execute(_placeholders(sql), _storable(values))
 
     def executemany(self, sql: str, rows: Iterable[Sequence[Any]], /) -> None:
-        self._session.cursor().executemany(_placeholders(sql), [tuple(row) for row in rows])
+        self._session.cursor().executemany(_placeholders(sql), [_storable(row) for row in rows])
 
 
 @functools.lru_cache(256)
 def _placeholders(sql: str) -> bytes:
     return sql.replace("?", "%s").encode()
+
+
+def _storable(values: Sequence[Any]) -> list[Any]:
+    """PostgreSQL takes no character 0 in a text, and one refused change would hold up all that wait behind it."""
+    return [value.replace("\0", "\ufffd") if isinstance(value, str) else value for value in values]
+
+
+def _hang_up(session: Session) -> None:
+    """Frees the thread that waits on it."""
+    with contextlib.suppress(OSError, psycopg.Error), socket.socket(fileno=socket.dup(session.fileno())) as line:
+        line.shutdown(socket.SHUT_RDWR)
 
 
 def _has_ended(session: Session) -> bool:

@@ -22,7 +22,7 @@ _PROFILE_BODY_BYTES = 8 * limits.PROFILE_BYTES
 
 
 class Vouching(Message):
-    account: Annotated[str, Field(min_length=1, max_length=256, pattern=r"^[^\x00]*$")]
+    account: Annotated[str, Field(min_length=1, max_length=256)]
     name: Name
     room: Text | None = None
     data: dict[str, Any] | None = None
@@ -65,8 +65,6 @@ async def _whose(request: web.Request, body: dict[str, Any]) -> tuple[str, str]:
     game, account, login = (_given(request, body, name) for name in ("game", "account", "player"))
     if bool(account) == bool(login):
         raise Refused(400, "account: give either that, or a guest's login as `player`")
-    if "\0" in f"{account}{login}":
-        raise Refused(400, "account: cannot hold the character 0")
     offers = service.rooms.offers
     package = requested_room(request).package if names_room(request) and not game else offers.package(game)
     unheld = await go_to_holder(service, login, account)

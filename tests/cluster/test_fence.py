@@ -6,33 +6,46 @@ import threading
 
 import pytest
 
+from rezhorde.protocol import limits
 from rezhorde.server.cluster import queries
 from rezhorde.server.cluster.membership import FencedStore
 from rezhorde.server.cluster.ownership import NodeRow
 from rezhorde.server.storage import tables
-from rezhorde.server.storage.store import open_postgres
+from rezhorde.server.storage.store import StorageError, open_postgres
 from tests.cluster.players import until
+from tests.support.live import frozen
 
 
-async def test_an_eviction_waits_for_a_write_under_way_and_no_later_one_lands(postgres):
+async def test_an_eviction_ends_a_write_under_way_and_no_later_one_lands(postgres):
     url = postgres.new_database()
     begun, finish = threading.Event(), threading.Event()
 
-    def slow_write(db):
+    def frozen_write(db):
+        tables.apply_changes(db, [tables.StoredSnapshot("", b"half done")])
         begun.set(), finish.wait(10)
-        tables.apply_changes(db, [tables.StoredSnapshot("", b"in time")])
 
     with contextlib.closing(open_postgres(url)) as own, contextlib.closing(open_postgres(url)) as other:
         await own.write(queries.add_node, NodeRow("old", "there", {}, 8), {}, "garage")
-        postgres.query(url, "UPDATE nodes SET renewed_at = 0")
         stale = FencedStore(own, "old")
-        writing = asyncio.create_task(stale.write(slow_write))
+        await stale.write(tables.apply_changes, [tables.StoredSnapshot("", b"in time")])
+        writing = asyncio.create_task(stale.write(frozen_write))
         await until(begun.is_set)
-        evicting = asyncio.create_task(other.write(queries.evict_and_place, ["old"]))
-        await until(lambda: evicting.done() or postgres.query(url, "SELECT 1 FROM pg_locks WHERE NOT granted"))
-        assert not evicting.done()
+        assert await other.write(queries.evict_and_place, ["old"]) == []
+        postgres.query(url, "UPDATE nodes SET renewed_at = 0")
+        assert await other.write(queries.evict_and_place, ["old"]) == ["there"]
         finish.set()
-        assert await asyncio.gather(writing, evicting) == [None, ["there"]]
+        with pytest.raises(StorageError):
+            await writing
         with pytest.raises(queries.LeaseLost):
             await stale.write(tables.apply_changes, [tables.StoredSnapshot("", b"too late")])
     assert postgres.query(url, "SELECT content FROM snapshots") == [(b"in time",)]
+
+
+async def test_a_connection_that_hangs_is_given_up(postgres, monkeypatch):
+    monkeypatch.setattr(limits, "DATABASE_WAIT_S", 1)
+    with contextlib.closing(open_postgres(postgres.new_database())) as store:
+        (backend,) = await store.write(lambda db: db.execute("SELECT pg_backend_pid()").fetchone())
+        with frozen(backend):
+            with pytest.raises(StorageError, match="no answer"):
+                await store.write(tables.meta)
+            await store.write(tables.apply_changes, [tables.StoredRoom("BFGHJK", "a\0b")])
