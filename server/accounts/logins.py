@@ -96,10 +96,14 @@ class Logins:
         rows = self._stored.values() if who.account else ()
         return [row.login for row in rows if row.account == who.account and row.login != who.login]
 
+    def is_genuine(self, join: Resumable) -> bool:
+        """Whether its password is its login's, wherever that is and whatever has become of it."""
+        return join.login is not None and same_secret(join.password, self.keys.password(join.login))
+
     def resumed(self, join: Resumable, series: Series) -> str | None:
         """The login that a join shows, if it is still good."""
         row = self._stored.get(join.login or "")
-        if row is None or row.role != series or not same_secret(join.password, self.keys.password(row.login)):
+        if row is None or row.role != series or not self.is_genuine(join):
             return None
         if self._lacks_ticket(row):
             return None

@@ -25,6 +25,9 @@ class NodeLogins(Logins):
         """A player whose room has left must be told nothing, since their HUD would give up."""
         return any(login in known for known in (self._stored, self._bots, self._banned, self._superseded))
 
+    def is_banned(self, login: str) -> bool:
+        return login in self._banned
+
     def take_in(self, rows: Iterable[StoredLogin]) -> None:
         self._apply(rows)
         self.changed.set()

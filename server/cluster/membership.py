@@ -109,15 +109,10 @@ class Membership:
                 self._read_s = time.monotonic()
                 self._take(await self._store.read(queries.chart))
 
-    async def next_chart(self, wait_s: float = limits.NODE_BEAT_S) -> None:
+    async def next_chart(self) -> None:
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(wait_s):
+            async with asyncio.timeout(limits.NODE_BEAT_S):
                 await self._changed.wait()
-
-    def announce(self) -> None:
-        """Wake those who wait for the next chart."""
-        self._changed.set()
-        self._changed = asyncio.Event()
 
     @contextlib.asynccontextmanager
     async def while_alive(self, node: NodeRow) -> AsyncIterator[None]:
@@ -210,7 +205,8 @@ class Membership:
     def _take(self, chart: Chart) -> None:
         if chart.at >= self.chart.at or chart.at < self.chart.at - limits.NODE_LEASE_S:
             self.chart = chart
-            self.announce()
+            self._changed.set()
+            self._changed = asyncio.Event()
 
     def _measure_load(self) -> float:
         (before_s, cpu_before_s), self._clocks_s = self._clocks_s, (time.monotonic(), time.process_time())

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from rezhorde.protocol import limits
-from rezhorde.protocol.errors import Refused
+from rezhorde.protocol.errors import Refused, RezhordeError
 from rezhorde.server.accounts.admission import Admission
 from rezhorde.server.broker_link import BrokerLink
 from rezhorde.server.cluster import queries
@@ -72,6 +72,7 @@ class Node:
         await self._broker.link.up.wait()
         while True:
             with contextlib.suppress(StorageError):
+                await self._require_own_rooms()
                 await self._take_up_new_rooms()
                 await self._go_on_draining()
             await self.membership.next_chart()
@@ -163,6 +164,18 @@ class Node:
         for room in rooms:
             log.info("%s is handed over", room.name)
 
+    async def _require_own_rooms(self) -> None:
+        """A hand-over that seemed to fail may have landed after all, once its rooms had been taken up again."""
+
+        def strays() -> bool:
+            owners = (self.membership.chart.owner(room.code or MAIN_KEY) for room in self._own_rooms())
+            return any(owner and owner.id != self.membership.id for owner in owners)
+
+        if strays():
+            await self.membership.refresh()
+            if strays():
+                raise RezhordeError("another node has one of this node's rooms; it stops, to start afresh")
+
     def _new_rooms(self) -> list[str]:
         held = {room.code or MAIN_KEY for room in self._own_rooms()}
         placed = self.membership.chart.rooms_of(self.membership.id)
@@ -178,7 +191,6 @@ class Node:
                 await self._resume(found)
             finally:
                 self._arriving = set()
-        self.membership.announce()
 
     async def _resume(self, found: dict[str, queries.Belongings]) -> None:
         await self._recordings.take_up(found.keys())

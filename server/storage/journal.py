@@ -41,6 +41,7 @@ class Journal:
         self.on_written: Callable[[list[Change]], None] = lambda changes: None
         self._wanted = asyncio.Event()
         self._written = asyncio.Event()
+        self._flushing = asyncio.Lock()
         self._batch: asyncio.TimerHandle | None = None
         self._failing = False
 
@@ -104,6 +105,11 @@ class Journal:
 
     async def flush(self) -> bool:
         """Whether all that was waiting is now in the database."""
+        # A second copy of a batch could land after its rooms had gone to another node.
+        async with self._flushing:
+            return await self._write_waiting()
+
+    async def _write_waiting(self) -> bool:
         batch = list(self.waiting.values())
         if self._batch:
             self._batch.cancel()

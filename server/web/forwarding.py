@@ -1,5 +1,6 @@
 """Passes a request for another node's room on to that node, and waits for a room that is between nodes."""
 
+import asyncio
 import contextlib
 import time
 from http import HTTPStatus
@@ -48,7 +49,7 @@ async def follow(request: web.Request, service: Service, node: Node, handler: Ha
                 return await _pass_on(request, service, node, handler, elsewhere.code)
         if time.monotonic() > deadline_s:
             raise Refused(503, "that room is between nodes; try again in a moment")
-        await node.membership.next_chart(_LOOK_AGAIN_S)
+        await asyncio.sleep(_LOOK_AGAIN_S)
         with contextlib.suppress(StorageError):
             await node.membership.refresh()
 
@@ -90,7 +91,9 @@ async def _refresh(node: Node, unless_known: str) -> None:
 
 
 async def _ask(request: web.Request, service: Service, node: Node, owner: NodeRow) -> web.Response:
-    body = await unpacked_body(request, limits.GAME_FILE_BYTES)
+    # The operator's token has been checked by now.
+    most_bytes = limits.GAME_FILE_BYTES if request.path.startswith("/api/admin/") else limits.HTTP_BODY_BYTES
+    body = await unpacked_body(request, most_bytes) if request.method == "POST" else None
     url, headers = URL(owner.url + request.raw_path, encoded=True), headers_for_peer(request, service)
     try:
         async with (

@@ -31,9 +31,16 @@ from rezhorde.server.storage.store import StorageError
 from rezhorde.server.web.addresses import client_address, own_url, ways_in, ways_to_room
 from rezhorde.server.web.forwarding import Elsewhere
 from rezhorde.server.web.guests import wait_turn
-from rezhorde.server.web.requests import SERVICE, find_room, read_body, requested_room, require_token
+from rezhorde.server.web.requests import (
+    SERVICE,
+    find_room,
+    read_body,
+    requested_room,
+    require_still_here,
+    require_token,
+)
 from rezhorde.server.web.rooms import link, page_url, without_drawing
-from rezhorde.server.web.travellers import absent_login, end_other_logins, fetch_login, go_to_holder
+from rezhorde.server.web.travellers import absent_login, end_other_logins, fetch_login, go_to_holder, holds
 
 log = logging.getLogger("rezhorde.server")
 routes = web.RouteTableDef()
@@ -52,9 +59,9 @@ async def join_player(request: web.Request) -> web.Response:
     except Refused:
         service.admission.note_mistake(address, time.monotonic())
         raise
-    if not join.ticket and (login := service.logins.resumed(join, Series.PLAYER)):
+    if not join.ticket and service.logins.is_genuine(join):
         # Nothing else limits how often a good login joins.
-        await wait_turn(request, login)
+        await wait_turn(request, join.login)
     if not join.ticket:
         return reply(await _admit(request, join, None))
     _room_for(request, join, await service.tickets.check(join.ticket, time.time()), None)
@@ -80,20 +87,22 @@ async def _admit(request: web.Request, join: Join, ticket: Ticket | None) -> Pla
         service.admission.admit(address, join.code, time.monotonic())
     room = _room_for(request, join, ticket, login)
     await make_ready(room)
-    service.rooms.require_open(room)
+    require_still_here(request, room)
     arrivals = service.rooms.arrivals
     if login is None:
         name, account, data = (ticket.name, ticket.account, ticket.data) if ticket else (join.name, None, None)
         arrivals.require_seat(room, None, account, address)
-        if account:
-            await end_other_logins(service, account)
         in_use = {player for one in service.rooms.open.values() for player in one.core.report.players}
         probe = service.broker.probe
         login = await logins.issue(Series.PLAYER, name, join.encoding, in_use, probe, room.code, account, address, data)
+        if account:
+            # After this login is stored, so that of two nodes at least one sees the other's.
+            await end_other_logins(service, account, but=login)
+        require_still_here(request, room)
     if service.node and service.node.membership.has_database():
         arrivals.forget_profile(_identify(service, login).owner)
     stored = await arrivals.prepare(room, _identify(service, login))
-    service.rooms.require_open(room)
+    require_still_here(request, room)
     known = _identify(service, login)
     arrivals.require_seat(room, login, known.account, address)
     logins.update(login, known.name if known.account else join.name, join.encoding, room.code)
@@ -105,10 +114,12 @@ async def _admit(request: web.Request, join: Join, ticket: Ticket | None) -> Pla
 async def _bring_login_here(request: web.Request, join: Join) -> None:
     """A player leaves their old room only for one that is here, and has a seat."""
     service = request.app[SERVICE]
-    room = find_room(request, join.room) if not service.logins.resumed(join, Series.PLAYER) else None
-    if room and (row := await absent_login(service, join)):
+    if holds(service, join.login) and service.logins.resumed(join, Series.PLAYER):
+        return
+    room = find_room(request, join.room)
+    if row := await absent_login(service, join):
         service.rooms.arrivals.require_seat(room, row.login, row.account, client_address(request, service.settings))
-        await fetch_login(service, row)
+        await fetch_login(service, row, room.code)
 
 
 def _identify(service: Service, login: str) -> Identity:

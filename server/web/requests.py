@@ -83,8 +83,9 @@ async def _room_in_body(request: web.Request) -> str | None:
 
 def find_room(request: web.Request, code: str | None) -> Room:
     service = request.app[SERVICE]
-    if service.node and not service.node.serves(plain_code(code) if code else None):
-        raise Elsewhere(plain_code(code) if code else None)
+    wanted = plain_code(code) if code else None
+    if service.node and wanted != "" and not service.node.serves(wanted):
+        raise Elsewhere(wanted)
     if not code:
         return service.rooms.main
     room = service.rooms.open.get(plain_code(code))
@@ -94,6 +95,14 @@ def find_room(request: web.Request, code: str | None) -> Room:
     if room is None:
         raise Refused(404, NO_SUCH_ROOM)
     return room
+
+
+def require_still_here(request: web.Request, room: Room) -> None:
+    """For a handler that has awaited something since it found its room."""
+    service = request.app[SERVICE]
+    if service.node and service.rooms.open.get(room.code) is not room:
+        raise Elsewhere(room.code)
+    service.rooms.require_open(room)
 
 
 def has_token(request: web.Request, *tokens: str) -> bool:

@@ -2,7 +2,6 @@
 
 from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.wire.api import Resumable
-from rezhorde.server.accounts.keyring import same_secret
 from rezhorde.server.cluster import queries
 from rezhorde.server.cluster.node import Node
 from rezhorde.server.cluster.ownership import MAIN_KEY
@@ -14,35 +13,52 @@ from rezhorde.server.web.forwarding import Elsewhere
 from rezhorde.server.web.node_calls import ask, node_call, node_of
 
 
+def holds(service: Service, login: str | None) -> bool:
+    """A node knows a player for a while after their room has closed, and by then they may be on another."""
+    node = node_of(service)
+    if login is None or not node.logins.knows(login):
+        return False
+    return node.logins.is_banned(login) or node.serves(node.logins.room_of(login))
+
+
 async def absent_login(service: Service, shown: Resumable) -> StoredLogin | None:
     """The good login that a request shows, if this node does not hold it."""
-    if not service.node or not shown.login or service.node.logins.knows(shown.login):
+    if not service.node or not shown.login or holds(service, shown.login) or not service.logins.is_genuine(shown):
         return None
-    if not same_secret(shown.password, service.logins.keys.password(shown.login)):
-        return None
-    return await service.store.read(queries.login, shown.login)
+    await service.journal.keep_promises()
+    row = await service.store.read(queries.login, shown.login)
+    if row is None and not holds(service, shown.login):
+        service.node.logins.forget([shown.login])
+    return row
 
 
-async def fetch_login(service: Service, row: StoredLogin) -> None:
-    """Take a login from the node that has it, once all that it has changed is stored."""
+async def fetch_login(service: Service, row: StoredLogin, room: str | None) -> None:
+    """Take a login into a room here, once its last node has stored all that it has changed."""
     node = node_of(service)
     await _release(service, node, row, replaced=False)
-    node.logins.take_in([row])
+    # Before the claim, so that whoever sees that and asks for the login finds it here.
+    node.logins.take_in([row._replace(room=room)])
+    try:
+        if not await service.store.write(queries.move_login, row.login, row.room, room):
+            raise Refused(503, "this player is joining another room just now; try again in a moment")
+    except (Refused, StorageError):
+        node.logins.forget([row.login])
+        raise
     await service.broker.probe(row.login)
 
 
-async def end_other_logins(service: Service, account: str) -> None:
+async def end_other_logins(service: Service, account: str, but: str) -> None:
     """Those on other nodes."""
     if node := service.node:
         rows = await service.store.read(queries.logins_of, account)
-        for row in [row for row in rows if not node.logins.knows(row.login)]:
+        for row in [row for row in rows if row.login != but and not holds(service, row.login)]:
             await _release(service, node, row, replaced=True)
             await service.store.write(tables.apply_changes, [RevokedLogin(row.login)])
 
 
 async def go_to_holder(service: Service, login: str | None, account: str | None = None) -> StoredLogin | None:
     """Sends the request on to the node that holds this player, if that is another. Gives their login, if none does."""
-    if not service.node or (login and service.node.logins.knows(login)):
+    if not service.node or holds(service, login):
         return None
     if account:
         row = next(reversed(await service.store.read(queries.logins_of, account)), None)

@@ -38,7 +38,7 @@ async def test_a_player_plays_through_a_node_that_lacks_their_room_and_is_ranked
     for node, room in zip(nodes, rooms, strict=True):
         await until(lambda: [row["name"] for row in node.request(f"/api/scores?room={room}")[1]["scores"]] == ["Ann"])  # noqa: B023
     assert {room["room"] for room in far.try_admin("rooms")[1]["rooms"]} == set(rooms)
-    assert far.request("/api/game?room=BBBBBB")[0] == 404
+    assert far.request("/api/game?room=BBBBBB")[0] == far.request("/api/game?room=-")[0] == 404
     assert far.request("/api/game?rom=1")[1]["warning"].count("rom") == 1
 
 
@@ -63,6 +63,30 @@ async def test_an_account_is_in_one_place_and_a_ticket_is_good_once_on_any_node(
             assert await earn(second) == 12
         with pytest.raises(RezhordeError, match=r"joined again|shut this player out"):
             await earn(first)
+
+
+async def test_a_guest_whose_room_has_closed_is_still_in_one_place(cluster, nodes, rooms):
+    closed = open_on(cluster, nodes[0])
+    login = nodes[0].join("Dee", room=closed)
+    nodes[0].admin("rooms/close", room=closed)
+    for room in reversed(rooms):
+        nodes[0].join("Dee", room=room, player=login["player"], password=login["password"])
+    assert [len(nodes[0].try_admin(f"state?room={room}")[1]["players"]) for room in rooms] == [1, 0]
+
+
+async def test_an_account_that_joins_two_nodes_at_once_keeps_one_login_at_most(nodes, rooms):
+    tickets = [nodes[0].admin("tickets", account="eve", name="Eve", room=room)["ticket"] for room in rooms]
+    joins = zip(nodes, tickets, strict=True)
+    await asyncio.gather(*(asyncio.to_thread(node.request, "/api/join", {"ticket": ticket}) for node, ticket in joins))
+    assert sum(len(nodes[0].try_admin(f"state?room={room}")[1]["players"]) for room in rooms) <= 1
+
+
+async def test_joins_under_way_follow_their_room_when_it_moves(cluster, nodes, rooms):
+    row = cluster.row_of(nodes[1])
+    joins = [asyncio.to_thread(nodes[1].request, "/api/join", {"name": "Fay", "room": rooms[1]}) for _ in range(2)]
+    replies = await asyncio.gather(*joins, asyncio.to_thread(nodes[1].try_admin, "nodes/drain", {"node": row["id"]}))
+    nodes[1].admin("nodes/drain", node=row["id"], on=False)
+    assert [status for status, _ in replies] == [200] * 3
 
 
 async def test_matches_asked_of_both_nodes_fill_rooms_exactly(cluster, nodes, rooms):
