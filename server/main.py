@@ -63,6 +63,8 @@ async def serve(settings: Settings, stop: asyncio.Event, saves: Saves | None = N
     try:
         async with Listener(runner.server).listening(settings.host, settings.port):
             log.info("serving %s on %s:%d", settings.package.game.name, settings.host, settings.port)
+            if service.node:
+                await service.node.membership.prove_address()
             await service.run(stop, saves)
     finally:
         await runner.cleanup()

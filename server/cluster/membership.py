@@ -58,7 +58,7 @@ class Membership:
         keys = Keyring(await store.read(tables.meta))
         games = {package.game.name: package for package in (*settings.offers, settings.package)}
         digests = {name: _digest(package.game.model_dump_json()) for name, package in games.items()}
-        row = NodeRow(secrets.token_hex(4), str(settings.node_url), digests, settings.rooms)
+        row = NodeRow(secrets.token_hex(4), str(settings.node_url), digests, settings.rooms, draining=True)
         terms = {
             "admin token": keys.seal(settings.admin_token),
             "--game": settings.package.game.name,
@@ -78,7 +78,8 @@ class Membership:
         self.peers = peers
         self.lease = Lease()
         self.chart = Chart()
-        self.draining = False
+        self.draining = True
+        """Also at the start, until its address is known to be right."""
         self._leaving = False
         self._changed = asyncio.Event()
         self._reading = asyncio.Lock()
@@ -94,6 +95,19 @@ class Membership:
 
     def others(self) -> list[NodeRow]:
         return [node for node in self.chart.nodes.values() if node.id != self.id]
+
+    async def prove_address(self) -> None:
+        """Once it listens. Rooms on a node that the others cannot reach would be lost to their players."""
+        try:
+            answer = await self.peers.call(self._row, "own_id", {}, limits.CONNECT_S)
+        except Refused:
+            answer = None
+        if answer != self.id:
+            with contextlib.suppress(StorageError):
+                await self.leave()
+            found = "leads to another node" if answer else "does not lead to this node"
+            raise RezhordeError(f"{self._row.url} {found}; give --node-url the address at which others reach this one")
+        self.draining = False
 
     async def renew(self) -> None:
         asked_s = time.monotonic()
@@ -175,7 +189,8 @@ class Membership:
             except StorageError as error:
                 self.lease.note_failed()
                 if not failing:
-                    log.warning("the database is away (%s); fights go on, and no room opens or moves", error)
+                    cause = str(error.__cause__ or error).splitlines()[0]
+                    log.warning("the database is away (%s); fights go on, and no room opens or moves", cause)
                 failing = True
             else:
                 if failing:
@@ -221,7 +236,9 @@ def _enter(db: Connection, row: NodeRow, terms: dict[str, str], main_game: str) 
         queries.chart_imported_rooms(db)
     for url, theirs in running:
         if differing := [name for name in terms if theirs.get(name) != terms[name]]:
-            raise RezhordeError(f"this node has another {differing[0]} than the one at {url}; all need the same")
+            name = differing[0]
+            values = f" ({terms[name]!r}, not {theirs.get(name)!r})" if name.startswith("--") else ""
+            raise RezhordeError(f"this node has another {name} than the one at {url}{values}; all need the same")
     queries.add_node(db, row, terms, main_game)
 
 

@@ -37,6 +37,8 @@ class Peers:
                 fields = await reply.json()
         except (aiohttp.ClientError, TimeoutError, ValueError):
             raise NoAnswer from None
-        if reply.status >= 400:
+        if not isinstance(fields, dict) or not fields.keys() & {"result", "error"}:
+            raise NoAnswer
+        if "error" in fields:
             raise Refused(reply.status, fields["error"])
         return fields["result"]

@@ -45,8 +45,8 @@ def live_terms(db: Connection) -> list[tuple[str, dict[str, str]]]:
 
 
 def add_node(db: Connection, node: NodeRow, terms: dict[str, str], main_game: str) -> None:
-    row = (node.id, node.url, json.dumps(node.games), json.dumps(terms), node.most_rooms)
-    db.execute(f"INSERT INTO nodes VALUES (?, ?, ?, ?, ?, 0, FALSE, {_NOW})", row)
+    row = (node.id, node.url, json.dumps(node.games), json.dumps(terms), node.most_rooms, node.draining)
+    db.execute(f"INSERT INTO nodes VALUES (?, ?, ?, ?, ?, 0, ?, {_NOW})", row)
     main = "INSERT INTO placements VALUES (?, ?, NULL) ON CONFLICT (room) DO UPDATE SET game = excluded.game"
     db.execute(main, (MAIN_KEY, main_game))
 

@@ -115,7 +115,8 @@ class PostgresStore(Store):
             async with asyncio.timeout(limits.DATABASE_WAIT_S):
                 return await asyncio.get_running_loop().run_in_executor(threads, in_session)
         except psycopg.Error as error:
-            raise StorageError(_cause(error)) from None
+            # Guests may read this, and a failed connection's text has the database's address.
+            raise StorageError(_cause(error) if error.sqlstate else "the database cannot be reached") from error
         except TimeoutError:
             for session in list(in_use):
                 _hang_up(session)

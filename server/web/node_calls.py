@@ -62,6 +62,11 @@ async def answer(request: web.Request) -> web.Response:
 
 
 @node_call
+async def own_id(service: Service) -> str:
+    return node_of(service).membership.id
+
+
+@node_call
 async def has_database(service: Service) -> bool:
     return node_of(service).membership.has_database()
 

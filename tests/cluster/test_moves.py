@@ -45,7 +45,8 @@ async def test_a_fight_outlasts_a_drain_a_freeze_the_databases_absence_a_stop_an
         await until(lambda: second.url in [row["url"] for row in cluster.chart()])
         postgres.stop()
         try:
-            assert front.try_admin("rooms", {})[0] == 503
+            status, refusal = front.request("/api/join", {"name": "Bob", "room": room})
+            assert status == 503 and str(postgres.port) not in refusal["error"]
             since_s = ann.view.me.run_s
             await until(lambda: ann.view.me.run_s > since_s + limits.NODE_LEASE_S + 1)
         finally:

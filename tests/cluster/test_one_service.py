@@ -8,7 +8,7 @@ import pytest
 from rezhorde import Hud
 from rezhorde.protocol.errors import RezhordeError
 from tests.cluster.players import earn, open_on, until
-from tests.support.live import TOKEN, run
+from tests.support.live import TOKEN, free_ports, run
 from tests.support.postgres import PASSWORD
 
 
@@ -117,3 +117,13 @@ def test_a_node_that_differs_from_the_others_says_how(tmp_path, database, nodes,
     refused = run("server", "--data", tmp_path, "--database", database, "--offer", "garage", "--admin-token", token)
     assert refused.returncode and f"this node has another {said} than the one at http" in refused.stderr
     assert PASSWORD not in refused.stderr + nodes[0].up.output
+
+
+@pytest.mark.parametrize("said", ["leads to another node", "does not lead to this node"])
+def test_a_node_with_a_wrong_address_gets_no_room_and_does_not_start(tmp_path, cluster, database, nodes, said):
+    port, unused = free_ports(2)
+    url = nodes[0].url if "another" in said else f"http://127.0.0.1:{unused}"
+    flags = ["--database", database, "--admin-token", TOKEN, "--node-url", url, "--port", port]
+    refused = run("server", "--data", tmp_path, "--game", cluster.game, "--offer", cluster.game, *flags)
+    assert refused.returncode and f"{url} {said}; give --node-url" in refused.stderr
+    assert len(cluster.chart()) == 2

@@ -9,7 +9,7 @@ from tests.support.live import LiveStack, eventually
 
 class Cluster:
     def __init__(self, folder, database, *flags, game="field"):
-        self._folder, self._game = folder, game
+        self._folder, self.game = folder, game
         self._flags = ["--database", database, *flags]
         self.nodes = []
         """Those that are running."""
@@ -20,7 +20,7 @@ class Cluster:
         new = []
         for _ in range(count):
             data = self._folder / f"node-{len(self._started)}"
-            new.append(LiveStack(data, *self._flags, *flags, game=self._game))
+            new.append(LiveStack(data, *self._flags, *flags, game=self.game))
             self._started.append(new[-1])
         with ThreadPoolExecutor(count) as threads:
             list(threads.map(LiveStack.start, new))
