@@ -59,7 +59,7 @@ class HostOptions:
     rezzer_token: str | None = field(repr=False)
     hosting: HostingSettings
 
-    def __post_init__(self) -> None:
+    def require_shared_token(self) -> None:
         if self.hosting.database and not self.admin_token:
             raise click.UsageError("--database needs REZHORDE_ADMIN_TOKEN, which must be the same on all nodes")
 

@@ -59,6 +59,7 @@ def server(given: ServerOptions) -> None:
     """Run the monster server alone, on an existing broker."""
     from rezhorde.authoring.game_file import Sources, built_in_path
 
+    given.require_shared_token()
     hosting = given.hosting
     start_logging(hosting.log_level)
     # By their files, so that a game in the working folder is never offered, and its script run, unasked.

@@ -54,6 +54,7 @@ class UpOptions(options.HostOptions):
 def up(given: UpOptions) -> None:
     """Start a broker, the server and rezzers, and keep them running until Ctrl-C."""
     _check_ports(given)
+    given.require_shared_token()
     game, hosting = _checked(given)
     from rich.console import Console
 

@@ -27,6 +27,8 @@ NO_DEFAULTS = HostingSettings(
     join_code="open sesame",
     tickets_only=True,
     joins=3,
+    database="postgresql://ann:sesame@db.test/horde",
+    node_url="http://node.test:8080",
     ws_port=8081,
     public_url="https://horde.test",
     public_mqtt="mqtts://horde.test",
@@ -62,7 +64,7 @@ def test_the_settings_and_the_options_have_the_same_defaults():
 @pytest.mark.parametrize("holder", [HostingSettings, UpOptions, ServerOptions, LoadOptions, Stack, Target])
 def test_no_secret_is_in_a_repr(holder):
     shown = repr(holder(**{one.name: f"<{one.name}>" for one in dataclasses.fields(holder)}))
-    assert "token>" not in shown and "<join_code>" not in shown
+    assert "token>" not in shown and "<join_code>" not in shown and "<database>" not in shown
 
 
 @pytest.mark.parametrize("isolated", [False, True])
