@@ -85,7 +85,7 @@ async def main(folder):
         postgres = stack.enter_context(Postgres(durable=True))
         url = postgres.new_database()
         if "--pgbouncer" in sys.argv:
-            url = url.replace(str(postgres.port), str(stack.enter_context(pgbouncer(postgres))))
+            url = url.replace(str(postgres.port), str(stack.enter_context(pgbouncer(postgres)).port))
         flags = ["--trusted-proxy", "127.0.0.1", "--offer", write_busy_game(folder)]
         cluster = stack.enter_context(Cluster(folder, url, *flags, game=folder / "game.toml"))
         (port,) = free_ports(1)

@@ -4,9 +4,14 @@ import asyncio
 import os
 import signal
 
+import pytest
+
 from rezhorde import Hud
 from rezhorde.protocol import limits
 from tests.cluster.players import earn, open_on, until
+from tests.support.cluster import Cluster
+from tests.support.live import frozen
+from tests.support.postgres import pgbouncer
 
 
 async def test_a_fight_outlasts_a_drain_a_freeze_the_databases_absence_a_stop_and_a_kill(cluster, postgres, database):
@@ -63,3 +68,25 @@ async def test_a_fight_outlasts_a_drain_a_freeze_the_databases_absence_a_stop_an
 
     results = "SELECT name, cause FROM runs WHERE cause IS NOT NULL"
     assert await until(lambda: postgres.query(database, results)) == [("Ann", "leaving")]
+
+
+@pytest.mark.release
+async def test_a_node_that_is_cut_off_from_the_database_gives_way(tmp_path, postgres):
+    url = postgres.new_database()
+    with pgbouncer(postgres) as bouncer, Cluster(tmp_path, url) as cluster:
+        cut = await asyncio.to_thread(
+            cluster.start, 1, "--database", url.replace(str(postgres.port), str(bouncer.port))
+        )
+        (other,) = await asyncio.to_thread(cluster.start)
+        async with Hud(cut[0].url, "Ann") as ann:
+            await ann.enter()
+            first = ann.view
+            await until(lambda: ann.view.me.run_s > 2)
+            cluster.nodes.remove(cut[0])
+            with frozen(bouncer.pid):
+                assert await asyncio.to_thread(cluster.owner, None) is other
+                await until(lambda: "is cut off from the database" in cut[0].up.output)
+                assert [player["name"] for player in other.state()["players"]] == ["Ann"]
+            last = ann.view
+            await until(lambda: ann.view.me.run_s > last.me.run_s + 1)
+            assert (ann.view.me.state, ann.view.me.run) == ("active", first.me.run)

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import psycopg
 
@@ -72,7 +73,7 @@ class Postgres:
 
 @contextlib.contextmanager
 def pgbouncer(postgres):
-    """Gives its port."""
+    """Gives its port and its process id."""
     (port,) = free_ports(1)
     (postgres.folder / "users").write_text(f'"rezhorde" "{PASSWORD}"\n')
     (postgres.folder / "pgbouncer.ini").write_text(
@@ -83,6 +84,6 @@ def pgbouncer(postgres):
     with subprocess.Popen([require("pgbouncer"), "-q", "pgbouncer.ini"], cwd=postgres.folder, **AS_USER) as process:
         try:
             eventually(lambda: listening(port))
-            yield port
+            yield SimpleNamespace(port=port, pid=process.pid)
         finally:
             process.kill()
