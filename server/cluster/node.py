@@ -194,11 +194,10 @@ class Node:
 
     async def _resume(self, found: dict[str, queries.Belongings]) -> None:
         await self._recordings.take_up(found.keys())
+        # Nothing is awaited until all are open, or their recordings would be taken for abandoned.
         self.logins.take_in(login for room in found.values() for login in room.logins)
         rooms = []
         for key, (stored, snapshot, _) in found.items():
-            # Between rooms, the node's own go on ticking, and the broker hears of the logins.
-            await asyncio.sleep(0)
             room = self._rooms.take_in(stored, StoredSnapshots(self._journal, key, snapshot))
             self.logins.take_in_bots(room.core.report.players, room.code)
             self._has_main |= room.code is MAIN
