@@ -1,11 +1,13 @@
 """Serves the whole cluster's recordings and art: it searches the database, and copies what is watched into files."""
 
+import contextlib
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from rezhorde.protocol import limits
+from rezhorde.protocol.errors import Refused
 from rezhorde.server.fair_lock import FairLock
 from rezhorde.server.replays import queries
 from rezhorde.server.replays.cache import Cache
@@ -14,7 +16,7 @@ from rezhorde.server.replays.library import InTurn, Library
 from rezhorde.server.replays.queries import StoredRecording
 from rezhorde.server.replays.recordings import run_page
 from rezhorde.server.replays.search import Found, listing_of, outline_of
-from rezhorde.server.storage.store import Connection, Store
+from rezhorde.server.storage.store import Connection, StorageError, Store
 from rezhorde.server.storage.tables import StoredRun
 
 CACHE_FOLDER = "replay-cache"
@@ -49,8 +51,12 @@ class NodeLibrary(Library):
 
     async def pages(self, runs: Sequence[StoredRun]) -> list[str | None]:
         names = [run.recording for run in runs if run.recording]
-        stored = await self._store.read(queries.recordings, names) if names else {}
-        return [run_page(run.recording, run.run) if run.recording in stored else None for run in runs]
+        stored: Container[str] = ()
+        # A score table is worth having without its links.
+        with contextlib.suppress(StorageError, Refused):
+            async with self._lock.turn("score pages"):
+                stored = await self._store.read(queries.recordings, names) if names else ()
+        return [run_page(run.recording, run.run) if run.recording and run.recording in stored else None for run in runs]
 
     async def search(self, sought: str, before: str | None, in_turn: InTurn) -> Found:
         async with self._lock.turn("the operator"):
