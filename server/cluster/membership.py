@@ -128,13 +128,16 @@ class Membership:
             async with asyncio.timeout(limits.NODE_BEAT_S):
                 await self._changed.wait()
 
+    async def until_gone(self, node: NodeRow) -> None:
+        while node.id in self.chart.nodes:
+            await self._changed.wait()
+
     @contextlib.asynccontextmanager
     async def while_alive(self, node: NodeRow) -> AsyncIterator[None]:
         """Ends its block with a TimeoutError if that node leaves the cluster. A frozen one would never answer."""
 
         async def watch() -> None:
-            while node.id in self.chart.nodes:
-                await self._changed.wait()
+            await self.until_gone(node)
             patience.reschedule(0)
 
         async with asyncio.timeout(None) as patience:

@@ -186,8 +186,7 @@ async def _relay_to_node(request: web.Request, relay: Relay, owner: NodeRow) -> 
     membership = node_of(service).membership
 
     async def end_with_owner() -> None:
-        while owner.id in membership.chart.nodes:
-            await membership.next_chart()
+        await membership.until_gone(owner)
         relay.drop()
 
     url, headers = owner.url + request.raw_path, headers_for_peer(request, service)
