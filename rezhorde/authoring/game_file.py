@@ -53,7 +53,7 @@ def load_game(source: str | Path, sources: Sources | None = None) -> Game:
     """A built-in game by name, or a game file. Its script is not run."""
     path = path_of(source)
     sources = sources or Sources()
-    files = ArtFiles(path.parent, sources.files)
+    files = ArtFiles(path.parent, _BUILT_IN, sources.files)
     fields = _read(path, sources, files, ())
     try:
         game = Game.model_validate(fields, strict=True, extra="forbid")

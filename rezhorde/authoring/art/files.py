@@ -14,8 +14,6 @@ from rezhorde.protocol import limits
 from rezhorde.protocol.errors import RezhordeError
 from rezhorde.protocol.game.art import HASH_CHARS
 
-_BUILT_IN = Path(os.path.abspath(__file__)).parents[1] / "games"
-
 
 class ArtError(RezhordeError):
     """Begins with the file's name."""
@@ -40,9 +38,10 @@ class ArtFile:
 
 
 class ArtFiles:
-    def __init__(self, home: Path, watched: list[Path]) -> None:
-        """Names are relative to the folder `home`. Each file that is looked for is added to `watched`."""
+    def __init__(self, home: Path, built_in: Path, watched: list[Path]) -> None:
+        """Names are relative to the folder `home` or `built_in`. Each file that is looked for joins `watched`."""
         self._home = home
+        self._built_in = Path(os.path.abspath(built_in))
         self._watched = watched
         self._loaded: dict[tuple[str, Callable[[bytes], Facts]], ArtFile] = {}
 
@@ -72,7 +71,7 @@ class ArtFiles:
     def _near_name(self, place: Path) -> str | None:
         """None unless the file is in the game's folder or beside it, or is built in."""
         whole, home = Path(os.path.abspath(place)), Path(os.path.abspath(self._home))
-        for prefix, folder in (("rezhorde:", _BUILT_IN), ("", home), ("../", home.parent)):
+        for prefix, folder in (("rezhorde:", self._built_in), ("", home), ("../", home.parent)):
             if whole.is_relative_to(folder):
                 return prefix + composed(whole.relative_to(folder).as_posix())
         return None
