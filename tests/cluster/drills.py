@@ -13,10 +13,9 @@ import time
 from pathlib import Path
 
 from tests.cluster.crowd import crowd, write_busy_game
-from tests.cluster.players import until
 from tests.support.cluster import Cluster
 from tests.support.cluster_proxy import cluster_proxy
-from tests.support.live import Api, free_ports
+from tests.support.live import Api, free_ports, until
 from tests.support.postgres import Postgres, pgbouncer
 
 ROOMS = 12

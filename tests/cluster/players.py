@@ -1,11 +1,5 @@
 import asyncio
 
-from tests.support.live import eventually
-
-
-async def until(condition):
-    return await asyncio.to_thread(eventually, condition)
-
 
 async def earn(hud):
     """Gives their coins after one more."""

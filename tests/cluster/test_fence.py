@@ -12,8 +12,7 @@ from rezhorde.server.cluster.membership import FencedStore
 from rezhorde.server.cluster.ownership import NodeRow
 from rezhorde.server.storage import tables
 from rezhorde.server.storage.store import StorageError, open_postgres
-from tests.cluster.players import until
-from tests.support.live import frozen
+from tests.support.live import frozen, until
 
 
 async def test_an_eviction_ends_a_write_under_way_and_no_later_one_lands(postgres):

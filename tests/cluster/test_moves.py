@@ -8,9 +8,9 @@ import pytest
 
 from rezhorde import Hud
 from rezhorde.protocol import limits
-from tests.cluster.players import earn, open_on, until
+from tests.cluster.players import earn, open_on
 from tests.support.cluster import Cluster
-from tests.support.live import frozen
+from tests.support.live import frozen, until
 from tests.support.postgres import pgbouncer
 
 

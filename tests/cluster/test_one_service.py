@@ -7,8 +7,8 @@ import pytest
 
 from rezhorde import Hud
 from rezhorde.protocol.errors import RezhordeError
-from tests.cluster.players import earn, open_on, until
-from tests.support.live import TOKEN, free_ports, run
+from tests.cluster.players import earn, open_on
+from tests.support.live import TOKEN, free_ports, run, until
 from tests.support.postgres import PASSWORD
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from rezhorde import Hud
 from rezhorde.server.importing import import_folder
-from tests.cluster.players import until
 from tests.support.art import write_picture
 from tests.support.boxes import write_package
 from tests.support.cluster import Cluster
+from tests.support.live import until
 
 RELEASED = Path(__file__).parents[1] / "released/b447777"
 RECORDING, KEPT = "1798278765-2aa05be5", f"{'a' * 32}.png"

@@ -1,13 +1,12 @@
 """`up --watch`: what a save does to the running fight."""
 
-import asyncio
 import itertools
 
 import pytest
 
 from rezhorde import Hud
 from tests.support.boxes import write_package
-from tests.support.live import LiveStack, eventually
+from tests.support.live import LiveStack, until
 
 GREET_EVERY_S = 0.2
 _greetings = (f"greeting {number}" for number in itertools.count())
@@ -27,10 +26,6 @@ def greeter(greeting):
 
 def banner(hud):
     return hud.view.board and hud.view.board.banner
-
-
-async def until(condition):
-    return await asyncio.to_thread(eventually, condition)
 
 
 async def save_and_see(folder, hud, game=""):

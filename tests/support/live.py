@@ -1,5 +1,6 @@
 """Real processes on free loopback ports."""
 
+import asyncio
 import contextlib
 import json
 import os
@@ -75,6 +76,10 @@ def eventually(condition, seconds=30):
         # Asking a server 30 times a second takes a tenth of a core, so a long wait asks less often.
         time.sleep(min(max(waited_s / 15, 0.03), 0.1))
     return value
+
+
+async def until(condition):
+    return await asyncio.to_thread(eventually, condition)
 
 
 def listening(port):
