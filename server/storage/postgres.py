@@ -15,8 +15,9 @@ from psycopg.conninfo import conninfo_to_dict
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import RezhordeError
+from rezhorde.server.storage.migrations import MIGRATIONS
 from rezhorde.server.storage.store import Connection, P, Query, StorageError, Store, T
-from rezhorde.server.storage.tables import MIGRATIONS, add_secrets
+from rezhorde.server.storage.tables import add_secrets
 
 # SQLite's names for its types, which are all 64 bits wide.
 _TYPES = {"INTEGER": "BIGINT", "REAL": "DOUBLE PRECISION", "BLOB": "BYTEA"}

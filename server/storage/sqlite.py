@@ -11,8 +11,9 @@ from pathlib import Path, PurePath
 from urllib.parse import quote
 
 from rezhorde.protocol.errors import RezhordeError
+from rezhorde.server.storage.migrations import MIGRATIONS
 from rezhorde.server.storage.store import Connection, P, Query, StorageError, Store, T
-from rezhorde.server.storage.tables import MIGRATIONS, add_secrets
+from rezhorde.server.storage.tables import add_secrets
 
 log = logging.getLogger("rezhorde.server")
 

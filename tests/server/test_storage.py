@@ -13,6 +13,7 @@ from rezhorde.server.accounts.keyring import Series
 from rezhorde.server.accounts.logins import Logins
 from rezhorde.server.storage import tables
 from rezhorde.server.storage.journal import Journal
+from rezhorde.server.storage.migrations import MIGRATIONS
 from rezhorde.server.storage.postgres import PostgresStore
 from rezhorde.server.storage.sqlite import FILE_NAME, SqliteStore
 from rezhorde.server.storage.store import StorageError
@@ -51,7 +52,7 @@ async def test_a_format_1_file_opens_whole(tmp_path):
 
 async def test_a_format_2_run_gets_the_room_that_one_of_its_fellow_players_was_in(tmp_path):
     with contextlib.closing(sqlite3.connect(tmp_path / FILE_NAME)) as db:
-        db.executescript("".join(tables.MIGRATIONS[:2]) + "PRAGMA user_version = 2")
+        db.executescript("".join(MIGRATIONS[:2]) + "PRAGMA user_version = 2")
         db.execute("INSERT INTO logins VALUES ('ann', 'p', 'Ann', 0, 50, 'BFGHJK', NULL, 0)")
         for row in [(1, 1, "ann", "before", 40), (2, 1, "ann", "ann", 60), (2, 2, "bob", "bob", 70)]:
             db.execute("INSERT INTO runs VALUES (?, ?, 'garage', ?, ?, 9, 0, 1, 'leaving', ?, 0, NULL, NULL, 'x')", row)
@@ -86,7 +87,7 @@ async def test_a_deleted_database_can_be_read_before_and_after_it_is_written_aga
 
 async def test_a_format_3_file_keeps_its_rooms_private_and_takes_profiles(tmp_path):
     with contextlib.closing(sqlite3.connect(tmp_path / FILE_NAME)) as db:
-        db.executescript("".join(tables.MIGRATIONS[:3]) + "PRAGMA user_version = 3")
+        db.executescript("".join(MIGRATIONS[:3]) + "PRAGMA user_version = 3")
         db.execute("INSERT INTO logins VALUES ('ann', 'p', 'Ann', 0, 50, 'BFGHJK', 'a', 0)")
         db.execute("INSERT INTO rooms VALUES ('BFGHJK', 'garage', 1)")
         db.commit()
@@ -102,7 +103,7 @@ def test_nodes_that_start_together_migrate_once_and_share_one_secret(postgres):
     url = postgres.new_database()
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(lambda _: PostgresStore(url).migrate(), range(4)))
-    assert postgres.query(url, "SELECT * FROM rezhorde_format") == [(len(tables.MIGRATIONS),)]
+    assert postgres.query(url, "SELECT * FROM rezhorde_format") == [(len(MIGRATIONS),)]
     assert sorted(postgres.query(url, "SELECT key FROM meta")) == [("secret",), ("tag",)]
 
 
