@@ -7,15 +7,10 @@ from collections import Counter
 from aiohttp import web
 
 from rezhorde.protocol import limits
-from rezhorde.server.accounts.logins import Logins
-from rezhorde.server.cluster.logins import NodeLogins
-from rezhorde.server.cluster.membership import FencedStore, Membership
+from rezhorde.server.node_service import NodeService
 from rezhorde.server.package import Saves
 from rezhorde.server.service import Service
 from rezhorde.server.settings import Settings
-from rezhorde.server.storage.journal import Journal
-from rezhorde.server.storage.sqlite import SqliteStore
-from rezhorde.server.storage.store import open_postgres
 from rezhorde.server.web import (
     accounts,
     admin,
@@ -40,7 +35,7 @@ log = logging.getLogger("rezhorde.server")
 
 
 async def serve(settings: Settings, stop: asyncio.Event, saves: Saves | None = None) -> None:
-    service = await (_node(settings, settings.database) if settings.database else _single_server(settings))
+    service = await (NodeService.join(settings, settings.database) if settings.database else Service.open(settings))
     app = web.Application(middlewares=[guests.middleware, unknown_fields.middleware, middleware])
     app[SERVICE] = service
     app[NODE_KEY] = service.node.membership.peers.key if service.node else None
@@ -63,30 +58,7 @@ async def serve(settings: Settings, stop: asyncio.Event, saves: Saves | None = N
     try:
         async with Listener(runner.server).listening(settings.host, settings.port):
             log.info("serving %s on %s:%d", settings.package.game.name, settings.host, settings.port)
-            if service.node:
-                await service.node.membership.prove_address()
             await service.run(stop, saves)
     finally:
         await runner.cleanup()
-        service.store.close()
-        if service.node:
-            await service.node.membership.close()
-
-
-async def _single_server(settings: Settings) -> Service:
-    store = SqliteStore(settings.data)
-    journal = Journal(settings.data, store)
-    journal.reserve()
-    service = Service(settings, store, journal, await Logins.load(store, journal, settings.arena))
-    await service.rooms.reopen()
-    return service
-
-
-async def _node(settings: Settings, database: str) -> Service:
-    """Its rooms come to it once it runs."""
-    unfenced, for_lease = open_postgres(database), open_postgres(database)
-    membership = await Membership.join(settings, for_lease)
-    store = FencedStore(unfenced, membership.id)
-    journal = Journal(None, store)
-    log.info("this is the node %s, which others reach at %s", membership.id, settings.node_url)
-    return Service(settings, store, journal, await NodeLogins.start(store, journal, settings.arena), membership)
+        await service.close()

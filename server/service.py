@@ -4,24 +4,18 @@ import asyncio
 import contextlib
 import logging
 import time
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 
 from rezhorde.protocol.beat import next_beat
 from rezhorde.server.accounts.admission import Admission
-from rezhorde.server.accounts.grants_file import publish_grants, withdraw_grants
+from rezhorde.server.accounts.grants_file import publish_grants
 from rezhorde.server.accounts.logins import Logins
 from rezhorde.server.accounts.tickets import Tickets
 from rezhorde.server.broker_link import BrokerLink
-from rezhorde.server.cluster.logins import NodeLogins
-from rezhorde.server.cluster.membership import Membership
 from rezhorde.server.cluster.node import Node
-from rezhorde.server.cluster.ownership import MAIN_KEY
-from rezhorde.server.cluster.snapshots import StoredSnapshots
 from rezhorde.server.core import commands
 from rezhorde.server.package import Package, Saves
 from rezhorde.server.replays.library import FolderLibrary, Library
-from rezhorde.server.replays.node_library import NodeLibrary
-from rezhorde.server.replays.node_recordings import NodeRecordings
 from rezhorde.server.replays.recordings import Recordings
 from rezhorde.server.rooms.directory import Directory
 from rezhorde.server.rooms.load_lease import LoadTestLease
@@ -29,6 +23,8 @@ from rezhorde.server.rooms.routing import MAIN
 from rezhorde.server.settings import Settings
 from rezhorde.server.storage.journal import Journal
 from rezhorde.server.storage.scores import Ranks, Scores
+from rezhorde.server.storage.snapshots import SnapshotFile, SnapshotKeeper
+from rezhorde.server.storage.sqlite import SqliteStore
 from rezhorde.server.storage.store import StorageError, Store
 from rezhorde.server.storage.tables import StoredRun
 
@@ -38,8 +34,39 @@ _CHORES_S = 0.5
 
 
 class Service:
+    node: Node | None = None
+
+    @classmethod
+    async def open(cls, settings: Settings) -> "Service":
+        """A single server, with the rooms of its data folder."""
+        store = SqliteStore(settings.data)
+        journal = Journal(settings.data, store)
+        journal.reserve()
+        recordings = Recordings(settings.data, settings.replay_bytes)
+        service = cls(
+            settings,
+            store,
+            journal,
+            await Logins.load(store, journal, settings.arena),
+            tickets=Tickets(store),
+            recordings=recordings,
+            replays=FolderLibrary(recordings),
+            keeper_for=lambda code: SnapshotFile(settings.data, code),
+        )
+        await service.rooms.reopen()
+        return service
+
     def __init__(
-        self, settings: Settings, store: Store, journal: Journal, logins: Logins, membership: Membership | None = None
+        self,
+        settings: Settings,
+        store: Store,
+        journal: Journal,
+        logins: Logins,
+        *,
+        tickets: Tickets,
+        recordings: Recordings,
+        replays: Library,
+        keeper_for: Callable[[str | None], SnapshotKeeper],
     ) -> None:
         self.settings = settings
         self.started_at = time.time()
@@ -48,32 +75,22 @@ class Service:
         self.logins = logins
         self.admission = Admission(settings.join_code, settings.joins_per_address, settings.tickets_only)
         logins.tickets_only = settings.tickets_only
-        self.tickets = Tickets(store)
+        self.tickets = tickets
         self.scores = Scores(store, journal, self._announce_stored)
-        self.recordings: Recordings
-        self.replays: Library
-        if membership:
-            self.recordings = NodeRecordings(settings.data, settings.replay_bytes, store, membership.id)
-            self.replays = NodeLibrary(settings.data, store)
-        else:
-            self.recordings = Recordings(settings.data, settings.replay_bytes)
-            self.replays = FolderLibrary(self.recordings)
+        self.recordings = recordings
+        self.replays = replays
         self.broker = BrokerLink(settings, logins.keys)
-        keeper_for = self._node_keeper if membership else None
-        self.rooms = Directory(settings, store, journal, self.broker, logins, self.scores, self.recordings, keeper_for)
+        self.rooms = Directory(settings, store, journal, self.broker, logins, self.scores, recordings, keeper_for)
         self.load_test = LoadTestLease(self.rooms, logins)
         self.opening = asyncio.Lock()
         """Held from choosing a room's node or a match's room until it is opened or its seat is held."""
-        self.node: Node | None = None
-        if membership and isinstance(logins, NodeLogins) and isinstance(self.recordings, NodeRecordings):
-            self.node = Node(
-                membership, store, journal, logins, self.rooms, self.broker, self.recordings, self.admission
-            )
-            self.rooms.share_profiles()
 
     def packages(self) -> list[Package]:
         """Those on offer, and those in play."""
         return [*self.rooms.offers.games.values(), *(room.package for room in self.rooms.open.values())]
+
+    async def close(self) -> None:
+        self.store.close()
 
     async def run(self, stop: asyncio.Event, saves: Saves | None) -> None:
         """Until it is told to stop, or one of its jobs fails."""
@@ -87,48 +104,31 @@ class Service:
         await asyncio.wait(tasks)
         for room in rooms:
             room.halt()
-        if self.node:
-            # The broker then drops all this node's players, and they find their rooms again.
-            withdraw_grants(self.logins, self.settings.grants)
-        else:
-            await self._save_at_end(in_good_order=stop.is_set())
+        await self._finish(in_good_order=stop.is_set())
         for task in ended:
             task.result()
 
     def _jobs(self, saves: Saves | None) -> list[Coroutine[None, None, None]]:
-        receive = self._receive_as_node if self.node else self.rooms.router.receive
-        jobs = [self.broker.run(receive), publish_grants(self.logins, self.settings.grants)]
+        jobs = [self.broker.run(self._receiver()), publish_grants(self.logins, self.settings.grants)]
         jobs += [self.journal.run(), self.scores.keep_ranking(), self.scores.keep_tidy()]
         jobs += [self._do_chores(), self._trim_replays()]
         if saves:
             jobs.append(self._follow(saves))
-        if node := self.node:
-            jobs += [node.membership.keep_renewing(), node.membership.keep_watch()]
-            jobs += [node.follow_chart(), node.share_limits(), node.keep_tidy(), node.clear_lost_unstored()]
-        if isinstance(self.recordings, NodeRecordings):
-            jobs += [self.recordings.keep_storing(), self.recordings.keep_offering(self.packages)]
         return jobs
+
+    def _receiver(self) -> Callable[[str, bytes], None]:
+        return self.rooms.router.receive
 
     async def _await_stop(self, stop: asyncio.Event) -> None:
         await stop.wait()
-        if self.node:
-            await self.node.leave()
 
-    async def _save_at_end(self, in_good_order: bool) -> None:
+    async def _finish(self, in_good_order: bool) -> None:
         """After a failure, the last snapshots that were taken in good order stay as they are."""
         if in_good_order:
             await asyncio.gather(*(room.save_for_restart() for room in self.rooms.open.values()))
         await self.recordings.settle()
         if not await self.journal.flush():
             log.error("%d runs could not be written to the database before stopping", self.scores.unwritten)
-
-    def _node_keeper(self, code: str | None) -> StoredSnapshots:
-        """A node's own main room is an empty stand-in. The true one comes with its keeper."""
-        return StoredSnapshots(self.journal if code else None, code or MAIN_KEY)
-
-    def _receive_as_node(self, topic: str, payload: bytes) -> None:
-        if self.node and self.node.hears(topic.rpartition("/")[2]):
-            self.rooms.router.receive(topic, payload)
 
     async def _follow(self, saves: Saves) -> None:
         async for save in saves:

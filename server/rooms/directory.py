@@ -71,10 +71,10 @@ class Directory:
         logins: Logins,
         scores: Scores,
         recordings: Recordings,
-        keeper_for: Callable[[str | None], SnapshotKeeper] | None = None,
+        keeper_for: Callable[[str | None], SnapshotKeeper],
     ) -> None:
-        """`keeper_for` gives a new room its keeper of snapshots. By default those are files."""
-        self._keeper_for = keeper_for or (lambda code: snapshots.SnapshotFile(settings.data, code))
+        """`keeper_for` gives a new room its keeper of snapshots."""
+        self._keeper_for = keeper_for
         self._settings = settings
         self._store = store
         self._journal = journal

@@ -32,6 +32,7 @@ Session = psycopg.Connection[tuple[Any, ...]]
 class PostgresStore(Store):
     def __init__(self, url: str) -> None:
         """It connects when it is first used."""
+        self._url = url
         self._settings: dict[str, Any] = _DEFAULTS | _parse(url)
         host, port, name = (self._settings.get(key) for key in ("host", "port", "dbname"))
         self.name = f"the database {name or ''} at {host or 'this machine'}:{port or 5432}"
@@ -40,6 +41,10 @@ class PostgresStore(Store):
         self._readers = ThreadPoolExecutor(2, "reads")
         self._sessions: dict[int, Session] = {}
         """By thread."""
+
+    def another(self) -> "PostgresStore":
+        """The same database, with threads and connections of its own."""
+        return PostgresStore(self._url)
 
     def migrate(self) -> None:
         try:

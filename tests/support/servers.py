@@ -1,5 +1,6 @@
 """A server's rooms on a real store and folder, without a broker. The tests give the ticks."""
 
+from functools import partial
 from types import SimpleNamespace
 
 import msgpack
@@ -11,6 +12,7 @@ from rezhorde.server.replays.recordings import Recordings
 from rezhorde.server.rooms.directory import Directory
 from rezhorde.server.storage.journal import Journal
 from rezhorde.server.storage.scores import Scores
+from rezhorde.server.storage.snapshots import SnapshotFile
 
 GARAGE = load_package("garage")
 
@@ -29,7 +31,10 @@ class Server:
         self.journal = Journal(data, store)
         self.scores = Scores(store, self.journal, lambda run, ranks: None)
         self.recordings = Recordings(data, 10**6)
-        self.rooms = Directory(settings, store, self.journal, self.broker, logins, self.scores, self.recordings)
+        keeper_for = partial(SnapshotFile, settings.data)
+        self.rooms = Directory(
+            settings, store, self.journal, self.broker, logins, self.scores, self.recordings, keeper_for
+        )
         self.main = self.rooms.main
 
     def say(self, login, what):
