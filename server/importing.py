@@ -16,8 +16,8 @@ from rezhorde.server.replays.importing import import_recordings
 from rezhorde.server.storage import journal, snapshots, sqlite, tables
 from rezhorde.server.storage.store import Connection, open_postgres
 
-_COPIED = ("meta", "logins", "runs", "rooms", "profiles", "tickets")
-_DATA = ("logins", "runs", "rooms", "profiles", "tickets", "recordings")
+_COPIED = ("meta", "logins", "runs", "rooms", "profiles")
+_DATA = ("logins", "runs", "rooms", "profiles", "recordings")
 # Nodes fill these by merely running.
 _LEFT_BY_NODES = ("meta", "nodes", "placements", "snapshots", "node_art", "art")
 # SQLite gives these columns as numbers, and PostgreSQL takes no number for a boolean.

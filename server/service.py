@@ -24,7 +24,7 @@ from rezhorde.server.settings import Settings
 from rezhorde.server.storage.journal import Journal
 from rezhorde.server.storage.scores import Ranks, Scores
 from rezhorde.server.storage.snapshots import SnapshotFile, SnapshotKeeper
-from rezhorde.server.storage.sqlite import SqliteStore
+from rezhorde.server.storage.sqlite import MemoryStore, SqliteStore
 from rezhorde.server.storage.store import StorageError, Store
 from rezhorde.server.storage.tables import StoredRun
 
@@ -48,7 +48,7 @@ class Service:
             store,
             journal,
             await Logins.load(store, journal, settings.arena),
-            tickets=Tickets(store),
+            tickets=Tickets(MemoryStore()),
             recordings=recordings,
             replays=FolderLibrary(recordings),
             keeper_for=lambda code: SnapshotFile(settings.data, code),

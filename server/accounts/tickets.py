@@ -1,4 +1,7 @@
-"""Single-use tickets, by which the host's own back end vouches for a player."""
+"""Single-use tickets, by which the host's own back end vouches for a player.
+
+A cluster keeps them in its database. A single server keeps them in memory, so a restart voids them.
+"""
 
 import hashlib
 import secrets

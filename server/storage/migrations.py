@@ -51,7 +51,7 @@ MIGRATIONS = (
         PRIMARY KEY (owner, game)
     );
     """,
-    # The tables from `nodes` on stay empty on a single server.
+    # The tables from `tickets` on stay empty on a single server.
     """
     ALTER TABLE rooms ADD COLUMN opened_at REAL NOT NULL DEFAULT 0;
     CREATE INDEX logins_by_room ON logins (room);

@@ -21,6 +21,30 @@ FILE_NAME = "rezhorde.db"
 _DISK_FULL = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_CANTOPEN)
 
 
+class MemoryStore(Store):
+    """For what need not outlast the process. A query that raises changes nothing."""
+
+    def __init__(self) -> None:
+        self._db = sqlite3.connect(":memory:")
+        self._db.executescript("".join(MIGRATIONS))
+
+    async def read(self, query: Query[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        return query(self._db, *args, **kwargs)
+
+    async def write(self, query: Query[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        with self._db:
+            return query(self._db, *args, **kwargs)
+
+    async def outside_writes(self) -> int:
+        return 0
+
+    async def maintain(self) -> None:
+        """Nothing can happen to it."""
+
+    def close(self) -> None:
+        self._db.close()
+
+
 class SqliteStore(Store):
     def __init__(self, folder: Path) -> None:
         self._path = path = folder / FILE_NAME

@@ -79,9 +79,8 @@ def test_a_killed_servers_folder_brings_its_log_its_journal_its_fights_and_their
     with contextlib.closing(sqlite3.connect(folder / "rezhorde.db")) as db:
         db.executescript("""
             INSERT INTO profiles VALUES ('ann', 'garage', 1, '{}');
-            INSERT INTO tickets VALUES ('key', 'ann', 'Ann', NULL, 1e10, NULL);
         """)
-        assert "rooms: 2, profiles: 1, tickets: 1, recordings: 3, snapshots: 2" in import_data(folder, url)
+        assert "rooms: 2, profiles: 1, recordings: 3, snapshots: 2" in import_data(folder, url)
     stored = {room: zstandard.decompress(content) for room, content in postgres.query(url, "SELECT * FROM snapshots")}
     assert stored == {"": b"damaged", "BFGHJK": files["snapshots/room-BFGHJK"]}
     live = "SELECT name, room, size, content FROM recordings JOIN recording_art ON recording = name NATURAL JOIN art"

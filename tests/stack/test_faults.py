@@ -250,6 +250,11 @@ def test_a_locked_database_refuses_a_join_and_says_why(stack):
     assert "locked" in reply["error"]
 
 
+def test_a_locked_database_holds_up_no_ticket(stack):
+    with locked_database(stack):
+        assert stack.admin("tickets", account="ann", name="Ann")["ticket"]
+
+
 def test_a_result_waits_for_a_locked_database_while_the_game_goes_on(stack):
     with Player(stack, "Locked") as player:
         player.enter()
