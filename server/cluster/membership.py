@@ -84,6 +84,7 @@ class Membership:
         self._changed = asyncio.Event()
         self._reading = asyncio.Lock()
         self._read_s = 0.0
+        self._read_failure: StorageError | None = None
         self._busy = 0.0
         self._clocks_s = (time.monotonic(), time.process_time())
 
@@ -116,12 +117,18 @@ class Membership:
         self._take(chart)
 
     async def refresh(self) -> None:
-        """Read the chart as it is from now on. Those who ask together share one reading."""
+        """Read the chart as it is from now on. Those who ask together share one reading, or its failure."""
         wanted_s = time.monotonic()
         async with self._reading:
             if self._read_s < wanted_s:
                 self._read_s = time.monotonic()
-                self._take(await self._store.read(queries.chart))
+                self._read_failure = None
+                try:
+                    self._take(await self._store.read(queries.chart))
+                except StorageError as error:
+                    self._read_failure = error
+            if self._read_failure:
+                raise self._read_failure
 
     async def next_chart(self) -> None:
         with contextlib.suppress(TimeoutError):

@@ -3,12 +3,13 @@
 import asyncio
 import contextlib
 import threading
+from types import SimpleNamespace
 
 import pytest
 
 from rezhorde.protocol import limits
 from rezhorde.server.cluster import queries
-from rezhorde.server.cluster.membership import FencedStore
+from rezhorde.server.cluster.membership import FencedStore, Membership
 from rezhorde.server.cluster.ownership import NodeRow
 from rezhorde.server.storage import tables
 from rezhorde.server.storage.store import StorageError, open_postgres
@@ -48,3 +49,13 @@ async def test_a_connection_that_hangs_is_given_up(postgres, monkeypatch):
             with pytest.raises(StorageError, match="no answer"):
                 await store.write(tables.meta)
             await store.write(tables.apply_changes, [tables.StoredRoom("BFGHJK", "a\0b")])
+
+
+async def test_all_who_share_a_failed_reading_of_the_chart_hear_of_it():
+    async def read(query):
+        await asyncio.sleep(0)
+        raise StorageError("away")
+
+    membership = Membership(NodeRow("one", "here", {}, 8), SimpleNamespace(read=read), None)
+    outcomes = await asyncio.gather(*(membership.refresh() for _ in range(3)), return_exceptions=True)
+    assert [str(outcome) for outcome in outcomes] == ["away"] * 3
