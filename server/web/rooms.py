@@ -1,5 +1,6 @@
 """The routes that open, list, match and close rooms."""
 
+import contextlib
 import time
 from typing import Any
 
@@ -11,10 +12,13 @@ from rezhorde.protocol.game.options import Chosen, choose
 from rezhorde.protocol.links import code_fragment
 from rezhorde.protocol.wire.api import FoundRoom, ListedRoom, Offer, RoomGame, RoomList, Text
 from rezhorde.protocol.wire.fields import Message
+from rezhorde.server.cluster.membership import Membership
+from rezhorde.server.cluster.ownership import MAIN_KEY, UNSTORED
 from rezhorde.server.core.identity import ACCOUNT
 from rezhorde.server.package import Package
 from rezhorde.server.rooms.room import Room
 from rezhorde.server.service import Service
+from rezhorde.server.storage.store import StorageError
 from rezhorde.server.web.addresses import client_address, shared_url
 from rezhorde.server.web.node_calls import ask_all, node_call
 from rezhorde.server.web.openings import find_match, listed_rooms, open_somewhere
@@ -123,9 +127,25 @@ def _found(request: web.Request, code: str, seeking: Seeking) -> web.Response:
 
 @routes.get("/api/admin/rooms")
 async def listing(request: web.Request) -> web.Response:
-    hosts = await ask_all(request.app[SERVICE], rooms_in_full)
+    service = request.app[SERVICE]
+    hosts = await ask_all(service, rooms_in_full)
     rooms = [room for host in hosts for room in host["rooms"]]
-    return web.json_response({"rooms": rooms, "most": sum(host["most"] for host in hosts)})
+    listed = {"rooms": rooms, "most": sum(host["most"] for host in hosts)}
+    if service.node:
+        listed["away"] = await _away(service.node.membership, {room["room"] for room in rooms})
+    return web.json_response(listed)
+
+
+async def _away(membership: Membership, answered_for: set[str]) -> list[dict[str, Any]]:
+    """The rooms that wait for a node, or whose node does not answer."""
+    with contextlib.suppress(StorageError):
+        await membership.refresh()
+    chart = membership.chart
+    return [
+        {"room": code, "game": placement.game, "node": placement.node if chart.owner(code) else None}
+        for code, placement in chart.rooms.items()
+        if code != MAIN_KEY and code not in answered_for and placement.game != UNSTORED
+    ]
 
 
 @node_call

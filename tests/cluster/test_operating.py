@@ -9,7 +9,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from rezhorde.load.plan import Plan
 from tests.cluster.players import open_on
 from tests.support.browser import browsing
-from tests.support.live import TOKEN, Process, eventually, run
+from tests.support.live import TOKEN, Process, eventually, frozen, run
 from tests.support.plain import Player
 
 ENV = {"REZHORDE_ADMIN_TOKEN": TOKEN}
@@ -90,6 +90,18 @@ def test_the_console_drains_a_node_and_its_bots_play_on_in_the_moved_room(cluste
         page.route("**/admin/nodes", lambda route: route.fulfill(json=ailing))
         expect(page.locator("#trouble")).to_contain_text(f"{address} does not answer. Waiting for a node: the main")
     leader.admin("rooms/close", room=room)
+
+
+def test_the_list_of_rooms_has_those_of_a_silent_node_and_those_that_wait(cluster, leader, other, postgres, database):
+    room = open_on(cluster, other)
+    node = cluster.row_of(other)["id"]
+    postgres.query(database, "INSERT INTO placements VALUES ('BBBBBB', 'retired', NULL)")
+    with frozen(other.try_admin("node")[1]["pid"]):
+        listed = leader.try_admin("rooms")[1]
+    postgres.query(database, "DELETE FROM placements WHERE room = 'BBBBBB'")
+    leader.admin("rooms/close", room=room)
+    assert listed["rooms"] == []
+    assert {away["room"]: away["node"] for away in listed["away"]} == {room: node, "BBBBBB": None}
 
 
 def test_a_person_on_another_node_holds_off_a_load_test(cluster, leader, other):
