@@ -63,7 +63,7 @@ class NodeService(Service):
     def _jobs(self, saves: Saves | None) -> list[Coroutine[None, None, None]]:
         node, recordings = self.node, self._recordings
         jobs = [node.membership.keep_renewing(), node.membership.keep_watch()]
-        jobs += [node.follow_chart(), node.share_limits(), node.keep_tidy(), node.clear_lost_unstored()]
+        jobs += [node.follow_chart(), node.share_limits(), node.keep_tidy(), node.close_abandoned()]
         jobs += [recordings.keep_storing(), recordings.keep_offering(self.packages)]
         return super()._jobs(saves) + jobs
 

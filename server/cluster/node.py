@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import time
 from collections import Counter
 from collections.abc import Callable
 
@@ -21,7 +22,7 @@ from rezhorde.server.rooms.room import Room
 from rezhorde.server.rooms.routing import MAIN
 from rezhorde.server.storage.journal import Journal
 from rezhorde.server.storage.store import StorageError, Store
-from rezhorde.server.storage.tables import ClosedRoom, StoredRoom, StoredSnapshot
+from rezhorde.server.storage.tables import ClosedRoom, StoredRoom
 
 log = logging.getLogger("rezhorde.server")
 
@@ -223,12 +224,14 @@ class Node:
         """A load test's rooms, so that other nodes can relay to them. Closing one takes it off the chart."""
         await self._store.write(queries.place_unstored, self.membership.id, rooms)
 
-    async def clear_lost_unstored(self) -> None:
-        """A load test's rooms end with their node."""
+    async def close_abandoned(self) -> None:
+        """A load test's rooms end with their node. Another closes once it has waited as long as a room may idle."""
+        since_s: dict[str, float] = {}
         while True:
             await asyncio.sleep(limits.NODE_BEAT_S)
-            chart = self.membership.chart
-            for room, placement in chart.rooms.items():
-                if placement.game == UNSTORED and placement.node not in chart.nodes:
-                    self._journal.queue(StoredSnapshot(room, None))
-                    self._journal.queue(ClosedRoom(room))
+            chart, now_s = self.membership.chart, time.monotonic()
+            since_s = {room: since_s.get(room, now_s) for room in chart.rooms if room and not chart.owner(room)}
+            for room, waiting_s in since_s.items():
+                if chart.rooms[room].game == UNSTORED or now_s - waiting_s > limits.ROOM_IDLE_S:
+                    with contextlib.suppress(StorageError):
+                        await self._store.write(queries.close_waiting, room)

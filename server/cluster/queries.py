@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rezhorde.protocol import limits
 from rezhorde.server.cluster.ownership import MAIN_KEY, UNSTORED, Chart, NodeRow, Placement, place_orphans
+from rezhorde.server.core.events import RESTART
 from rezhorde.server.core.identity import GUEST
 from rezhorde.server.storage import tables
 from rezhorde.server.storage.store import Connection, StorageError
@@ -105,6 +106,14 @@ def remove_node(db: Connection, node: str) -> None:
 def add_room(db: Connection, node: str, room: StoredRoom) -> None:
     db.execute("INSERT INTO placements VALUES (?, ?, ?)", (room.code, room.game, node))
     tables.apply_changes(db, [room])
+
+
+def close_waiting(db: Connection, room: str) -> None:
+    """Unless a node has taken it by now."""
+    _take_turn(db)
+    if chart(db).owner(room) is None:
+        tables.apply_changes(db, [tables.ClosedRoom(room), tables.StoredSnapshot(room, None)])
+        db.execute("UPDATE runs SET cause = ? WHERE room = ? AND cause IS NULL", (RESTART, room))
 
 
 def belongings(db: Connection, node: str, rooms: Collection[str]) -> dict[str, Belongings]:

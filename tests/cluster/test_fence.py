@@ -59,3 +59,17 @@ async def test_all_who_share_a_failed_reading_of_the_chart_hear_of_it():
     membership = Membership(NodeRow("one", "here", {}, 8), SimpleNamespace(read=read), None)
     outcomes = await asyncio.gather(*(membership.refresh() for _ in range(3)), return_exceptions=True)
     assert [str(outcome) for outcome in outcomes] == ["away"] * 3
+
+
+async def test_a_room_that_waits_is_closed_with_its_runs_unless_a_node_has_taken_it(postgres):
+    url = postgres.new_database()
+    with contextlib.closing(open_postgres(url)) as store:
+        await store.write(queries.add_node, NodeRow("alive", "there", {}, 8), {}, "garage")
+        for number, (room, node) in enumerate([("TAKEN", "alive"), ("WAITS", "gone")]):
+            run = tables.StoredRun(1, number, "garage", "ann", "Ann", 60, 0, True, None, 0, room=room)
+            await store.write(queries.add_room, node, tables.StoredRoom(room, "garage"))
+            await store.write(tables.apply_changes, [run, tables.StoredSnapshot(room, b"fight")])
+            await store.write(queries.close_waiting, room)
+    left = "SELECT code FROM rooms UNION ALL SELECT room FROM snapshots"
+    assert postgres.query(url, left) == [("TAKEN",), ("TAKEN",)]
+    assert postgres.query(url, "SELECT cause FROM runs ORDER BY run") == [(None,), ("a restart",)]
