@@ -44,7 +44,6 @@ async def serve(settings: Settings, stop: asyncio.Event, saves: Saves | None = N
     app[replays.READER] = ReplayReader()
     for module in (public, art, joining, accounts, admin, load_tests, relay, replays, rooms, nodes, node_calls):
         app.add_routes(module.routes)
-    app.on_shutdown.append(relay.close_all)
     runner = web.AppRunner(
         app,
         access_log=None,
@@ -60,5 +59,6 @@ async def serve(settings: Settings, stop: asyncio.Event, saves: Saves | None = N
             log.info("serving %s on %s:%d", settings.package.game.name, settings.host, settings.port)
             await service.run(stop, saves)
     finally:
+        await relay.close_all(app)
         await runner.cleanup()
         await service.close()

@@ -82,6 +82,7 @@ class Relay:
         )
         self.opened_s = time.monotonic()
         self.logged_in = False
+        self.closed = asyncio.Event()
         self._close_code = CloseCode.NORMAL
         self._over = asyncio.Event()
 
@@ -167,6 +168,7 @@ async def open_websocket(request: web.Request) -> web.StreamResponse:
             await (_relay_to_node(request, relay, owner) if owner else _relay_to_broker(service, relay))
     finally:
         relays.discard(relay)
+        relay.closed.set()
     return relay.client
 
 
@@ -214,6 +216,10 @@ def _oust_a_stranger(relays: set[Relay]) -> None:
 
 
 async def close_all(app: web.Application) -> None:
-    """aiohttp then gives their handlers a moment to finish."""
-    for relay in app[SOCKETS]:
+    """Before aiohttp shuts down. It reads nothing from then on, so a client's answer to the Close would go unheard."""
+    relays = list(app[SOCKETS])
+    for relay in relays:
         relay.end()
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(limits.CLOSE_S):
+            await asyncio.gather(*(relay.closed.wait() for relay in relays))

@@ -47,9 +47,10 @@ async def test_a_refusal_comes_before_the_close(host):
     assert [await eve.frame(), await eve.frame()] == [(Opcode.BINARY, b"\x20\2\0\5"), NORMAL]
 
 
-async def test_stopping_sends_a_close(host, ann):
+async def test_stopping_sends_a_close_and_waits_for_the_answer(host, ann):
     stopping = asyncio.create_task(relay.close_all(host.app) if host.app[relay.SOCKETS] else host.broker.close())
     assert await ann.frame() == NORMAL
+    assert not stopping.done()
     ann.send(NORMAL[1], Opcode.CLOSE)
     await stopping
 
