@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import time
 from collections.abc import AsyncIterator
 from weakref import WeakValueDictionary
 
@@ -30,3 +31,22 @@ class FairLock:
             finally:
                 self.waiting -= 1
             yield
+
+
+class RestingLock:
+    """A fair lock that is in use for only a share of the time: after each turn, the next waits out the rest."""
+
+    def __init__(self, share: float, patience_s: float, excuse: str) -> None:
+        self._share = share
+        self._lock = FairLock(patience_s, excuse)
+        self._rested_s = 0.0
+
+    @contextlib.asynccontextmanager
+    async def turn(self, address: str) -> AsyncIterator[None]:
+        async with self._lock.turn(address):
+            await asyncio.sleep(max(0.0, self._rested_s - time.monotonic()))
+            start_s = time.monotonic()
+            try:
+                yield
+            finally:
+                self._rested_s = start_s + (time.monotonic() - start_s) / self._share

@@ -11,7 +11,7 @@ from rezhorde.protocol.errors import Refused
 
 
 class Cache:
-    """For one caller at a time."""
+    """Only one caller at a time may extend a file."""
 
     def __init__(self, folder: Path) -> None:
         # Those of an earlier start may be cut short, or from another database.

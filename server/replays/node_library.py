@@ -8,7 +8,7 @@ from typing import Any
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
-from rezhorde.server.fair_lock import FairLock
+from rezhorde.server.fair_lock import FairLock, RestingLock
 from rezhorde.server.replays import queries
 from rezhorde.server.replays.cache import Cache
 from rezhorde.server.replays.file import Label
@@ -28,26 +28,29 @@ class NodeLibrary(Library):
         self._cache = Cache(data / CACHE_FOLDER)
         self._lock = FairLock(limits.HTTP_WAIT_S, "too many recordings are being read")
         """Viewers get only one of the store's two readers, so that rooms can still move."""
+        self._copying = RestingLock(
+            limits.REPLAY_READ_SHARE, limits.HTTP_WAIT_S, "too many recordings are being copied"
+        )
+        """Viewers can ask in turn for more than the cache holds, and so keep the copying going for ever."""
 
     async def is_live(self, name: str, address: str) -> bool | None:
-        async with self._lock.turn(address):
-            found = await self._store.read(queries.recordings, [name])
-        return found[name].live if found else None
+        stored = await self._find(name, address)
+        return stored.live if stored else None
 
     async def recording(self, name: str, address: str) -> tuple[Path, int]:
-        async with self._lock.turn(address):
-            while content := await self._store.read(queries.content_from, name, self._cache.use(name)):
-                await self._cache.extend(name, content)
-            return self._cache.path(name), self._cache.use(name)
+        stored = await self._find(name, address)
+        if stored and self._cache.use(name) < stored.size:
+            async with self._copying.turn(address), self._lock.turn(address):
+                while content := await self._store.read(queries.content_from, name, self._cache.use(name)):
+                    await self._cache.extend(name, content)
+        return self._cache.path(name), self._cache.use(name)
 
     async def art(self, file: str, address: str) -> Path | None:
-        async with self._lock.turn(address):
-            if not self._cache.use(file):
-                content = await self._store.read(queries.art, file)
-                if content is None:
-                    return None
-                await self._cache.extend(file, content)
-        return self._cache.path(file)
+        if not self._cache.use(file):
+            async with self._copying.turn(address), self._lock.turn(address):
+                if not self._cache.use(file) and (content := await self._store.read(queries.art, file)):
+                    await self._cache.extend(file, content)
+        return self._cache.path(file) if self._cache.use(file) else None
 
     async def pages(self, runs: Sequence[StoredRun]) -> list[str | None]:
         names = [run.recording for run in runs if run.recording]
@@ -61,6 +64,10 @@ class NodeLibrary(Library):
     async def search(self, sought: str, before: str | None, in_turn: InTurn) -> Found:
         async with self._lock.turn("the operator"):
             return await self._store.read(_search, sought.strip().casefold(), before)
+
+    async def _find(self, name: str, address: str) -> StoredRecording | None:
+        async with self._lock.turn(address):
+            return (await self._store.read(queries.recordings, [name])).get(name)
 
 
 def _search(db: Connection, sought: str, before: str | None) -> Found:

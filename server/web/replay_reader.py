@@ -3,7 +3,6 @@
 import asyncio
 import functools
 import json
-import time
 from array import array
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -13,7 +12,7 @@ import msgpack
 
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
-from rezhorde.server.fair_lock import FairLock
+from rezhorde.server.fair_lock import RestingLock
 from rezhorde.server.replays import file
 from rezhorde.server.replays.scenes import Scene, prop_news
 from rezhorde.server.web.public import game_info
@@ -24,18 +23,12 @@ _MARKS = ("entries", "changes", "ends", "falls")
 
 class ReplayReader:
     def __init__(self) -> None:
-        self._lock = FairLock(limits.HTTP_WAIT_S, "too many recordings are being read")
-        self._rested_s = 0.0
+        self._lock = RestingLock(limits.REPLAY_READ_SHARE, limits.HTTP_WAIT_S, "too many recordings are being read")
 
     async def read(self, address: str, reading: Callable[[], T]) -> T:
         """The reading thread competes with the ticks for the interpreter, so it rests between readings."""
         async with self._lock.turn(address):
-            await asyncio.sleep(max(0.0, self._rested_s - time.monotonic()))
-            start_s = time.monotonic()
-            try:
-                return await asyncio.to_thread(reading)
-            finally:
-                self._rested_s = start_s + (time.monotonic() - start_s) / limits.REPLAY_READ_SHARE
+            return await asyncio.to_thread(reading)
 
 
 class _Index(NamedTuple):

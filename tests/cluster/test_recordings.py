@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import time
 from types import SimpleNamespace
 
 import pytest
@@ -175,3 +176,17 @@ async def test_a_nodes_copies_stay_within_their_limit(sides, monkeypatch):
     for name in (A, B, A):
         path = await other.library.art(name, "viewer")
         assert list(path.parent.iterdir()) == [path] and path.read_bytes() == name[0].encode() * 50_000
+
+
+async def test_a_node_rests_between_copies_and_serves_what_it_has_meanwhile(sides, monkeypatch):
+    one, other = sides
+    one.record(OLD, 1), one.record(NEW, 1)
+    await one.finish(OLD, NEW)
+    content_from = queries.content_from
+    with monkeypatch.context() as slowed:
+        slowed.setattr(queries, "content_from", lambda *args: time.sleep(0.2) or content_from(*args))
+        await other.times_s(OLD)
+    copying = asyncio.create_task(other.library.recording(NEW, "another viewer"))
+    await asyncio.wait([copying], timeout=0.3)
+    assert await other.times_s(OLD) == [1] and not copying.done()
+    await copying
