@@ -11,7 +11,7 @@ from aiohttp import web
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.wire.api import BrokerAddress
-from rezhorde.server.accounts.keyring import same_secret
+from rezhorde.server.accounts.keyring import Keyring, same_secret
 from rezhorde.server.cluster.peers import CLIENT_HEADER, KEY_HEADER, URL_HEADER
 from rezhorde.server.settings import Settings
 
@@ -20,6 +20,7 @@ MAIN_IN_PATH = "main"
 _SCHEMES = {"http": "http", "https": "https", "ws": "http", "wss": "https"}
 _WILDCARDS = {"0.0.0.0": "127.0.0.1", "[::]": "[::1]"}
 _ADDRESS_CHARS = 64
+_SEAL_CHARS = 16
 
 
 def is_from_node(request: web.Request) -> bool:
@@ -119,14 +120,20 @@ def ways_in(url: str, request: web.Request, settings: Settings) -> dict[str, Any
     }
 
 
-def ways_to_room(url: str, request: web.Request, settings: Settings, room: str | None) -> dict[str, Any]:
+def ways_to_room(url: str, request: web.Request, settings: Settings, path: str) -> dict[str, Any]:
     """For a player. In a cluster, the way must lead to the room wherever it goes."""
     ways = ways_in(url, request, settings)
     if not settings.database:
         return ways
-    # Released clients drop a query, so the room is in the path.
-    ws_url = f"ws{url.removeprefix('http')}/mqtt/{room or MAIN_IN_PATH}"
+    ws_url = f"ws{url.removeprefix('http')}{path}"
     return ways | {"ws_url": ws_url, "direct_ws_url": settings.public_ws_url, "transport": "websocket"}
+
+
+def socket_path(keys: Keyring, room: str | None) -> str:
+    """Released clients drop a query, so the room is in the path. Only a join tells the seal, so it is no guess."""
+    name = room or MAIN_IN_PATH
+    seal = keys.seal(f"socket {name}")[:_SEAL_CHARS]
+    return f"/mqtt/{seal}/{name}"
 
 
 def _direct_ws_url(host: str, settings: Settings) -> str | None:

@@ -30,8 +30,10 @@ _LOOK_AGAIN_S = 0.1
 class Elsewhere(Exception):
     """The request is for a room that this node does not serve. A handler raises it before it changes anything."""
 
-    def __init__(self, code: str | None) -> None:
+    def __init__(self, code: str | None, is_guess: bool = False) -> None:
         self.code = code
+        self.is_guess = is_guess
+        """Whether a guest has merely named the room, which counts towards their address's limit."""
 
 
 class NotTaken(Exception):
@@ -46,7 +48,7 @@ async def follow(request: web.Request, service: Service, node: Node, handler: Ha
             return await handler(request)
         except Elsewhere as elsewhere:
             with contextlib.suppress(NotTaken):
-                return await _pass_on(request, service, node, handler, elsewhere.code)
+                return await _pass_on(request, service, node, handler, elsewhere)
         if time.monotonic() > deadline_s:
             raise Refused(503, "that room is between nodes; try again in a moment")
         await asyncio.sleep(_LOOK_AGAIN_S)
@@ -61,14 +63,14 @@ def headers_for_peer(request: web.Request, service: Service) -> dict[str, str]:
 
 
 async def _pass_on(
-    request: web.Request, service: Service, node: Node, handler: Handler, code: str | None
+    request: web.Request, service: Service, node: Node, handler: Handler, elsewhere: Elsewhere
 ) -> web.StreamResponse:
-    membership, key = node.membership, code or MAIN_KEY
+    membership, key = node.membership, elsewhere.code or MAIN_KEY
     if key not in membership.chart.rooms or is_from_node(request):
         await _refresh(node, unless_known=key)
-    if code and not is_from_node(request) and not request.path.startswith("/api/admin/"):
+    if elsewhere.is_guess and not is_from_node(request):
         address = client_address(request, service.settings)
-        service.admission.guess_room(address, code, key in membership.chart.rooms, time.monotonic())
+        service.admission.guess_room(address, key, key in membership.chart.rooms, time.monotonic())
     if key not in membership.chart.rooms:
         raise Refused(404, NO_SUCH_ROOM)
     owner = membership.chart.owner(key)

@@ -28,7 +28,7 @@ from rezhorde.server.rooms.directory import make_ready, plain_code
 from rezhorde.server.rooms.room import Room
 from rezhorde.server.service import Service
 from rezhorde.server.storage.store import StorageError
-from rezhorde.server.web.addresses import client_address, own_url, ways_in, ways_to_room
+from rezhorde.server.web.addresses import client_address, own_url, socket_path, ways_in, ways_to_room
 from rezhorde.server.web.forwarding import Elsewhere
 from rezhorde.server.web.guests import wait_turn
 from rezhorde.server.web.requests import (
@@ -233,7 +233,7 @@ def credentials_in(request: web.Request, who: Identity, url: str, room: str | No
         name=who.name,
         room=room,
         topics=service.rooms.router.topics_for(who, room),
-        **ways_to_room(url, request, service.settings, room),
+        **ways_to_room(url, request, service.settings, socket_path(service.logins.keys, room)),
     )
 
 

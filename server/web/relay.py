@@ -11,15 +11,16 @@ from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Refused
 from rezhorde.protocol.mqtt.packets import Head
 from rezhorde.protocol.mqtt.websocket import PROTOCOLS, SLACK_BYTES, CloseCode, answer_to_code
+from rezhorde.server.accounts.keyring import same_secret
 from rezhorde.server.cluster.ownership import NodeRow
 from rezhorde.server.service import Service
-from rezhorde.server.web.addresses import MAIN_IN_PATH
+from rezhorde.server.web.addresses import MAIN_IN_PATH, socket_path
 from rezhorde.server.web.connection import connection_of
-from rezhorde.server.web.forwarding import RELAY_TO, NotTaken, headers_for_peer
+from rezhorde.server.web.forwarding import NO_SUCH_ROOM, RELAY_TO, Elsewhere, NotTaken, headers_for_peer
 from rezhorde.server.web.handover import hand_over
 from rezhorde.server.web.listener import most_relays
 from rezhorde.server.web.node_calls import node_of
-from rezhorde.server.web.requests import SERVICE, find_room
+from rezhorde.server.web.requests import SERVICE
 
 routes = web.RouteTableDef()
 # Small buffers pass a slow reader's delay on to the broker, which sheds its stale views.
@@ -149,14 +150,14 @@ SOCKETS = web.AppKey("sockets", set[Relay])
 
 
 @routes.get("/mqtt")
-@routes.get("/mqtt/{room}")
+@routes.get("/mqtt/{seal}/{room}")
 async def open_websocket(request: web.Request) -> web.StreamResponse:
     service, relays = request.app[SERVICE], request.app[SOCKETS]
     relay, owner = Relay(request), request.pop(RELAY_TO, None)
     if not relay.client.can_prepare(request).ok:
         raise Refused(400, "/mqtt takes MQTT over WebSocket")
     if not owner and (room := request.match_info.get("room")):
-        find_room(request, None if room == MAIN_IN_PATH else room)
+        _go_to_room(request, None if room == MAIN_IN_PATH else room)
     if not owner and await hand_over(request, service.settings):
         return web.Response()
     _oust_a_stranger(relays)
@@ -170,6 +171,14 @@ async def open_websocket(request: web.Request) -> web.StreamResponse:
         relays.discard(relay)
         relay.closed.set()
     return relay.client
+
+
+def _go_to_room(request: web.Request, room: str | None) -> None:
+    service = request.app[SERVICE]
+    if not same_secret(request.path, socket_path(service.logins.keys, room)):
+        raise Refused(404, NO_SUCH_ROOM)
+    if service.node and not service.node.serves(room):
+        raise Elsewhere(room)
 
 
 async def _relay_to_broker(service: Service, relay: Relay) -> None:

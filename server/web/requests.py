@@ -84,12 +84,13 @@ async def _room_in_body(request: web.Request) -> str | None:
 def find_room(request: web.Request, code: str | None) -> Room:
     service = request.app[SERVICE]
     wanted = plain_code(code) if code else None
+    is_guess = bool(code) and not request.path.startswith("/api/admin/")
     if service.node and wanted != "" and not service.node.serves(wanted):
-        raise Elsewhere(wanted)
+        raise Elsewhere(wanted, is_guess)
     if not code:
         return service.rooms.main
     room = service.rooms.open.get(plain_code(code))
-    if not request.path.startswith("/api/admin/"):
+    if is_guess:
         address = client_address(request, service.settings)
         service.admission.guess_room(address, plain_code(code), room is not None, time.monotonic())
     if room is None:

@@ -2,10 +2,13 @@
 
 import asyncio
 from collections import Counter
+from urllib.parse import urlsplit
 
+import aiohttp
 import pytest
 
 from rezhorde import Hud
+from rezhorde.protocol import limits
 from rezhorde.protocol.errors import RezhordeError
 from tests.cluster.players import earn, open_on
 from tests.support.live import TOKEN, free_ports, run, until
@@ -105,6 +108,30 @@ def test_an_addresses_limit_holds_for_the_whole_cluster(nodes, rooms):
         pass
     nodes[0].await_game_time(0.6)
     assert 429 in [join(1) for _ in range(3)]
+
+
+def use_up_guesses(nodes, address):
+    guest = {"X-Forwarded-For": address}
+    for node in nodes:
+        for guess in range(limits.ROOM_GUESS_BURST + 1):
+            node.request(f"/api/game?room={node.port}X{guess}", headers=guest)
+    return guest
+
+
+async def handshake(url, headers):
+    try:
+        async with aiohttp.ClientSession() as session, session.ws_connect(url, protocols=["mqtt"], headers=headers):
+            return 101
+    except aiohttp.WSServerHandshakeError as refusal:
+        return refusal.status
+
+
+async def test_a_player_reconnects_though_their_address_has_guessed_too_much(nodes, rooms):
+    path = urlsplit(nodes[0].join("Gil", room=rooms[0])["ws_url"]).path
+    guest = use_up_guesses(nodes, "198.51.100.8")
+    assert [await handshake(node.url + path, guest) for node in nodes] == [101, 101]
+    for guess in (rooms[1], "BBBBBB"):
+        assert await handshake(nodes[0].url + path.replace(rooms[0], guess), guest) == 404
 
 
 def test_only_a_node_may_speak_as_one(nodes):
