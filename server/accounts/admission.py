@@ -40,11 +40,14 @@ class Admission:
         if not self._take("rooms", address, now_s):
             raise Refused(429, "too many rooms have been opened from this address; wait a minute")
 
+    def may_guess(self, address: str, now_s: float) -> bool:
+        return not self._allowances["room_guesses"].is_spent(address, now_s)
+
     def guess_room(self, address: str, code: str, right: bool, now_s: float) -> None:
         """Once an address has guessed too often, even a right guess is refused. The same wrong one again is free."""
         guess = hash((address, "room", code))
         if guess not in self._wrong_codes:
-            if self._allowances["room_guesses"].is_spent(address, now_s):
+            if not self.may_guess(address, now_s):
                 raise Refused(429, "too many wrong room codes from this address; wait a little")
             if not right:
                 self._take("room_guesses", address, now_s)

@@ -40,7 +40,7 @@ from rezhorde.server.web.requests import (
     require_token,
 )
 from rezhorde.server.web.rooms import link, page_url, without_drawing
-from rezhorde.server.web.travellers import absent_login, end_other_logins, fetch_login, go_to_holder, holds
+from rezhorde.server.web.travellers import absent_login, end_other_logins, fetch_login, go_home, go_to_holder, holds
 
 log = logging.getLogger("rezhorde.server")
 routes = web.RouteTableDef()
@@ -116,9 +116,13 @@ async def _bring_login_here(request: web.Request, join: Join) -> None:
     service = request.app[SERVICE]
     if holds(service, join.login) and service.logins.resumed(join, Series.PLAYER):
         return
+    address = client_address(request, service.settings)
+    # Only then, since a return must otherwise work without the database.
+    if join.room and not service.admission.may_guess(address, time.monotonic()):
+        await go_home(service, join, plain_code(join.room))
     room = find_room(request, join.room)
     if row := await absent_login(service, join):
-        service.rooms.arrivals.require_seat(room, row.login, row.account, client_address(request, service.settings))
+        service.rooms.arrivals.require_seat(room, row.login, row.account, address)
         await fetch_login(service, row, room.code)
 
 

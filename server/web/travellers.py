@@ -70,6 +70,13 @@ async def go_to_holder(service: Service, login: str | None, account: str | None 
     return row
 
 
+async def go_home(service: Service, shown: Resumable, code: str) -> None:
+    """Sends a join on, and not as a guess, if it is for the player's own room on another node."""
+    row = await absent_login(service, shown)
+    if row and row.room == code and not node_of(service).serves(code):
+        raise Elsewhere(code)
+
+
 async def _release(service: Service, node: Node, row: StoredLogin, replaced: bool) -> None:
     await node.membership.refresh()
     chart, room = node.membership.chart, row.room or MAIN_KEY

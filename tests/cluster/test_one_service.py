@@ -134,6 +134,13 @@ async def test_a_player_reconnects_though_their_address_has_guessed_too_much(nod
         assert await handshake(nodes[0].url + path.replace(rooms[0], guess), guest) == 404
 
 
+def test_a_player_rejoins_their_own_room_on_any_node_though_their_address_has_guessed_too_much(nodes, rooms):
+    login = nodes[0].join("Hal", room=rooms[0])
+    hal = {"name": "Hal", "player": login["player"], "password": login["password"]}
+    guest = use_up_guesses(nodes, "198.51.100.9")
+    assert [node.request("/api/join", hal | {"room": rooms[0]}, guest)[0] for node in nodes] == [200, 200]
+
+
 def test_only_a_node_may_speak_as_one(nodes):
     assert nodes[0].request("/api/node/read_chart", {}, {"X-Rezhorde-Node": "guess"})[0] == 401
     assert nodes[0].request("/api/node/read_chart", {})[0] == 401
