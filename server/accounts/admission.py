@@ -37,8 +37,12 @@ class Admission:
             raise Refused(403, "that join code is wrong" if code else "this game needs a join code")
 
     def admit_room(self, address: str, now_s: float) -> None:
-        if not self._take("rooms", address, now_s):
+        """It costs nothing until `note_room`."""
+        if self._allowances["rooms"].is_spent(address, now_s):
             raise Refused(429, "too many rooms have been opened from this address; wait a minute")
+
+    def note_room(self, address: str, now_s: float) -> None:
+        self._take("rooms", address, now_s)
 
     def may_guess(self, address: str, now_s: float) -> bool:
         return not self._allowances["room_guesses"].is_spent(address, now_s)

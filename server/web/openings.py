@@ -18,9 +18,13 @@ async def open_somewhere(
 ) -> str:
     """Gives its code. Unless it `is_paid`, it counts towards the asker's limit."""
     node = await _node_for(service, game, asker)
-    if asker and not is_paid:
-        service.admission.admit_room(asker, time.monotonic())
-    return await ask(service, node, open_room, game=game, options=options, listed=listed, asker=asker)
+    payer = None if is_paid else asker
+    if payer:
+        service.admission.admit_room(payer, time.monotonic())
+    code = await ask(service, node, open_room, game=game, options=options, listed=listed, asker=asker)
+    if payer:
+        service.admission.note_room(payer, time.monotonic())
+    return code
 
 
 async def find_match(service: Service, game: str, options: Chosen, asker: str, is_account: bool) -> str:

@@ -1,3 +1,6 @@
+from types import SimpleNamespace
+from unittest.mock import Mock
+
 import pytest
 
 from rezhorde.protocol import limits
@@ -6,6 +9,7 @@ from rezhorde.server.accounts.admission import Admission
 from rezhorde.server.accounts.tickets import Tickets
 from rezhorde.server.core import commands
 from rezhorde.server.core.identity import Identity
+from rezhorde.server.web.openings import open_somewhere
 from tests.support.rig import Rig
 
 
@@ -24,6 +28,7 @@ def test_one_address_opens_only_so_many_rooms():
     admission = Admission(None, 600)
     for _ in range(limits.ROOMS_PER_ADDRESS):
         admission.admit_room("here", 0)
+        admission.note_room("here", 0)
     with pytest.raises(Refused, match="too many rooms"):
         admission.admit_room("here", 0)
 
@@ -66,3 +71,19 @@ def test_a_seat_that_is_vacated_for_a_match_is_that_of_whoever_has_parted():
     rig.run(limits.SEAT_HELD_S)
     rig.apply(commands.vacate_seats, 1)
     assert list(rig.report.players) == ["quiet"]
+
+
+async def test_a_room_that_fails_to_open_costs_its_address_nothing():
+    def fail(*_):
+        raise Refused(503, "the room cannot be stored")
+
+    rooms = Mock(create=fail)
+    service = SimpleNamespace(node=None, rooms=rooms, admission=Admission(None, 600))
+    for _ in range(limits.ROOMS_PER_ADDRESS + 1):
+        with pytest.raises(Refused, match="cannot be stored"):
+            await open_somewhere(service, "field", {}, False, "here", is_paid=False)
+    rooms.create = Mock()
+    for _ in range(limits.ROOMS_PER_ADDRESS):
+        await open_somewhere(service, "field", {}, False, "here", is_paid=False)
+    with pytest.raises(Refused, match="too many rooms"):
+        await open_somewhere(service, "field", {}, False, "here", is_paid=False)
