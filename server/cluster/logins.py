@@ -1,6 +1,8 @@
 """A node's logins: only those of its own rooms' players, and spare ones that no other node has."""
 
+import asyncio
 from collections.abc import Container, Iterable
+from weakref import WeakValueDictionary
 
 from rezhorde.protocol.errors import Refused
 from rezhorde.server.accounts.keyring import Series
@@ -13,10 +15,13 @@ from rezhorde.server.storage.tables import Change, StoredLogin
 
 
 class NodeLogins(Logins):
+    _fetches: WeakValueDictionary[str, asyncio.Lock]
+
     @classmethod
     async def start(cls, store: Store, journal: Journal, arena: str) -> "NodeLogins":
         logins = cls(store, journal, arena, SPARE, await store.read(tables.meta), [])
         logins._bots.clear()
+        logins._fetches = WeakValueDictionary()
         for series in SPARE:
             await logins._add_spares(series)
         return logins
@@ -27,6 +32,10 @@ class NodeLogins(Logins):
 
     def is_banned(self, login: str) -> bool:
         return login in self._banned
+
+    def fetching(self, login: str) -> asyncio.Lock:
+        """Held while a login is brought here from another node."""
+        return self._fetches.setdefault(login, asyncio.Lock())
 
     def take_in(self, rows: Iterable[StoredLogin]) -> None:
         self._apply(rows)

@@ -35,6 +35,13 @@ async def absent_login(service: Service, shown: Resumable) -> StoredLogin | None
 async def fetch_login(service: Service, row: StoredLogin, room: str | None) -> None:
     """Take a login into a room here, once its last node has stored all that it has changed."""
     node = node_of(service)
+    # A second claim would fail, and make this node forget the login that the first has brought.
+    async with node.logins.fetching(row.login):
+        if not holds(service, row.login):
+            await _fetch(service, node, row, room)
+
+
+async def _fetch(service: Service, node: Node, row: StoredLogin, room: str | None) -> None:
     await _release(service, node, row, replaced=False)
     # Before the claim, so that whoever sees that and asks for the login finds it here.
     node.logins.take_in([row._replace(room=room)])

@@ -77,6 +77,14 @@ async def test_a_guest_whose_room_has_closed_is_still_in_one_place(cluster, node
     assert [len(nodes[0].try_admin(f"state?room={room}")[1]["players"]) for room in rooms] == [1, 0]
 
 
+async def test_a_guest_who_joins_another_nodes_room_twice_at_once_keeps_their_login(nodes, rooms):
+    login = nodes[0].join("Ivy", room=rooms[0])
+    ivy = {"name": "Ivy", "player": login["player"], "password": login["password"]}
+    for number in (1, 0, 1, 0):
+        joins = [asyncio.to_thread(nodes[number].request, "/api/join", ivy | {"room": rooms[number]}) for _ in range(2)]
+        assert [reply.get("player") or reply for _, reply in await asyncio.gather(*joins)] == [login["player"]] * 2
+
+
 async def test_an_account_that_joins_two_nodes_at_once_keeps_one_login_at_most(nodes, rooms):
     tickets = [nodes[0].admin("tickets", account="eve", name="Eve", room=room)["ticket"] for room in rooms]
     joins = zip(nodes, tickets, strict=True)
