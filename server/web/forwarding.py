@@ -110,6 +110,6 @@ async def _ask(request: web.Request, service: Service, node: Node, owner: NodeRo
         raise NotTaken if request.method == "GET" else NoAnswer() from None
     if reply.status == HTTPStatus.MISDIRECTED_REQUEST:
         raise NotTaken
-    response = web.Response(status=reply.status, body=content, headers={"Content-Type": reply.headers["Content-Type"]})
+    response = web.Response(status=reply.status, body=content, content_type=reply.content_type, charset=reply.charset)
     response[PASSED_ON] = True
     return response
