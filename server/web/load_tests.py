@@ -1,6 +1,5 @@
 """The routes of a load test. The server with the main room leads it, and spreads its rooms over the nodes."""
 
-import asyncio
 from typing import Any, NamedTuple
 
 from aiohttp import web
@@ -51,7 +50,8 @@ async def start(request: web.Request) -> web.Response:
 
     first = await begin(own, None)
     try:
-        rest = await asyncio.gather(*(begin(part, first["test"]) for part in others))
+        # One by one, or the end could overtake a node's beginning.
+        rest = [await begin(part, first["test"]) for part in others]
     except Refused:
         await ask_all(service, end_load, test=first["test"])
         raise
