@@ -132,6 +132,8 @@ async def listing(request: web.Request) -> web.Response:
     rooms = [room for host in hosts for room in host["rooms"]]
     listed = {"rooms": rooms, "most": sum(host["most"] for host in hosts)}
     if service.node:
+        # Whichever node is asked, the order is the same.
+        rooms.sort(key=lambda room: room["room"])
         listed["away"] = await _away(service.node.membership, {room["room"] for room in rooms})
     return web.json_response(listed)
 

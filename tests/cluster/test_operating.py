@@ -104,6 +104,14 @@ def test_the_list_of_rooms_has_those_of_a_silent_node_and_those_that_wait(cluste
     assert {away["room"]: away["node"] for away in listed["away"]} == {room: node, "BBBBBB": None}
 
 
+def test_every_node_lists_the_rooms_in_the_same_order(cluster, leader, other):
+    rooms = [open_on(cluster, node) for node in (leader, other)]
+    lists = [[room["room"] for room in node.try_admin("rooms")[1]["rooms"]] for node in (leader, other)]
+    for room in rooms:
+        leader.admin("rooms/close", room=room)
+    assert lists == [sorted(rooms)] * 2
+
+
 def test_a_person_on_another_node_holds_off_a_load_test(cluster, leader, other):
     room = open_on(cluster, other)
     settings = Plan.sized("spawn").settings(leader.url, force=False).model_dump(mode="json")
