@@ -1,4 +1,4 @@
-# docs/hosting.md explains these files, and the Secret that you create first.
+# docs/cluster.md explains these files, and the Secret that you create first.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: rezhorde
