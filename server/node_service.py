@@ -80,7 +80,7 @@ class NodeService(Service):
 
     async def _finish(self, in_good_order: bool) -> None:
         """The broker then drops all this node's players, and they find their rooms again."""
-        withdraw_grants(self.logins, self.settings.grants)
+        withdraw_grants(self.logins, self.settings.grants, but=self.rooms.pool.members)
 
     def _new_keeper(self, code: str | None) -> StoredSnapshots:
         """A node's own main room is an empty stand-in. The true one comes with its keeper."""

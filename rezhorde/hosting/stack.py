@@ -91,10 +91,11 @@ class Stack:
                     child.finish()
 
     def _in_stopping_order(self, groups: list[list[Child]]) -> list[list[Child]]:
-        """A node's rooms go on elsewhere, so they leave while they have rezzers, and their players are let go next."""
+        """A node's rooms go on elsewhere, so they leave while they have rezzers. Nothing else is then worth a wait."""
         broker_and_server, others = groups[:2], groups[2:]
         if self.settings.database:
-            return [*reversed(broker_and_server), *reversed(others)]
+            server, rest = groups[1:2], [*reversed(others), *groups[:1]]
+            return [*server, [child for group in rest for child in group]]
         return [*reversed(others), *reversed(broker_and_server)]
 
     def _prepare(self) -> None:

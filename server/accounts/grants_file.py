@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import logging
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from rezhorde.protocol.mqtt.grants import SUFFIX, write_private
@@ -36,6 +37,6 @@ async def publish_grants(logins: Logins, folder: Path) -> None:
                 await asyncio.wait_for(logins.changed.wait(), _RETRY_S)
 
 
-def withdraw_grants(logins: Logins, folder: Path) -> None:
+def withdraw_grants(logins: Logins, folder: Path, but: Iterable[str]) -> None:
     with contextlib.suppress(OSError):
-        write_private(folder / f"{logins.keys.tag}{SUFFIX}", logins.grants([]).to_json())
+        write_private(folder / f"{logins.keys.tag}{SUFFIX}", logins.grants(list(but)).to_json())
