@@ -46,7 +46,7 @@ def open_postgres(url: str) -> "PostgresStore":
     try:
         from rezhorde.server.storage.postgres import PostgresStore
     except ImportError as error:
-        raise RezhordeError("--database needs PostgreSQL's driver: pip install '.[postgres]'") from error
+        raise RezhordeError("--database needs PostgreSQL's driver: pip install -e '.[postgres]'") from error
     store = PostgresStore(url)
     store.migrate()
     return store
