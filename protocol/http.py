@@ -80,6 +80,8 @@ async def request(url: str, path: str, body: object = None, *, token: str | None
         fields = None
     if not isinstance(fields, dict):
         raise Unreachable(f"{shown(url)} answered with status {reply.status}, but not as a rezhorde server does")
+    if fields.get("error") == "not found":
+        raise Refused(reply.status, f"{shown(url)} has no {path}; check the address")
     if reply.status >= 400:
         raise Refused(reply.status, str(fields.get("error", f"status {reply.status}")))
     return fields

@@ -41,6 +41,13 @@ def moved_to(location, status=308):
     return f"HTTP/1.1 {status} Moved\r\nContent-Length: 0\r\nLocation: {location}\r\n\r\n".encode()
 
 
+async def test_an_unknown_route_is_named_with_its_address():
+    reply = b'HTTP/1.1 404 Not Found\r\nContent-Length: 22\r\n\r\n{"error": "not found"}'
+    async with answering(reply) as (port, _):
+        with pytest.raises(RezhordeError, match=f"127.0.0.1:{port}/nope has no /api/game; check the address"):
+            await request(f"http://127.0.0.1:{port}/nope", "/api/game")
+
+
 @pytest.fixture
 def tls(tmp_path, monkeypatch):
     """A server's context, whose certificate SSL_CERT_FILE names."""
