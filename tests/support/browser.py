@@ -99,7 +99,7 @@ def chromium():
 def browsing(ports=1):
     with chromium() as shared, contextlib.closing(Browser(shared)) as browser:
         yield browser
-    assert browser.errors == []
+    assert browser.errors == [], browser.errors
     assert len({urlsplit(url).netloc for url in browser.requests if url.startswith(("http", "ws"))}) == ports
 
 

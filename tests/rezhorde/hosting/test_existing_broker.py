@@ -10,7 +10,7 @@ import pytest
 from rezhorde import Hud, RezhordeError
 from rezhorde.protocol.mqtt.grants import write_private
 from tests.support.browser import browsing
-from tests.support.live import KEPT, Api, Process, brisk_game, eventually, free_ports, listening, require, run
+from tests.support.live import KEPT, Api, Process, brisk_game, eventually, free_ports, require, run
 from tests.support.plain import Client, Player
 
 
@@ -22,7 +22,7 @@ def test_a_page_falls_back_to_the_http_port_where_the_brokers_own_is_barred(tmp_
         Process("server", *server, "--data", tmp_path),
         browsing(ports=2) as browser,
     ):
-        eventually(lambda: listening(port))
+        eventually(lambda: "no rezzer" in str(Api(f"http://127.0.0.1:{port}").request("/healthz")))
         browser.enter(f"http://127.0.0.1:{port}", "Ann")
         tried = [url for url in browser.requests if url.startswith("ws")]
         assert tried[:2] == [f"ws://127.0.0.1:{barred}/mqtt", f"ws://127.0.0.1:{port}/mqtt"]
