@@ -24,6 +24,7 @@ from rezhorde.server.metrics import TickTimes
 from rezhorde.server.package import Package
 from rezhorde.server.rooms.archive import Archive
 from rezhorde.server.rooms.beat import Beat
+from rezhorde.server.rooms.downbeat import Downbeat
 from rezhorde.server.rooms.intake import Intake
 from rezhorde.server.rooms.pool import Pool
 from rezhorde.server.rooms.routing import Router
@@ -51,6 +52,7 @@ class Shared:
     pool: Pool
     logins: Logins
     seed: int | None
+    downbeat: Downbeat = field(default_factory=Downbeat)
     slow_lane: asyncio.Lock = field(default_factory=asyncio.Lock)
     """Rooms that are over their shares tick one at a time."""
 
@@ -73,7 +75,7 @@ class Room:
         self.intake = Intake()
         self.failure: BaseException | None = None
         self.used_s = self._asleep_since_s = time.monotonic()
-        self._beat = Beat(self, shared.broker, shared.slow_lane)
+        self._beat = Beat(self, shared.broker, shared.downbeat, shared.slow_lane)
         self._tasks: list[asyncio.Task[None]] = []
         self._halted = False
         self._slowed_logged_s = -math.inf
@@ -171,13 +173,16 @@ class Room:
         self._route_events()
         return current
 
-    def tick(self, due_at: float, behind: bool) -> None:
-        router, link = self._shared.router, self._shared.broker.link
+    def tick(self) -> None:
         for mail in self.core.tick():
-            router.announce(self, mail)
+            self._shared.router.announce(self, mail)
         self._shared.pool.staff(self, self.times.ticks)
         self._route_events()
         self._archive.tick()
+
+    def show(self, due_at: float, behind: bool) -> None:
+        """Send the tick's views, unless the server or the broker is behind."""
+        router, link = self._shared.router, self._shared.broker.link
         if behind or link.queued_bytes() > _SHED_VIEWS_BYTES:
             self.times.ticks_without_views += 1
             return

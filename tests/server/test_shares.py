@@ -12,6 +12,7 @@ from rezhorde.protocol import limits
 from rezhorde.server import metrics
 from rezhorde.server.core import commands
 from rezhorde.server.rooms import beat, shares
+from rezhorde.server.rooms.downbeat import Downbeat
 from rezhorde.server.rooms.intake import Intake
 from tests.support.rig import Rig
 
@@ -51,11 +52,13 @@ class Room:
         self._thread, self._work_s, self._turn_s = thread, work_s, 0.0
         self._turns_s = itertools.chain([script_s] * 100, [script_s + hiccup_s], itertools.repeat(script_s))
 
-    def tick(self, due_at, behind):
+    def tick(self):
         self._turn_s = next(self._turns_s)
         self._thread.work(self._work_s)
         self._thread.now_s += self._turn_s
         self.scripts.busy_s += self._turn_s
+
+    def show(self, due_at, behind):
         self.views += not behind
 
     @property
@@ -66,8 +69,8 @@ class Room:
 @pytest.fixture
 def play(monkeypatch):
     async def together(rooms):
-        lane, broker = asyncio.Lock(), SimpleNamespace(live=True)
-        beats = [asyncio.create_task(beat.Beat(room, broker, lane).run()) for room in rooms]
+        downbeat, lane, broker = Downbeat(), asyncio.Lock(), SimpleNamespace(live=True)
+        beats = [asyncio.create_task(beat.Beat(room, broker, downbeat, lane).run()) for room in rooms]
         while (since_s := thread.now_s) < PLAYED_S:
             await asyncio.sleep(0.5)
             shares.divide({room.share: room.players for room in rooms}, thread.now_s - since_s)

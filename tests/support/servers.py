@@ -44,7 +44,8 @@ class Server:
     def tick(self, seconds=0.05):
         for _ in range(round(seconds * 20)):
             for room in self.rooms.open.values():
-                room.tick(due_at=0, behind=False)
+                room.tick()
+                room.show(due_at=0, behind=False)
 
     def play(self, login):
         """Enter, and stay long enough to be recorded."""
