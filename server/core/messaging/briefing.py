@@ -22,7 +22,7 @@ from rezhorde.protocol.wire.internal import Orders, Scan, Sleepers
 from rezhorde.protocol.wire.messages import RollCall
 from rezhorde.server.core.mail import Announcement, ForEveryone, ForRezzer, ForRezzers
 from rezhorde.server.core.monsters.director import Director
-from rezhorde.server.core.monsters.leases import Leases
+from rezhorde.server.core.monsters.leases import Leases, LeaseState
 from rezhorde.server.core.state.saving import Saved
 from rezhorde.server.core.state.world import World
 
@@ -48,10 +48,20 @@ class Briefing:
         if world.tick % round(limits.SLEEPERS_EVERY_S * world.game.tick_hz) == 0:
             sleepers = Sleepers(epoch=world.epoch, tick=world.tick, sleepers=self._bodies(self._present(asleep=True)))
             out.append(ForRezzers(sleepers))
-        if world.tick % world.step_ticks == 0:
+        if world.tick % world.step_ticks == 0 and not self._can_skip_step():
             out += self._orders()
             out.append(ForRezzers(self._scan(self._present(asleep=False))))
         return out
+
+    def _can_skip_step(self) -> bool:
+        """In an empty room a scan is only a heartbeat, and a few a second are enough."""
+        world, rezzers = self._world, self._leases.rezzers.values()
+        if world.players or len(world.monsters) or self._director.pending:
+            return False
+        if any(rezzer.state is LeaseState.OFFERED or rezzer.remove for rezzer in rezzers):
+            return False
+        every_steps = max(1, round(limits.EMPTY_SCAN_S * world.game.tick_hz / world.step_ticks))
+        return world.tick // world.step_ticks % every_steps != 0
 
     def _present(self, asleep: bool) -> Bools:
         """The dead have been swept away."""

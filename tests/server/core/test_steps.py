@@ -81,3 +81,16 @@ def test_a_thrall_rises_where_its_rezzer_had_the_monster():
     (order,) = rig.parts.director.pending.values()
     horde = rig.rezzers["r0"].horde
     assert horde.id[0] == zombie and order.at == pytest.approx(horde.at[0], abs=1e-4)
+
+
+def test_an_empty_room_keeps_its_rezzers_on_two_scans_a_second_and_steps_again_at_once():
+    rig = Rig(rezzers=2)
+
+    def scans_in(ticks):
+        return sum(rig.tick() or rig.topics.scan in dict(rig.sent) for _ in range(ticks))
+
+    assert scans_in(200) == 20 and len(rig.report.healthy_rezzers) == 2
+    newcomer = rig.add_rezzer()
+    assert scans_in(1) == 1 and newcomer in rig.report.healthy_rezzers
+    rig.order("zombie", 100 + 100j)
+    assert scans_in(20) == 20
