@@ -57,9 +57,18 @@ def summary_rows(result: Result) -> list[tuple[str, str]]:
     ]
     if result.search:
         rows.append(("rates tried", ", ".join(f"{rate:g} {outcome}" for rate, outcome in result.search)))
-        rows.append(("highest rate", f"{plan.rate:g} calls/s" if result.outcome == "passed" else "none passed"))
+        rows.append(("highest rate", _highest_rate(result)))
     rows += [("invalid", result.invalid)] if result.invalid else []
     return rows + [("failed", failure) for failure in result.failures]
+
+
+def _highest_rate(result: Result) -> str:
+    """A search that was stopped is invalid as a whole, though some of its rates may have passed."""
+    passed = [rate for rate, outcome in result.search if outcome == "passed"]
+    if not passed:
+        return "none passed"
+    highest = f"{max(passed):g} calls/s"
+    return f"{highest}, when the search was stopped" if result.invalid else highest
 
 
 def _settings_rows(result: Result) -> list[tuple[str, str]]:

@@ -10,6 +10,7 @@ from rezhorde import RezhordeError
 from rezhorde.cli.main import cli
 from rezhorde.load.meter import Meter
 from rezhorde.load.plan import Plan
+from rezhorde.load.report import summary_rows
 from rezhorde.load.result import Result, Thresholds
 from rezhorde.load.tally import Latencies
 from rezhorde.load.verdict import find_max, judge
@@ -63,6 +64,26 @@ async def test_the_search_closes_in_on_the_highest_passing_rate(start):
 
     best = await find_max(100, 600, short_of_files)
     assert best.plan.rate == 200 and "too few files" in best.bottleneck
+
+
+@pytest.mark.parametrize(
+    ("stopped_at", "outcome", "highest"),
+    [
+        (100, "invalid", "none passed"),
+        (400, "invalid", "200 calls/s, when the search was stopped"),
+        (None, "passed", "400 calls/s"),
+    ],
+)
+async def test_a_search_names_the_highest_rate_that_passed_even_if_it_is_stopped(stopped_at, outcome, highest):
+    async def attempt(rate):
+        plan = Plan.sized("spawn", rate=rate)
+        result = Result.model_validate(SPAWNED | {"plan": plan, "interrupted": rate == stopped_at})
+        result.generator_lag_ms.p99 = 1
+        return judge(result, Thresholds(), False)
+
+    result = await find_max(100, 600, attempt)
+    assert result.outcome == outcome
+    assert dict(summary_rows(result))["highest rate"] == highest
 
 
 def test_a_dead_arena_does_not_pass():
