@@ -30,6 +30,10 @@ class Unreachable(RezhordeError):
     """No rezhorde server answered."""
 
 
+class WrongToken(Refused):
+    """The server itself, and no proxy before it, turned down the token."""
+
+
 class _Reply(NamedTuple):
     url: URL
     status: int
@@ -83,7 +87,8 @@ async def request(url: str, path: str, body: object = None, *, token: str | None
     if fields.get("error") == "not found":
         raise Refused(reply.status, f"{shown(url)} has no {path}; check the address")
     if reply.status >= 400:
-        raise Refused(reply.status, str(fields.get("error", f"status {reply.status}")))
+        refusal = WrongToken if token and reply.status == _UNAUTHORIZED else Refused
+        raise refusal(reply.status, str(fields.get("error", f"status {reply.status}")))
     return fields
 
 

@@ -194,13 +194,14 @@ def _run(test: "LoadTest", given: LoadOptions) -> "Result":
         settings = HostingSettings(game=given.game or "field", behaviours=given.behaviours, log_level="warning")
         settings = with_behaviours(settings, {settings.game: options.game_of(settings.game)})
         return run_until_stopped(lambda stop: test.on_local_stack(given.broker, given.rezzers, settings, stop))
-    target = Target(
-        url=options.server_url(given.url),
-        token=options.admin_token_of(given.admin_token, given.data),
-        force=given.force,
-        broker_address=options.broker_address(given.broker_url) if given.broker_url else None,
-    )
-    return run_until_stopped(lambda stop: test.on(target, stop))
+    with options.using_admin_token(given.admin_token, given.data) as token:
+        target = Target(
+            url=options.server_url(given.url),
+            token=token,
+            force=given.force,
+            broker_address=options.broker_address(given.broker_url) if given.broker_url else None,
+        )
+        return run_until_stopped(lambda stop: test.on(target, stop))
 
 
 def _save(result: "Result", given: LoadOptions) -> list[str]:

@@ -1,12 +1,13 @@
 """Options that several commands share. Every option can also be set as REZHORDE_<ITS_NAME>."""
 
+import contextlib
 import dataclasses
 import functools
 import ipaddress
 import json
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -193,12 +194,22 @@ def package_of(source: str, cap: int | None = None, sources: "Sources | None" = 
         raise click.BadParameter(str(error), param_hint="--game") from error
 
 
-def admin_token_of(given: str | None, data: Path) -> str:
-    if token := given or read_token(data / ADMIN_TOKEN_FILE):
-        return token
-    raise click.UsageError(
-        f"this needs the admin token. Set REZHORDE_ADMIN_TOKEN, or point --data at the folder with {ADMIN_TOKEN_FILE}."
-    )
+@contextlib.contextmanager
+def using_admin_token(given: str | None, data: Path) -> Iterator[str]:
+    """The given token, or else the data folder's. That may be another server's, so its refusal names the file."""
+    from rezhorde.protocol.http import WrongToken
+
+    path = data / ADMIN_TOKEN_FILE
+    remedy = f"Set REZHORDE_ADMIN_TOKEN, or point --data at the server's folder with {ADMIN_TOKEN_FILE}."
+    token = given or read_token(path)
+    if not token:
+        raise click.UsageError(f"this needs the admin token. {remedy}")
+    try:
+        yield token
+    except WrongToken as refusal:
+        if given:
+            raise
+        raise RezhordeError(f"{refusal}; it was read from {path}. {remedy}") from refusal
 
 
 url: Decorator = option(

@@ -80,7 +80,6 @@ def bots(
     url: str, count: int, room: str | None, lessons: Path | None, admin_token: str | None, data: Path, log_level: str
 ) -> None:
     """Add bots that dodge and shoot to a running game. Their runs are not ranked."""
-    token = options.admin_token_of(admin_token, data)
     from rezhorde.authoring.lessons import built_in_lessons
     from rezhorde.hud_client.bots.company import run_bots
     from rezhorde.hud_client.bots.lessons import Lessons
@@ -88,4 +87,5 @@ def bots(
     start_logging(log_level)
     given = Lessons(lessons) if lessons else None
     lessons_for = (lambda _: given) if given else built_in_lessons
-    run_until_stopped(lambda stop: run_bots(options.server_url(url), token, count, stop, room, lessons_for))
+    with options.using_admin_token(admin_token, data) as token:
+        run_until_stopped(lambda stop: run_bots(options.server_url(url), token, count, stop, room, lessons_for))

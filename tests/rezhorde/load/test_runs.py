@@ -303,6 +303,16 @@ def test_a_search_leaves_a_paused_stack_paused(searched):
     assert searched.paused_after
 
 
+@pytest.mark.parametrize(("command", "exit_code"), [(("load", "spawn"), 4), (("bots",), 1)], ids=["load", "bots"])
+@pytest.mark.parametrize("given", ["", "mistyped"], ids=["read", "given"])
+def test_a_wrong_admin_token_is_traced_to_its_file_if_it_was_read_there(stack, tmp_path, command, exit_code, given):
+    kept = tmp_path / "admin.token"
+    kept.write_text("another-servers")
+    refused = run(*command, "--url", stack.url, "--data", tmp_path, env={"REZHORDE_ADMIN_TOKEN": given})
+    assert refused.returncode == exit_code and "that admin token is wrong" in refused.stderr
+    assert (str(kept) in refused.stderr) == (not given)
+
+
 def test_a_game_with_its_own_behaviour_can_be_tested(tmp_path):
     assert load(tmp_path, *IN_THE_CRYPT)["views_per_s"] > 0
 
