@@ -120,7 +120,7 @@ def rewritten(text):
     text = MARKED.sub(lambda found: found[1] + makers[found[2]](found[3]) + found[4], text)
     # A limit is written as **1,024**<!-- NAME -->, with the name that it has in protocol/limits.py.
     return re.sub(
-        r"\*\*[^*]*\*\*(<!-- ([A-Z_]+) -->)", lambda found: f"**{getattr(limits, found[2]):,.10g}**{found[1]}", text
+        r"\*\*[^*]*\*\*(<!-- ([A-Z0-9_]+) -->)", lambda found: f"**{getattr(limits, found[2]):,.10g}**{found[1]}", text
     )
 
 
