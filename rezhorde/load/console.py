@@ -34,7 +34,7 @@ class LoadTest:
     """Given only for a search over rates."""
     top_rate: float
     stopped: bool = False
-    """Whether it was stopped before there was a result."""
+    """Whether a run was stopped before it had a result."""
     _console: Console = field(default_factory=lambda: Console(markup=False, highlight=False, emoji=False))
 
     async def on_local_stack(self, broker: str, rezzers: int, settings: HostingSettings, stop: asyncio.Event) -> Result:
@@ -65,6 +65,8 @@ class LoadTest:
                 return result
 
             result = await find_max(self.plan.rate, self.top_rate, attempt)
+            if self.stopped:
+                result.invalid = "the search was stopped early"
         else:
             result = await self._once(self.plan, target, stop)
         table = Table.grid(padding=(0, 3))

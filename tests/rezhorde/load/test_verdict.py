@@ -1,17 +1,22 @@
 """Judging, searching and comparing, on a stored result."""
 
+import asyncio
 import json
 import time
+from types import SimpleNamespace
+from unittest.mock import AsyncMock
 
 import pytest
 from click.testing import CliRunner
 
 from rezhorde import RezhordeError
 from rezhorde.cli.main import cli
+from rezhorde.load import console
 from rezhorde.load.meter import Meter
 from rezhorde.load.plan import Plan
 from rezhorde.load.report import summary_rows
 from rezhorde.load.result import Result, Thresholds
+from rezhorde.load.run import Target
 from rezhorde.load.tally import Latencies
 from rezhorde.load.verdict import find_max, judge
 from tests.support.live import ROOT
@@ -84,6 +89,23 @@ async def test_a_search_names_the_highest_rate_that_passed_even_if_it_is_stopped
     result = await find_max(100, 600, attempt)
     assert result.outcome == outcome
     assert dict(summary_rows(result))["highest rate"] == highest
+
+
+async def test_a_search_that_is_stopped_while_its_next_run_is_set_up_is_invalid(monkeypatch):
+    stop = asyncio.Event()
+    first = Result.model_validate(SPAWNED | {"plan": Plan.sized("spawn", rate=100)})
+    first.generator_lag_ms.p99 = 1
+
+    def load_run(plan, *_):
+        if plan.rate > 100:
+            stop.set()
+        return SimpleNamespace(result=AsyncMock(side_effect=[RezhordeError("gone") if stop.is_set() else first]))
+
+    monkeypatch.setattr(console, "LoadRun", load_run)
+    monkeypatch.setattr(console, "locate", AsyncMock(side_effect=lambda url: url))
+    search = console.LoadTest(first.plan, Thresholds(), lambda rate: Plan.sized("spawn", rate=rate), 600)
+    result = await search.on(Target("http://127.0.0.1", "token"), stop)
+    assert result.outcome == "invalid" and result.search == [(100, "passed")]
 
 
 def test_a_dead_arena_does_not_pass():
