@@ -13,6 +13,7 @@ from rezhorde.hud_client.terminal.app import TerminalHud
 from rezhorde.protocol.wire.codec import Decoder
 from rezhorde.protocol.wire.messages import ToHud
 from tests.support.live import write_game
+from tests.support.terminal import shows
 
 GAME = """extends = "garage"
 words.office = "office"
@@ -25,15 +26,10 @@ async def test_a_player_sees_the_garage_fights_and_finds_the_run_in_the_scores(l
     stack = launch(game=write_game(tmp_path, GAME))
     async with asyncio.timeout(60), Hud(stack.url, "[red]Ann[/]") as hud, Hud(stack.url, "[b]Bob[/b]"):
         app = TerminalHud(hud, asyncio.Event())
-
-        async def shows(panel, text):
-            while text not in str(app.query_one(panel).render()):
-                await asyncio.sleep(0.05)
-
         async with app.run_test(size=(130, 50)) as keys:
-            await shows("#banner", "safe in the office")
+            await shows(app, "#banner", "safe in the office")
             await keys.press("enter")
-            await shows("#banner", "WASD")
+            await shows(app, "#banner", "WASD")
             stack.admin("teleport", player=hud.player, x=60, y=46)
             await asyncio.to_thread(lambda: (stack.rez("moth", 63, 46), stack.rez("slab_warden", 70, 44)))
             for panel, text in [
@@ -41,18 +37,18 @@ async def test_a_player_sees_the_garage_fights_and_finds_the_run_in_the_scores(l
                 *(("#status", text) for text in ("Health", "Ammo", "New monsters wake in", "[b]Bob[/b]")),
                 ("#log", "Guarded: moth 6, warden 6"),
             ]:
-                await shows(panel, text)
+                await shows(app, panel, text)
             await keys.press("a")
             async for view in hud.views():
                 if view.me.x < 58:
                     break
             os.kill(pid := stack.state()["pid"], signal.SIGSTOP)
-            await shows("#banner", "Connecting")
+            await shows(app, "#banner", "Connecting")
             os.kill(pid, signal.SIGCONT)
             await hud.leave()
-            await shows("#banner", "Rank 1")
+            await shows(app, "#banner", "Rank 1")
             await keys.press("tab")
-            await shows("#map", "kills  [red]Ann[/]")
+            await shows(app, "#map", "kills  [red]Ann[/]")
     assert [row["name"] for row in stack.scores()] == ["[red]Ann[/]"]
 
 

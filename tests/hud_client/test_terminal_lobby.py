@@ -16,6 +16,7 @@ from rezhorde.protocol.errors import RezhordeError
 from tests.support.boxes import write_package
 from tests.support.live import LiveStack
 from tests.support.rig import game_with
+from tests.support.terminal import shows
 
 SCRIPT = """
 @script.on("join")
@@ -100,25 +101,20 @@ def test_an_action_keeps_the_key_for_pings():
 async def test_a_player_is_refused_picks_a_hat_enters_and_pings(stack):
     async with asyncio.timeout(60), Hud(stack.url, "[red]Ann", auto_call=False) as hud:
         app = TerminalHud(hud, asyncio.Event())
-
-        async def shows(panel, text):
-            while text not in str(app.query_one(panel).render()):
-                await asyncio.sleep(0.05)
-
         async with app.run_test(size=(100, 30)) as keys:
-            await shows("#menus", "> ( ) crown, locked")
+            await shows(app, "#menus", "> ( ) crown, locked")
             await keys.press("space", "enter")
-            await shows("#banner", "Not let in: [b]You need a hat")
+            await shows(app, "#banner", "Not let in: [b]You need a hat")
             await keys.press("down", "space", "down", "space")
-            await shows("#log", "Not sent")
-            await shows("#menus", "> (*) [b]Cap")
-            await shows("#status", "@ You [i]capped")
+            await shows(app, "#log", "Not sent")
+            await shows(app, "#menus", "> (*) [b]Cap")
+            await shows(app, "#status", "@ You [i]capped")
             await keys.press("enter")
-            await shows("#banner", "P ping")
+            await shows(app, "#banner", "P ping")
             await keys.press("p")
-            await shows("#map", "@       ( ! )")
-            await shows("#log", "[red]Ann pinged")
-            await shows("#log", "[u]That was your last ping")
+            await shows(app, "#map", "@       ( ! )")
+            await shows(app, "#log", "[red]Ann pinged")
+            await shows(app, "#log", "[u]That was your last ping")
             assert hud.shown_to_me["picked"] == ["cap"] and not app.query_one("#menus").display
 
 

@@ -18,6 +18,7 @@ from rezhorde.protocol.wire.codec import Decoder
 from rezhorde.protocol.wire.messages import PropNews, ToHud
 from tests.support.boxes import write_package
 from tests.support.rig import game_with
+from tests.support.terminal import shows
 
 GAME = """
 props.door = { size_m = [1, 2], blocks = "all", health = 50, use = "[b]Open", look = { glyph = "H", color = "#aa5500" }}
@@ -105,15 +106,10 @@ async def test_a_player_opens_a_door_and_dashes(launch, tmp_path):
     stack = launch(game=write_package(tmp_path, GAME + "map.entrances = [{ x = 100, y = 100 }]", SCRIPT))
     async with asyncio.timeout(60), Hud(stack.url, "Ann", auto_call=False) as hud:
         app = TerminalHud(hud, asyncio.Event())
-
-        async def shows(panel, text):
-            while text not in str(app.query_one(panel).render()):
-                await asyncio.sleep(0.05)
-
         async with app.run_test(size=(100, 30)) as keys:
             await keys.press("enter")
-            await shows("#status", "E  [b]Open")
+            await shows(app, "#status", "E  [b]Open")
             await keys.press("e")
-            await shows("#map", "''")
+            await shows(app, "#map", "''")
             await keys.press("q")
-            await shows("#status", "dash: 2")
+            await shows(app, "#status", "dash: 2")

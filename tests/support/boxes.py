@@ -27,3 +27,7 @@ def fire_once(box, player, aim=0):
     player.input(aim=aim, fire=True)
     box.advance(0.05)
     player.input()
+
+
+def counters(player):
+    return {counter.label: counter.value for counter in player.board.counters}

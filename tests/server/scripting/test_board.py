@@ -3,7 +3,7 @@
 import pytest
 
 from rezhorde.protocol import limits
-from tests.support.boxes import box_with
+from tests.support.boxes import box_with, counters
 
 ANSWERS = """
 @script.on("choice")
@@ -15,10 +15,6 @@ def note(game, event):
 @pytest.fixture
 def box(tmp_path):
     return box_with(tmp_path, "", ANSWERS)
-
-
-def counters(player):
-    return {counter.label: counter.value for counter in player.board.counters}
 
 
 def test_choices_are_asked_one_after_another(box):

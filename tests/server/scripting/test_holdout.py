@@ -5,6 +5,7 @@ import pytest
 
 from rezhorde import Sandbox
 from rezhorde.authoring.game_file import load_game
+from tests.support.boxes import counters
 
 BY_THE_CANTEEN_DOOR, BY_THE_SHOTGUN, BY_THE_GENERATOR = (23, 28.5), (18, 22.5), (31, 16)
 BY_THE_HALLS_MOUNT, BY_A_WINDOW, BY_THE_LATHE, BY_THE_TONIC = (31, 32), (25.5, 35), (31, 18), (8, 23)
@@ -30,10 +31,6 @@ def use_at(box, player, place):
 
 def props(box, kind):
     return [prop for prop in box.props if prop.kind == kind]
-
-
-def counters(player):
-    return {counter.label: counter.value for counter in player.board.counters}
 
 
 def finish_round(box, number):
