@@ -149,8 +149,8 @@ class Process:
 
 
 class Api:
-    def __init__(self, url, token=TOKEN):
-        self.url, self.token = url, token
+    def __init__(self, url):
+        self.url, self.token = url, TOKEN
 
     def request(self, path, body=None, headers=None):
         """The status and the reply, as JSON where it is. Status 0 means that nothing answered."""

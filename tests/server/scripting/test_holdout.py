@@ -18,8 +18,8 @@ def box():
     assert box.errors + box.warnings == []
 
 
-def rich(box, name="Ann"):
-    player = box.player(name)
+def rich(box):
+    player = box.player("Ann")
     player.data["cash"] = 10_000
     return player
 
