@@ -50,3 +50,7 @@ export function remembered(store: "localStorage" | "sessionStorage", key: string
     return null;
   }
 }
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { counted } from "../src/dom";
 import type { Game } from "../src/lib/game";
 import { EventType, type GameEvent, type Mate, type Me, type Summary, type View } from "../src/lib/generated";
 import { armed, type Happening, next, type State } from "../src/play/machine";
-import { counted, ending, nameIn } from "../src/play/words";
+import { ending, nameIn } from "../src/play/words";
 import { viewOf } from "./samples";
 
 const DEATH = { survived_s: 9, kills: 1, cause: "zombie", ranked: true, rank: 1, rank_today: 1 } as Summary;

@@ -1,5 +1,5 @@
 /** The console's list of a cluster's nodes. A single server has none, and shows nothing of it. */
-import { byId, percent, setText } from "../dom";
+import { byId, counted, percent, setText } from "../dom";
 import { confirmThen } from "./question";
 import type { ClusterNode, NodeList } from "./state";
 import { fillTable } from "./tables";
@@ -8,10 +8,6 @@ export type Drain = (node: ClusterNode, on: boolean) => void;
 
 export function addressOf({ url }: ClusterNode): string {
   return url.replace(/^https?:\/\//, "");
-}
-
-function counted(count: number, thing: string): string {
-  return `${count} ${thing}${count === 1 ? "" : "s"}`;
 }
 
 /** The gravest thing that is wrong with it, as it follows "The node at ...". */

@@ -1,8 +1,7 @@
 /** The team's result, on the card that follows a game. */
-import { byId, make, setText } from "../dom";
+import { byId, counted, make, setText } from "../dom";
 import type { Outcome, Score } from "../lib";
 import { shownName } from "../names";
-import { counted } from "./words";
 
 let listed = "";
 

@@ -1,5 +1,5 @@
 /** The gauges over the scene: health, rounds, the clock, the team and the minimap. */
-import { byId, clock, make, penOf, setText } from "../dom";
+import { byId, clock, counted, make, penOf, setText } from "../dom";
 import type { Client, Mate, PropState, View } from "../lib";
 import { fullHealth, type Game, gunOf } from "../lib";
 import { tagIn } from "./conventions";
@@ -7,7 +7,7 @@ import { mateColor } from "./figures";
 import type { Mark } from "./marks";
 import { drawMinimap } from "./minimap";
 import { taggedName } from "./tags";
-import { counted, nameIn } from "./words";
+import { nameIn } from "./words";
 
 const MOST_PIPS = 12;
 const MOST_MATES = 8;

@@ -1,5 +1,5 @@
 /** Private rooms on the page: starting one, going to one, the way back, and who is waiting in this one. */
-import { byId, make, setText } from "../dom";
+import { byId, counted, make, setText } from "../dom";
 import { type Client, fetchGame, type Game, type Mate, type Muster, type Offer, openRoom } from "../lib";
 import { type Link, readRoom } from "../links";
 import { goTo, holdJoinCode, joinCode, linkedTicket, playLink, ROOM, savedLogin, scoresLink } from "../place";
@@ -9,7 +9,7 @@ import { tagIn } from "./conventions";
 import { keepName, typedJoinCode, withJoinCode } from "./login";
 import { GamePicker, type Picked } from "./picker";
 import { taggedName } from "./tags";
-import { counted, nameIn } from "./words";
+import { nameIn } from "./words";
 
 const field = (id: string) => byId<HTMLInputElement>(id);
 

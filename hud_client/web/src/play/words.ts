@@ -16,10 +16,6 @@ export function whyShutOut(reason: string): string {
   return SHUT_OUT[reason] ?? "The server no longer knows this player; the operator may have removed you.";
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 export function titleOf(name: string, { title }: { title: string | null }): string {
   return title ?? name.replace(/_/g, " ");
 }
