@@ -32,4 +32,5 @@ class Kinds:
         self.all_chase = bool(self.chases.all())
         self.cooldown_s = np.array([kind.cooldown_s for kind in rows], np.float64)
         self.crosses_walls = np.array([kind.crosses_walls for kind in rows], np.bool_)
+        self.fastest_mps = float(self.speed_mps.max())
         self.widest_m = float(self.radius_m.max())

@@ -120,7 +120,8 @@ class Archive:
         while True:
             await self.save(take)
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self.snapshot_wanted.wait(), max(0.0, due_s - time.monotonic()))
+                async with asyncio.timeout(due_s - time.monotonic()):
+                    await self.snapshot_wanted.wait()
             due_s = time.monotonic() + limits.SNAPSHOT_EVERY_S
 
     async def save(self, take: Callable[[], bytes]) -> None:

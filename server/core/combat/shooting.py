@@ -88,7 +88,7 @@ class Shooting:
         ends = muzzles + aims * ranges_m
         open_m = _open_shares(world, muzzles, ends, lags_s) * ranges_m
         lines = _lines(world, muzzles, aims, open_m, _in_range(world, muzzles, ranges_m, lags_s))
-        props = world.props.crossed(muzzles, ends, Trait.PLAYERS_HURT)
+        props = world.props.crossed(muzzles, ends, Trait.PLAYERS_HURT) if world.game.props else []
         flights = zip(pellets, aims.tolist(), open_m.tolist(), lines, strict=True)
         flown_m = [self._land(*flight) for flight in flights]
         for number, prop, along_m in props:
@@ -138,10 +138,9 @@ def _lines(world: World, muzzles: Points, aims: Points, open_m: Floats, near: tu
     passing = muzzles[shot] + aims[shot] * along_m
     miss_m = np.abs(at - passing) - world.kinds.radius_m[kind]
     met = (miss_m <= limits.SHOT_GRACE_M + limits.SHOT_GRACE_PER_M * along_m) & (ahead_m >= -limits.SHOT_GRACE_M)
-    grazed = indexes_of(met & (miss_m > 0) & ~crosses_walls)
-    if len(grazed) and len(world.floor.walls):
+    if len(world.floor.walls) and len(grazed := indexes_of(met & (miss_m > 0) & ~crosses_walls)):
         met[grazed] = _grace_is_open(world, passing[grazed], at[grazed], miss_m[grazed])
-    lines: list[Line] = [[] for _ in muzzles]
+    lines: list[Line] = [[] for _ in range(len(muzzles))]
     for number, metres, row in zip(shot[met].tolist(), along_m[met].tolist(), rows[met].tolist(), strict=True):
         lines[number].append((metres, row))
     return lines
@@ -151,11 +150,12 @@ def _in_range(world: World, muzzles: Points, ranges_m: Floats, lags_s: Floats) -
     """Each pair of a shot and a monster's row in range of it, and where the shooter saw that monster."""
     monsters = world.monsters
     hostile = indexes_of(monsters.hostile())
-    strayed_m = world.kinds.speed_mps.max() * TOP_PACE * lags_s.max()
-    shot, near, _ = pairs(muzzles, monsters.at[hostile], ranges_m.max() + strayed_m)
+    longest_lag_s = max(lags_s.tolist())
+    strayed_m = world.kinds.fastest_mps * TOP_PACE * longest_lag_s
+    shot, near, _ = pairs(muzzles, monsters.at[hostile], max(ranges_m.tolist()) + strayed_m)
     rows = hostile[near]
     at = monsters.at[rows]
-    if lags_s.any():
+    if longest_lag_s:
         at = world.history.rewound(monsters.id[rows], at, world.now_s, world.now_s - lags_s[shot])
     kept = np.abs(at - muzzles[shot]) <= ranges_m[shot] + SLACK_M
     return shot[kept], rows[kept], at[kept]

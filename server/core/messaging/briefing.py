@@ -99,7 +99,7 @@ class Briefing:
     def _orders(self) -> list[ForRezzer]:
         world = self._world
         tables = [table for table in (self._standing(), self._to_rez()) if len(table[0])]
-        any_shifted = np.count_nonzero(world.monsters.shifted)
+        any_shifted = tables and np.count_nonzero(world.monsters.shifted)
         out = []
         for rezzer in self._leases.healthy:
             rows = b"".join(orders.compress(owners == rezzer.number).tobytes() for orders, owners in tables)

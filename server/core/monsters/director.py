@@ -130,6 +130,8 @@ class Director:
         while self.pending and world.reached(self.pending[oldest := next(iter(self.pending))].expires_s):
             del self.pending[oldest]
             world.counts["expired"] += 1
+        if not len(monsters):
+            return
         idle = monsters.targeted_s <= world.now_s + INSTANT_S - world.rules.idle_removal_s
         if np.count_nonzero(idle) and self.free <= 0:
             # A hunter whose rezzer is late is not idle.

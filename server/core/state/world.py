@@ -156,7 +156,7 @@ class World:
 
     def advance(self) -> None:
         self.tick += 1
-        if self.step_ticks > 1:
+        if self.step_ticks > 1 and len(self.monsters):
             self.monsters.glide(ticks_left=-self.tick % self.step_ticks + 1)
         if not self.paused:
             self._game_ticks += 1
