@@ -42,9 +42,12 @@ class Beat:
 
     async def run(self) -> None:
         share = self._room.share
-        self._fall_in(time.monotonic())
+        tick_s = 0.0
         while True:
-            self._due_s += self._tick_s()
+            if tick_s != self._tick_s():
+                tick_s = self._tick_s()
+                self._fall_in(time.monotonic())
+            self._due_s += tick_s
             if rest_s := share.rest_s():
                 await asyncio.sleep(self._wait_s())
                 self._put_off_until(time.monotonic() + rest_s)

@@ -41,14 +41,14 @@ class Thread(asyncio.SelectorEventLoop):
 
 
 class Room:
-    def __init__(self, thread, players=4, work_s=0.002, script_s=0.0, hiccup_s=0.0):
+    def __init__(self, thread, players=4, work_s=0.002, script_s=0.0, hiccup_s=0.0, views_s=0.0):
         report = SimpleNamespace(game=SimpleNamespace(tick_hz=20))
         self.core = SimpleNamespace(report=report, apply=lambda *_: None)
         self.scripts = SimpleNamespace(end_turn=lambda: self._turn_s, busy_s=0.0)
         self.share = shares.Share()
         self.times = metrics.TickTimes()
         self.times.record = lambda *_: None
-        self.players, self.views = players, 0
+        self.players, self.views, self._views_s = players, 0, views_s
         self._thread, self._work_s, self._turn_s = thread, work_s, 0.0
         self._turns_s = itertools.chain([script_s] * 100, [script_s + hiccup_s], itertools.repeat(script_s))
 
@@ -59,6 +59,7 @@ class Room:
         self.scripts.busy_s += self._turn_s
 
     def show(self, due_at, behind):
+        self._thread.work(0 if behind else self._views_s)
         self.views += not behind
 
     @property
@@ -111,6 +112,11 @@ def test_rooms_that_overrun_slow_down_alone(play, hog, count):
 )
 def test_nobody_is_slowed_while_the_thread_has_time_for_all(play, rooms):
     assert all(room.views_per_s > 19.9 and not room.times.rested_s for room in play(*rooms))
+
+
+def test_when_views_are_shed_every_room_loses_its_share_of_them(play):
+    rates = [room.views_per_s for room in play(*[{"work_s": 0.0025, "views_s": 0.0025}] * 11)]
+    assert 12 < min(rates) <= max(rates) < 19
 
 
 def test_a_crowd_cannot_squeeze_a_small_room_out(play):
