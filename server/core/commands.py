@@ -208,6 +208,7 @@ def pause(parts: Parts, on: bool = True) -> None:
 def note_rest(parts: Parts, seconds: float) -> None:
     """The room has had no ticks for this long."""
     parts.inbox.note_rest(seconds)
+    parts.briefing.note_rest()
 
 
 def note_sleep(parts: Parts, seconds: float) -> None:

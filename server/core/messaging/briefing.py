@@ -32,12 +32,14 @@ _NO_ORDERS = (np.zeros(0, ORDER), np.zeros(0, np.int64))
 class Briefing:
     roll_call: Saved[RollCall | None]
     """The latest one."""
+    _heartbeat_tick: Saved[int]
 
     def __init__(self, world: World, leases: Leases, director: Director) -> None:
         self._world = world
         self._leases = leases
         self._director = director
         self.roll_call = None
+        self._heartbeat_tick = 0
 
     def mail(self) -> list[Announcement]:
         """The scan comes last: it is the rezzers' cue to act on the rest."""
@@ -49,19 +51,23 @@ class Briefing:
             sleepers = Sleepers(epoch=world.epoch, tick=world.tick, sleepers=self._bodies(self._present(asleep=True)))
             out.append(ForRezzers(sleepers))
         if world.tick % world.step_ticks == 0 and not self._can_skip_step():
+            self._heartbeat_tick = world.tick + round(limits.EMPTY_SCAN_S * world.game.tick_hz)
             out += self._orders()
             out.append(ForRezzers(self._scan(self._present(asleep=False))))
         return out
 
+    def note_rest(self) -> None:
+        """The rezzers have waited for longer than the ticks say."""
+        self._heartbeat_tick = 0
+
     def _can_skip_step(self) -> bool:
-        """In an empty room a scan is only a heartbeat, and a few a second are enough."""
+        """In an empty room a scan is only a heartbeat, unless a rezzer is coming or going."""
         world, rezzers = self._world, self._leases.rezzers.values()
         if world.players or len(world.monsters) or self._director.pending:
             return False
-        if any(rezzer.state is LeaseState.OFFERED or rezzer.remove for rezzer in rezzers):
+        if any(rezzer.state is not LeaseState.HEALTHY or rezzer.remove for rezzer in rezzers):
             return False
-        every_steps = max(1, round(limits.EMPTY_SCAN_S * world.game.tick_hz / world.step_ticks))
-        return world.tick // world.step_ticks % every_steps != 0
+        return world.tick < self._heartbeat_tick
 
     def _present(self, asleep: bool) -> Bools:
         """The dead have been swept away."""

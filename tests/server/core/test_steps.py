@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from rezhorde.authoring.game_file import load_game
+from rezhorde.server.core import commands
 from rezhorde.server.core.events import Source
 from tests.support.boxes import box_with
 from tests.support.live import write_game
@@ -92,5 +93,10 @@ def test_an_empty_room_keeps_its_rezzers_on_two_scans_a_second_and_steps_again_a
     assert scans_in(200) == 20 and len(rig.report.healthy_rezzers) == 2
     newcomer = rig.add_rezzer()
     assert scans_in(1) == 1 and newcomer in rig.report.healthy_rezzers
+    rig.apply(commands.note_rest, 3)
+    assert scans_in(1) == 1
+    rig.rezzers[newcomer].draining = True
+    assert scans_in(11) == 2
+    rig.rezzers[newcomer].draining = False
     rig.order("zombie", 100 + 100j)
     assert scans_in(20) == 20
