@@ -10,7 +10,8 @@ import pytest
 from rezhorde.protocol import limits
 from rezhorde.server.cluster import queries
 from rezhorde.server.cluster.membership import FencedStore, Membership
-from rezhorde.server.cluster.ownership import NodeRow
+from rezhorde.server.cluster.node import Node
+from rezhorde.server.cluster.ownership import MAIN_KEY, UNSTORED, Chart, NodeRow, Placement
 from rezhorde.server.storage import tables
 from rezhorde.server.storage.store import StorageError, open_postgres
 from tests.support.live import frozen, until
@@ -73,3 +74,26 @@ async def test_a_room_that_waits_is_closed_with_its_runs_unless_a_node_has_taken
     left = "SELECT code FROM rooms UNION ALL SELECT room FROM snapshots"
     assert postgres.query(url, left) == [("TAKEN",), ("TAKEN",)]
     assert postgres.query(url, "SELECT cause FROM runs ORDER BY run") == [(None,), ("a restart",)]
+
+
+async def test_a_load_tests_room_is_closed_with_its_node_another_after_a_wait_and_the_main_room_never(monkeypatch):
+    monkeypatch.setattr(limits, "NODE_BEAT_S", 0.01)
+    chart = Chart()
+    chart.rooms = {
+        MAIN_KEY: Placement("garage", None),
+        "WAITS": Placement("garage", None),
+        "TEST": Placement(UNSTORED, "gone"),
+    }
+    closed = []
+
+    async def write(query, room):
+        closed.append(room)
+
+    node = SimpleNamespace(membership=SimpleNamespace(chart=chart), _store=SimpleNamespace(write=write))
+    closing = asyncio.create_task(Node.close_abandoned(node))
+    await until(lambda: len(closed) > 2)
+    assert set(closed) == {"TEST"}
+    monkeypatch.setattr(limits, "ROOM_IDLE_S", 0)
+    await until(lambda: closed.count("WAITS") > 1)
+    closing.cancel()
+    assert MAIN_KEY not in closed
