@@ -114,8 +114,9 @@ def test_nobody_is_slowed_while_the_thread_has_time_for_all(play, rooms):
     assert all(room.views_per_s > 19.9 and not room.times.rested_s for room in play(*rooms))
 
 
-def test_when_views_are_shed_every_room_loses_its_share_of_them(play):
-    rates = [room.views_per_s for room in play(*[{"work_s": 0.0025, "views_s": 0.0025}] * 11)]
+def test_when_views_are_shed_every_room_loses_its_share_of_them(play, monkeypatch):
+    monkeypatch.setitem(globals(), "PLAYED_S", 30)
+    rates = [room.views_per_s for room in play(*[{"work_s": 0.0005, "views_s": 0.0005}] * 55)]
     assert 12 < min(rates) <= max(rates) < 19
 
 
