@@ -80,7 +80,8 @@ class Pool:
     def notice_silence(self) -> None:
         for login, member in list(self.members.items()):
             silent_s = self._clock() - member.heard_s
-            if silent_s >= limits.FORGET_REZZER_S:
+            # One that said it was stopping is not missed.
+            if silent_s >= (limits.LEASE_S if member.stopping else limits.FORGET_REZZER_S):
                 # Scans must stop naming it too, or it would not know to join again.
                 del self.members[login]
                 self._rooms[MAIN].apply(commands.dismiss_rezzer, login)

@@ -140,3 +140,12 @@ def test_a_room_whose_only_rezzer_falls_silent_draws_another_at_once(cluster, mo
     monkeypatch.setattr(room, "from_rezzer", lambda login, frame: login != silent and hear(login, frame))
     run(cluster, limits.LEASE_S + 1)
     assert room.core.report.healthy_rezzers not in ([], [silent])
+
+
+def test_a_rezzer_that_stops_in_good_order_is_not_missed(cluster):
+    leaver, cores = next(iter(cluster.rezzers.items()))
+    cores.main.draining = True
+    run(cluster, 1)
+    del cluster.rezzers[leaver]
+    run(cluster, limits.LEASE_S + 1)
+    assert leaver not in cluster.pool.members and leaver not in cluster.main.core.report.rezzers
