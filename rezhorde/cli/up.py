@@ -126,6 +126,8 @@ def _welcome(console: "Console", stack: "Stack", game: str, token_place: str) ->
         console.print(f"    or                 {other}")
     console.print(f"  Play in a terminal   rezhorde play --url {url} --name YOU")
     console.print(f"  Operator's console   {url}/admin  (token: {token_place})")
+    if code and not console.is_terminal:
+        console.print("  Players need the join code, which is kept out of logs.", style="dim")
     if shared:
         import segno
 
@@ -162,6 +164,8 @@ def _status_line(state: dict[str, Any] | None) -> str:
         return "waiting for the server"
     healthy = sum(rezzer["healthy"] for rezzer in state["rezzers"])
     line = f"players {state['active']} | monsters {state['population']}/{state['cap']} | rezzers {healthy}"
+    if state["active_in_rooms"]:
+        line += f" | players in private rooms {state['active_in_rooms']}"
     if not state["broker_link"]:
         return f"{line} | no link to the broker"
     return f"{line} | paused" if state["paused"] else line

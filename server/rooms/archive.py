@@ -87,7 +87,8 @@ class Archive:
             return True
         report = core.report
         game = f"{report.game.name}, which has changed," if game_changed else report.game.name
-        log.info("%s goes on with %d runs and %d monsters", game, report.active, report.population)
+        place = f", in the room {self._room}" if self._room else ""
+        log.info("%s goes on with %d runs and %d monsters%s", game, report.active, report.population, place)
         return True
 
     def end_lost_runs(self, checkpoints: list[StoredRun]) -> None:

@@ -19,6 +19,7 @@ def usage(service: Service, room: Room) -> dict[str, Any]:
         "room": room.code,
         "asleep": room.asleep,
         "slowed_to": room.share.slowed_to,
+        "active_in_rooms": sum(other.core.report.active for other in service.rooms.private()),
         "pid": os.getpid(),
         "clock": time.time(),
         "cpu_s": time.process_time(),

@@ -12,6 +12,7 @@ import pytest
 from click.testing import CliRunner
 
 from rezhorde.cli.main import cli
+from rezhorde.cli.up import _status_line
 from tests.released.surface import commands
 from tests.support.live import TOKEN, LiveStack, alive, eventually, free_ports, listening, run
 
@@ -48,6 +49,12 @@ def evening(tmp_path_factory):
 
 def test_it_tells_how_to_join(evening):
     assert evening.stack.url in evening.output
+
+
+def test_the_status_line_counts_the_players_in_private_rooms_too():
+    state = {"rezzers": [], "active": 0, "population": 0, "cap": 9, "broker_link": True, "paused": False}
+    assert _status_line(state | {"active_in_rooms": 0}) == "players 0 | monsters 0/9 | rezzers 0"
+    assert _status_line(state | {"active_in_rooms": 5}).endswith("| players in private rooms 5")
 
 
 def test_its_status_line_shows_the_cap_and_the_rezzers(evening):
