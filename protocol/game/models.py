@@ -97,7 +97,7 @@ class Rules(Section):
     max_players: Annotated[int, Field(ge=1, le=limits.PLAYERS)] | None = None
     """The seats in a room, in a run or not; by default 16, and 2,000 in the main room."""
     rank_by: Literal["survival", "points"] = "survival"
-    """What orders the high scores. Only a script awards points."""
+    """What orders the high scores, and what the page counts during a run. Only a script awards points."""
     ranked_call_share: Share = 0.7
     """A run is ranked only if its HUD made this share of the calls due."""
 

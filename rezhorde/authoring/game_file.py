@@ -153,7 +153,8 @@ def _parse(path: Path, text: str) -> Node:
     try:
         fields = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise GameFileError(path, f"not valid TOML: {error}") from error
+        hint = "; put these keys under the earlier heading" if "twice" in str(error) else ""
+        raise GameFileError(path, f"not valid TOML: {error}{hint}") from error
     except RecursionError as error:
         raise GameFileError(path, _TOO_DEEP) from error
     except ValueError as error:

@@ -32,8 +32,9 @@ def cook(tmp_path):
 def test_a_door_opens_for_its_price(cook):
     box = cook("A bought door")
     ann, door = box.player("Ann", 19, 11), box.props[0]
-    box.game.award(ann, 749), ann.use()
-    assert door.solid
+    box.game.hurt(box.spawn("brute", 50, 50), 100, by=ann), box.advance(0.05)
+    box.game.award(ann, 699), ann.use()
+    assert door.solid and ann.board.banner == "Not enough points"
     box.game.award(ann, 1), ann.use()
     assert (door.solid, ann.points, ann.prompt) == (False, 0, None)
 

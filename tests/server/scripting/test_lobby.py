@@ -50,7 +50,10 @@ def test_the_manuals_rooms_state_outlives_games_and_keeps_the_hatless_out(tmp_pa
     for _ in range(3):
         assert ann.alive
         box.game.end(won=True), box.advance(0.05), ann.enter()
-    assert not ann.alive and ann.refusal == ann.board.banner == "From the fourth game on, you need a hat"
+    assert ann.alive
+    box.player("Bob", account="b", profile={"hats": ["cap"]}, enter=False)
+    box.game.end(won=True), box.advance(0.05), ann.enter()
+    assert not ann.alive and ann.refusal == ann.board.banner == "From the fourth game on, hats play only with hats"
 
 
 def test_the_manuals_job_replies_even_after_the_games_end(tmp_path):

@@ -894,7 +894,7 @@ export interface Rules {
   start_together: boolean;
   /** The seats in a room, in a run or not; by default 16, and 2,000 in the main room. */
   max_players: number | null;
-  /** What orders the high scores. Only a script awards points. */
+  /** What orders the high scores, and what the page counts during a run. Only a script awards points. */
   rank_by: "survival" | "points";
   /** A run is ranked only if its HUD made this share of the calls due. */
   ranked_call_share: number;
