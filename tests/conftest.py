@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 from hypothesis import HealthCheck, settings
+from xdist.scheduler import LoadFileScheduling
 
 from tests.support.live import LiveStack, require_broker
 from tests.support.postgres import Postgres
@@ -64,7 +65,18 @@ def pytest_collection():
 
 
 def pytest_collection_modifyitems(items):
-    """The longest files start first, so that no worker is left with one at the end."""
+    """The longest files start first, so that no worker is left with one at the end. The kills then fill the gaps."""
     first = ("test_install.py", "test_trouble.py", "test_faults.py", "test_runs.py", "test_phones.py")
-    folders = {"hud_client": 0, "stack": 1, "hosting": 1, "kills": 1, "released": 1, "soak": 1}
+    folders = {"hud_client": 0, "stack": 1, "hosting": 1, "released": 1, "soak": 1, "kills": 3}
     items.sort(key=lambda item: (item.path.name not in first, folders.get(item.path.parent.name, 2)))
+
+
+class _KillsApart(LoadFileScheduling):
+    """A file's tests share their set-up, and so one worker. The kills share none, and mostly wait."""
+
+    def _split_scope(self, nodeid):
+        return nodeid if nodeid.startswith("tests/kills/") else super()._split_scope(nodeid)
+
+
+def pytest_xdist_make_scheduler(config, log):
+    return _KillsApart(config, log) if config.getoption("dist") == "loadfile" else None

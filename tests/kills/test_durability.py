@@ -6,6 +6,7 @@ import itertools
 import multiprocessing
 import shutil
 import signal
+import socket
 
 import pytest
 
@@ -13,7 +14,6 @@ from tests.kills import victim
 from tests.kills.grants import GRANTS
 from tests.kills.operations import OPERATIONS
 from tests.kills.server import Server
-from tests.support.live import free_ports
 
 _forks = multiprocessing.get_context("forkserver")
 _forks.set_forkserver_preload([victim.__name__])
@@ -35,7 +35,11 @@ def cases(operations, stores):
 
 @pytest.fixture(scope="module")
 def port():
-    return free_ports(1)[0]
+    """It stays bound without listening, so that no other worker is given it between two servers."""
+    with socket.socket() as held:
+        held.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]
 
 
 @pytest.fixture
