@@ -47,7 +47,7 @@ bench-memory: .venv/dev
 	$(BIN)/python -m bench.memory $(ARGS)
 
 soak: .venv/dev
-	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m tests.soak --seeds $(SEEDS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m tests.soak --seeds $(SEEDS) $(ARGS)
 
 drills: .venv/dev
 	$(BIN)/python -m tests.cluster.simulation

@@ -1,4 +1,4 @@
-"""Runs many seeds: python -m tests.soak --seeds 2000. Replays one: python -m tests.soak --seed 17."""
+"""Runs many seeds: python -m tests.soak --first 0 --seeds 2000. Replays one: python -m tests.soak --seed 17."""
 
 import argparse
 import itertools

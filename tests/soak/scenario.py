@@ -1,4 +1,4 @@
-"""One seeded life of a faulty cluster. A tenth of the seeds have two private rooms, and another tenth use the post."""
+"""One seeded life of a faulty cluster. A tenth of the seeds have private rooms, and another tenth use the post."""
 
 import hashlib
 import math
@@ -42,6 +42,12 @@ def hurried_holdout():
     fields["rules"] |= {"call_interval_s": 1.5, "silence_s": 4, "step_s": 0.2, "max_players": None}
     fields["props"]["boards"]["health"] = 20
     return Game.model_validate(fields | {"tick_hz": 10, "cap": 30}), package.script
+
+
+def whole_garage():
+    """On its own map, where `hurried_garage` has only its kinds and rules."""
+    rules = {"call_interval_s": 1.5, "roll_call_s": 2, "silence_s": 4, "step_s": 0.2}
+    return game_with("garage", tick_hz=10, cap=40, **{f"rules__{name}": value for name, value in rules.items()})
 
 
 def hurried_garage(draw, silence_s=4, **changes):
@@ -90,6 +96,7 @@ def run_seed(seed):
         ) from error
     for code, auditor in life.auditors.items():
         life.seen["killed in rooms"] += auditor.world.counts["killed"] if code else 0
+        life.seen[f"{'private' if code else 'main'} rooms of {life.cluster.rooms[code].package.game.name}"] += 1
     return life.state.hexdigest(), sum((auditor.world.counts for auditor in life.auditors.values()), life.seen)
 
 
@@ -98,6 +105,8 @@ def _main_game(seed, draw):
         return hurried_nightshift()
     if seed % 8 == 3:
         return hurried_holdout()
+    if seed % 20 == 12:
+        return whole_garage(), None
     return hurried_garage(draw, props=PROP_KINDS if seed % 8 == 7 else {}), None
 
 
@@ -111,6 +120,8 @@ def _populated(seed, draw):
     if seed % 10 == 8:
         cluster.add_room("NIGHT", Package(*hurried_nightshift()))
         cluster.add_room("GARAGE", Package(hurried_garage(draw)))
+        if seed % 40 == 38:
+            cluster.add_room("DEPOT", Package(*hurried_holdout()), load_lessons("holdout"))
         forbid_leaks(cluster)
     for code in cluster.rooms:
         for _ in range(draw.randint(1, 3)):

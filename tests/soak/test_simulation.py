@@ -29,6 +29,12 @@ def test_rooms_on_one_changing_pool_keep_every_invariant():
     assert all(seen[what] for what in ("crash", "join", "drain", "resume", "killed in rooms"))
 
 
+def test_the_garages_own_map_and_a_private_holdout_keep_every_invariant():
+    garage, rooms = run_seed(12)[1], run_seed(38)[1]
+    assert garage["main rooms of garage"] and garage["rezzed"]
+    assert rooms["private rooms of holdout"] and rooms["private rooms of nightshift"]
+
+
 def test_one_seed_gives_one_hash_in_any_process():
     command = [sys.executable, "-m", "tests.soak", "--seed", "3"]
     replay = subprocess.check_output(command, cwd=ROOT, env=os.environ | {"PYTHONHASHSEED": "99"}, text=True)
