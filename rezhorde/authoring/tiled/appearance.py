@@ -1,5 +1,6 @@
 """How a layer looks, with what it takes over from the groups round it. TMX gives as text what JSON gives typed."""
 
+import math
 import re
 from dataclasses import dataclass
 
@@ -47,7 +48,7 @@ def is_visible(node: Node) -> bool:
 
 def amount(node: Node, key: str, default: float = 0.0) -> float:
     given = node.get(key, default)
-    if not re.fullmatch(r"\d*\.?\d+(e-\d+)?", str(given)):
+    if not re.fullmatch(r"\d*\.?\d+(e-\d+)?", str(given)) or math.isinf(float(str(given))):
         raise TiledError(f"{key} should be a number from 0 up, not {given!r:.60}")
     return float(given)
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from rezhorde.authoring.mistakes import some_of
 from rezhorde.authoring.tiled.drawing import DrawingReader
 from rezhorde.authoring.tiled.files import Node, TiledError, pair, parse, properties
@@ -60,7 +62,8 @@ def read_tiled(text: str, hints: Hints | None = None) -> tuple[Node, list[str]]:
 def _read(tiled: Node, hints: Hints, rough: bool) -> tuple[Node, list[str]]:
     remarks = Remarks()
     try:
-        table = _MapReader(tiled, hints, remarks, rough).read()
+        with np.errstate(over="raise", invalid="raise", divide="raise"):
+            table = _MapReader(tiled, hints, remarks, rough).read()
     except KeyError as error:
         raise TiledError(f"not a whole Tiled map: the key {error} is missing") from error
     except (TypeError, ValueError, AttributeError, LookupError, ArithmeticError, RecursionError) as error:

@@ -118,6 +118,7 @@ def test_which_layers_are_above_the_players(folder, layers, above):
         ("parts/sheet.tsx", "sheet.png", "post.png", "lies beyond parts/art/post.png, which is 10 x 30"),
         ("parts/sheet.tsx", 'margin="3"', 'margin="wide"', "margin should be a number"),
         ("parts/sheet.tsx", 'duration="100"', 'duration="-1"', "duration should be a number"),
+        pytest.param("parts/sheet.tsx", '"100"', f'"{"9" * 400}"', "duration should be a number", id="endless"),
         ("parts/sheet.tsx", "ff00ff", "pink", "transparentcolor should be a colour"),
         ("map.tmx", "parts/sheet.tsx", "gone.tsx", "tileset is missing"),
         ("map.tmx", 'name="Water"', 'name="Water" opacity="nan"', "layer 'Water': opacity should be a number"),
@@ -132,6 +133,12 @@ def test_trouble_with_the_drawing_is_a_warning(folder, file, old, new, cause):
     game, warnings = load(game_file)
     assert (game.map.drawing, game.art, game.map.walls) == (None, {}, walls)
     assert "its tiles are not drawn" in warnings and cause in warnings
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_number_that_overflows_is_a_mistake_in_the_map(folder):
+    with pytest.raises(GameFileError, match="overflow"):
+        load_game(write_map(folder, objects('type="entrance" x="4" y="1e308"')))
 
 
 @pytest.mark.parametrize("limit", ["DRAWING_BYTES", "DRAWING_CELLS", "DRAWING_STAMPS", "PICTURE_SIDE_PX"])
