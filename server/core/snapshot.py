@@ -47,11 +47,11 @@ def restore(parts: Parts, data: bytes) -> GameOutline:
         _restore_monsters(world.monsters, sections["monsters"])
         parts.memory.roll_back()
         outline: GameOutline = _adapter(GameOutline).validate_python(sections["game"])
-    except (ValueError, TypeError, LookupError) as error:
+        # Another game's slots mean other props, and are refitted instead.
+        if outline.digest == world.outline.digest:
+            world.props.index()
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
         raise Invalid("it is damaged") from error
-    # Another game's slots mean other props, and are refitted instead.
-    if outline.digest == world.outline.digest:
-        world.props.index()
     parts.roster.index()
     parts.leases.list_healthy()
     world.history.restart(world.moment())

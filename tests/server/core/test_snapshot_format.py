@@ -3,12 +3,14 @@
 from pathlib import Path
 
 import msgpack
+import pytest
 
 from rezhorde import Script
 from rezhorde.authoring.packages import load_package
 from rezhorde.authoring.simulation import Cluster, Stored
 from rezhorde.protocol.game.models import Game
 from rezhorde.server.core import commands
+from rezhorde.server.core.denials import Invalid
 from rezhorde.server.core.room_core import RoomCore
 from rezhorde.server.rooms.routing import MAIN
 from rezhorde.server.storage import snapshots
@@ -110,3 +112,9 @@ def test_no_id_that_was_handed_out_after_a_snapshot_is_used_again():
     resumed, _ = restored(KEPT.data)
     resumed.apply(commands.resume)
     assert resumed.apply(commands.rez, "warden", 5, 5) > lost.apply(commands.rez, "warden", 5, 5)
+
+
+@pytest.mark.parametrize("damaged", [7, *(sections(KEPT.data) | {name: []} for name in ("players", "monsters"))])
+def test_a_snapshot_of_the_wrong_shape_is_called_damaged(damaged):
+    with pytest.raises(Invalid, match="it is damaged"):
+        restored(msgpack.packb(damaged))
