@@ -42,10 +42,7 @@ class StoredSnapshots(snapshots.SnapshotKeeper):
             self._queue(self._content + snapshots.ending_of(record))
 
     def _read(self) -> bytes | None:
-        try:
-            self._content = zstandard.decompress(self._stored) if self._stored else b""
-        except zstandard.ZstdError as error:
-            raise Malformed("it is damaged") from error
+        self._content = _unpacked(self._stored) if self._stored else b""
         return self._content or None
 
     def _put_aside(self) -> None:
@@ -60,3 +57,15 @@ class StoredSnapshots(snapshots.SnapshotKeeper):
         self._content = content
         self._stored = zstandard.compress(content, 1)
         return StoredSnapshot(self._room, self._stored)
+
+
+def _unpacked(stored: bytes) -> bytes:
+    """As a stream, since `zstandard.decompress` first takes as much memory as a damaged header asks for."""
+    unpacker = zstandard.ZstdDecompressor().decompressobj()
+    try:
+        content = unpacker.decompress(stored)
+    except zstandard.ZstdError as error:
+        raise Malformed("it is damaged") from error
+    if not unpacker.eof:
+        raise Malformed("it is cut short")
+    return content
