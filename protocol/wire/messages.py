@@ -282,10 +282,14 @@ class Muster(Message):
     """The ids of those who have gone silent, and are waited for. `team` may no longer list them."""
 
 
+_Slot = Annotated[int, Field(ge=0, lt=limits.PROPS)]
+_Side = Annotated[float, Field(gt=0, le=limits.MAP_SIDE_M)]
+
+
 class PropState(Message):
     """One prop as it is now."""
 
-    slot: int
+    slot: _Slot
     """Its place in the table of props. The map's have the first, in their order. A freed slot is used again."""
     id: int
     """The map's have their slot plus 1. No other is used twice."""
@@ -293,13 +297,13 @@ class PropState(Message):
     """A key of the game's `props`."""
     name: str | None
     """As on the map."""
-    x: float
+    x: Real
     """Its centre."""
-    y: float
+    y: Real
     """Its centre."""
-    w: float
+    w: _Side
     """Its width."""
-    h: float
+    h: _Side
     """Its height."""
     hp: float
     """It is broken when this is 0 and `max_hp` is not."""
@@ -322,7 +326,7 @@ class PropNews(Message):
     """The one that it leads to. Send this as `props_seen`."""
     changed: list[PropState]
     """Each takes the place of what its slot held."""
-    emptied: list[int]
+    emptied: list[_Slot]
     """The slots that now hold nothing."""
 
 
