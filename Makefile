@@ -2,6 +2,10 @@ PYTHON ?= python3
 ARGS ?=
 SEEDS ?= 2000
 FUZZ_S ?= 600
+FUZZ ?= mqtt_packets websocket_frames packed_arrays compact_views messages post told_post prop_news \
+	game_files sprite_sheets pictures sounds tiled_maps tiled_tilesets tiled_templates \
+	stored_files journals snapshot_files core_snapshots recordings recorded_bodies \
+	http_bodies room_options database_urls
 
 BIN := .venv/bin
 WEB := hud_client/web
@@ -55,10 +59,15 @@ drills: .venv/dev
 	$(BIN)/python -m tests.cluster.drills --pgbouncer
 	$(BIN)/python -m tests.cluster.costs
 
-fuzz: .venv/dev
+# With -j2, two targets run at a time. With -k, the others go on after one has failed.
+fuzz: $(addprefix fuzz-,$(FUZZ))
+
+fuzz-%: .venv/atheris
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m tests.fuzz $* -max_total_time=$(FUZZ_S)
+
+.venv/atheris: .venv/dev
 	$(BIN)/pip install -q 'atheris>=3'
-	for target in mqtt_packets websocket_frames packed_arrays compact_views messages post stored_files; do \
-		$(BIN)/python -m tests.fuzz $$target -max_total_time=$(FUZZ_S) || exit 1; done
+	touch $@
 
 .venv/bin/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "rezhorde needs Python 3.11 or later; name one with PYTHON=")'

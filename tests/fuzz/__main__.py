@@ -1,5 +1,6 @@
-"""Coverage-guided fuzzing: python -m tests.fuzz mqtt_packets|packed_arrays|messages [libFuzzer flags]."""
+"""Coverage-guided fuzzing: python -m tests.fuzz TARGET [libFuzzer flags]. The Makefile lists the targets."""
 
+import random
 import sys
 import tempfile
 import warnings
@@ -7,17 +8,25 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["rezhorde"]):
-    from tests.fuzz import targets
+from tests.fuzz.mutations import with_odd_value
+
+with atheris.instrument_imports(include=["rezhorde", "PIL", "tinytag"]):
+    from tests.fuzz.catalogue import SEEDS
+
+
+def mutate(data, most_bytes, seed):
+    draw = random.Random(seed)
+    changed = with_odd_value(data, draw) if draw.random() < 0.5 else data
+    return atheris.Mutate(data, most_bytes) if changed == data else changed[:most_bytes]
+
 
 warnings.simplefilter("error", RuntimeWarning)
-target = getattr(targets, sys.argv[1])
+target = {target.__name__: target for target in SEEDS}[sys.argv[1]]
 corpus = Path(tempfile.mkdtemp(prefix="rezhorde-fuzz-"))
-for number, seed in enumerate(targets.SEEDS[target]):
+for number, seed in enumerate(SEEDS[target]):
     (corpus / str(number)).write_bytes(seed)
+longest = max(2048, 2 * max(map(len, SEEDS[target])))
 # Memory grows by some kilobytes a run under atheris, though not without it, so the default limit is too low.
-atheris.Setup(
-    [sys.argv[0], str(corpus), f"-artifact_prefix={corpus}/", "-max_len=2048", "-rss_limit_mb=6144", *sys.argv[2:]],
-    target,
-)
+flags = [f"-artifact_prefix={corpus}/", f"-max_len={longest}", "-rss_limit_mb=8192", "-timeout=60"]
+atheris.Setup([sys.argv[0], str(corpus), *flags, *sys.argv[2:]], target, custom_mutator=mutate)
 atheris.Fuzz()
