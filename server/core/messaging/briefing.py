@@ -22,7 +22,7 @@ from rezhorde.protocol.wire.internal import Orders, Scan, Sleepers
 from rezhorde.protocol.wire.messages import RollCall
 from rezhorde.server.core.mail import Announcement, ForEveryone, ForRezzer, ForRezzers
 from rezhorde.server.core.monsters.director import Director
-from rezhorde.server.core.monsters.leases import Leases, LeaseState
+from rezhorde.server.core.monsters.leases import Leases, LeaseState, Rezzer
 from rezhorde.server.core.state.saving import Saved
 from rezhorde.server.core.state.world import World
 
@@ -65,7 +65,7 @@ class Briefing:
         world, rezzers = self._world, self._leases.rezzers.values()
         if world.players or len(world.monsters) or self._director.pending:
             return False
-        if any(rezzer.state is not LeaseState.HEALTHY or rezzer.remove for rezzer in rezzers):
+        if any(_is_in_transit(rezzer) or rezzer.remove for rezzer in rezzers):
             return False
         return world.tick < self._heartbeat_tick
 
@@ -167,3 +167,8 @@ class Briefing:
         columns["flags"] = monsters.flags[rows] & ~np.where(monsters.rolled[rows], Flag.WAKING, 0)
         home = monsters.home[rows]
         return pack(ORDER, monsters.at[rows], home_x=home.real, home_y=home.imag, **columns), monsters.owner[rows]
+
+
+def _is_in_transit(rezzer: Rezzer) -> bool:
+    """New, silent or stopping. One that the operator has drained may stay so for good."""
+    return rezzer.state is LeaseState.OFFERED or (rezzer.state is LeaseState.DRAINED and not rezzer.held_off)

@@ -91,6 +91,8 @@ def test_an_empty_room_keeps_its_rezzers_on_two_scans_a_second_and_steps_again_a
         return sum(rig.tick() or rig.topics.scan in dict(rig.sent) for _ in range(ticks))
 
     assert scans_in(200) == 20 and len(rig.report.healthy_rezzers) == 2
+    rig.apply(commands.drain, "r0", True)
+    assert scans_in(200) == 20 and len(rig.report.healthy_rezzers) == 1
     newcomer = rig.add_rezzer()
     assert scans_in(1) == 1 and newcomer in rig.report.healthy_rezzers
     rig.apply(commands.note_rest, 3)
