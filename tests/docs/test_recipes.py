@@ -22,7 +22,7 @@ def cook(tmp_path):
 
     def cook(title):
         game, script = RECIPES[title]
-        boxes.append(Sandbox(write_package(tmp_path, BRUTE + game, script)))
+        boxes.append(Sandbox(write_package(tmp_path, BRUTE + game.replace("[rules]\n", "rules."), script)))
         return boxes[0]
 
     yield cook
