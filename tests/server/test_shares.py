@@ -199,3 +199,16 @@ def test_a_room_pays_for_long_work_and_not_for_a_frozen_machine(monkeypatch, wor
     share = shares.Share()
     share.spend_on(long_wait), share.spend_on(long_wait)
     assert bool(share.rest_s()) == worked
+
+
+def test_a_room_whose_rate_changes_falls_in_with_the_others_of_that_rate(play, monkeypatch):
+    monkeypatch.setitem(globals(), "PLAYED_S", 2)
+    instants = []
+
+    def tick(room):
+        instants.append(room._thread.now_s)
+        room.core.report.game.tick_hz = 10 if len(instants) >= 3 else 20
+
+    monkeypatch.setattr(Room, "tick", tick)
+    play({})
+    assert instants[:6] == pytest.approx([0.05, 0.1, 0.15, 0.2, 0.3, 0.4])
