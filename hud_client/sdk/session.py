@@ -111,8 +111,7 @@ class Session:
         if view.post:
             self.outgoing.take(view.post.receipt)
             self.incoming.take(view.post)
-        if self.game.props:
-            self.props.take(view.prop_news)
+        self.props.take(view.prop_news)
         events = unpack(view.events, EVENT)
         if len(events):
             events = events.take(np.flatnonzero(events["id"] > self._last_event))

@@ -89,7 +89,7 @@ class Props:
         return iter(sorted(self.slots.values(), key=lambda prop: prop.id))
 
     def take(self, news: PropNews | None) -> None:
-        if news is None or not news.since <= self.revision < news.revision:
+        if news is None or not self.game.props or not news.since <= self.revision < news.revision:
             return
         self.revision = news.revision
         for slot in news.emptied:

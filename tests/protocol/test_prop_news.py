@@ -1,8 +1,10 @@
 import msgpack
 import pytest
 
+from rezhorde.authoring.game_file import load_game
 from rezhorde.protocol import limits
 from rezhorde.protocol.errors import Malformed
+from rezhorde.protocol.space.props import Props
 from rezhorde.protocol.wire.codec import Decoder
 from rezhorde.protocol.wire.messages import PropNews
 
@@ -23,3 +25,9 @@ def test_news_that_fits_neither_the_table_nor_any_map_is_malformed(wrong):
     news()
     with pytest.raises(Malformed, match=next(iter(wrong))):
         news(**wrong)
+
+
+def test_a_game_without_props_takes_no_news_of_them():
+    props = Props(load_game("field"))
+    props.take(news(emptied=[0]))
+    assert (props.revision, props.slots) == (0, {})
