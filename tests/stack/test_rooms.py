@@ -106,6 +106,10 @@ def test_a_roll_call_stays_in_its_own_room(ann, bob):
     assert not ann.latest("roll_call", players=[bob.login])
 
 
+def test_the_main_rooms_state_counts_the_runs_in_the_others(stack, ann, bob):
+    assert (stack.state()["active"], stack.state()["active_in_rooms"]) == (0, 2)
+
+
 def test_a_pause_stays_in_its_own_room(red, blue, ann):
     blue.admin("pause", on=True)
     assert not red.state()["paused"]
