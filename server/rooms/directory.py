@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import json
 import logging
 import re
@@ -45,6 +46,7 @@ log = logging.getLogger("rezhorde.server")
 _LETTERS = "BFGHJKLMQRSTWXYZ"
 _CODE_LENGTH = 6
 _STAFFING_S = 1.0
+_ROOMS_PER_COLLECTION = 25
 
 
 def plain_code(code: str) -> str:
@@ -92,6 +94,7 @@ class Directory:
         self.past_counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         """What closed rooms counted, by game, so that no metric falls."""
         self._divided_s = time.monotonic()
+        self._uncollected_rooms = 0
         self.main = self._add(settings.package, Venue(MAIN))
 
     def private(self) -> list[Room]:
@@ -179,6 +182,7 @@ class Directory:
     def take_out(self, room: Room) -> None:
         """For another node. An empty main room stays behind, since the rezzers need one."""
         room.halt()
+        self._uncollected_rooms += 1
         self.past_counts[room.package.game.name].update(counts_of(room))
         if room.code is MAIN:
             self.main = self._add(self.offers.package(), Venue(MAIN))
@@ -221,6 +225,7 @@ class Directory:
             raise self.main.failure
         self.pool.notice_silence()
         self._divide_thread()
+        self._collect_gone_rooms()
         for room in self.private():
             rules, unused_s = room.package.game.rules, time.monotonic() - room.used_s
             if room.failure:
@@ -247,6 +252,12 @@ class Directory:
             room.intake.review(now_s - self._divided_s)
             room.tell_if_slowed()
         self._divided_s = now_s
+
+    def _collect_gone_rooms(self) -> None:
+        """A room's parts refer to each other, and have lived long. Python would look for such garbage only rarely."""
+        if self._uncollected_rooms >= _ROOMS_PER_COLLECTION:
+            self._uncollected_rooms = 0
+            gc.collect()
 
     def _rezzers_clock_s(self, broker: BrokerLink) -> float:
         """A rezzer speaks only when it is sent a scan, and most are sent none while the main room rests."""
@@ -283,6 +294,7 @@ class Directory:
         if self.open.pop(room.code, None) is None:
             return
         log.info("%s has closed", room.name)
+        self._uncollected_rooms += 1
         try:
             room.close()
             self.past_counts[room.package.game.name].update(counts_of(room))

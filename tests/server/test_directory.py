@@ -1,7 +1,9 @@
 """The rooms and their archives on a real store and folder, without a broker. The tests give the ticks."""
 
 import asyncio
+import gc
 import time
+import weakref
 from types import SimpleNamespace
 
 import pytest
@@ -107,3 +109,17 @@ async def test_a_game_of_the_same_name_from_another_file_goes_on_only_if_it_is_t
     await old.stop()
     new = serve(Package(GARAGE.game.model_copy(update=changes), source="/elsewhere/garage.toml"))
     assert bool(new.main.core.report.runs()) == goes_on
+
+
+async def test_the_memory_of_closed_rooms_is_freed_however_long_they_lived(serve):
+    server, cores = serve(), weakref.WeakSet()
+    gc.disable()
+    try:
+        for _ in range(25):
+            cores.add(server.rooms.create(GARAGE).core)
+            server.rooms.close(server.rooms.private()[0])
+        assert len(cores) == 25
+        server.rooms.tidy()
+        assert not cores
+    finally:
+        gc.enable()
