@@ -207,3 +207,5 @@ class Recordings:
         self._failing = error is not None
         if not error and name in self.sizes:
             self.sizes[name] += writing.result()
+        if not self._unwritten.get(name):
+            self._unwritten.pop(name, None)
