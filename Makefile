@@ -13,7 +13,7 @@ PAGES := hud_client/static/hud.js
 # Where the machine has no usable Node, the one installed into .venv is found first.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: run test lint web generate bench bench-memory soak fuzz drills
+.PHONY: run test test-web lint lint-python lint-web web generate bench bench-memory soak fuzz drills
 
 # Without bytecode, each of a stack's six processes would compile the source for itself.
 COMPILE := $(BIN)/python -m compileall -q -x /web/node_modules protocol server rezzer hud_client rezhorde
@@ -23,17 +23,23 @@ run: .venv/installed
 	@$(COMPILE)
 	$(BIN)/rezhorde up $(ARGS)
 
-test: lint
-	@$(MAKE) -s web
+test: .venv/dev $(WEB)/node_modules/.installed
+	@$(MAKE) -j2 lint-python test-web
 	@$(COMPILE)
-	cd $(WEB) && npm test
 	$(BIN)/pytest -q -n 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
-lint: .venv/dev $(WEB)/node_modules/.installed
+test-web: lint-web web
+	cd $(WEB) && npm test
+
+lint: lint-python lint-web
+
+lint-python: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-web: $(WEB)/node_modules/.installed
 	cd $(WEB) && npm run lint
 
 web: $(PAGES)

@@ -67,7 +67,7 @@ def pytest_collection():
 def pytest_collection_modifyitems(items):
     """The longest files start first, so that no worker is left with one at the end. The kills then fill the gaps."""
     first = ("test_install.py", "test_trouble.py", "test_faults.py", "test_runs.py", "test_phones.py")
-    folders = {"hud_client": 0, "stack": 1, "hosting": 1, "released": 1, "soak": 1, "kills": 3}
+    folders = {"hud_client": 0, "stack": 1, "cluster": 1, "hosting": 1, "released": 1, "soak": 1, "kills": 3}
     items.sort(key=lambda item: (item.path.name not in first, folders.get(item.path.parent.name, 2)))
 
 
