@@ -18,7 +18,6 @@ SCENARIOS = {
     "1000": "play --players 1000 --monsters 10000 --size 890 --websocket",
     "garage": "play --players 4 --game garage --websocket",
     "1-room": "play --game garage --rooms 1 --players 4 --monsters 40 --websocket",
-    "14-rooms": "play --game garage --rooms 14 --players 56 --monsters 40 --websocket",
     "20-rooms": "play --game garage --rooms 20 --players 80 --monsters 40 --websocket",
     "40-rooms": "play --game garage --rooms 40 --players 160 --monsters 40 --websocket",
     "small-rooms": "play --rooms 20 --players 80 --monsters 40 --size 60 --tick-hz 10 --websocket",
