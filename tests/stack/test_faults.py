@@ -88,7 +88,8 @@ def await_handover(stack, rezzer):
 
 
 def state_of(stack, rezzer):
-    return next(listed["state"] for listed in stack.state()["rezzers"] if listed["id"] == rezzer["id"])
+    """None once it is forgotten, as one that stops in good order soon is."""
+    return {listed["id"]: listed["state"] for listed in stack.state()["rezzers"]}.get(rezzer["id"])
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM], ids=lambda how: how.name)
