@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser import PHONE, browsing
 from tests.support.live import LiveStack, eventually, write_game
+from tests.support.plain import Player
 
 SMALL = PHONE | {"viewport": {"width": 320, "height": 568}}
 GAME = """extends = "garage"
@@ -110,11 +111,18 @@ def test_a_listed_room_is_joined_from_the_list_until_it_is_full(stack, browser, 
     expect(bob.locator("#waiting")).to_contain_text("Ann")
 
 
-@pytest.mark.parametrize("trouble", ["closed", "full"])
-def test_a_match_that_leads_nowhere_is_asked_for_again(stack, browser, trouble):
+@pytest.fixture
+def full_room(stack):
+    """Its players stay connected, since a silent player's seat is soon free for others."""
     room = stack.admin("rooms", game="hats")["room"]
-    for name in ("Cy", "Di"):
-        stack.join(name, room=room, ticket=ticket_for(stack, name)["ticket"])
+    cy, di = (Player(stack, name, room=room, ticket=ticket_for(stack, name)["ticket"]) for name in ("Cy", "Di"))
+    with cy, di:
+        yield room
+
+
+@pytest.mark.parametrize("trouble", ["closed", "full"])
+def test_a_match_that_leads_nowhere_is_asked_for_again(stack, browser, full_room, trouble):
+    room = full_room
     if trouble == "closed":
         stack.admin("rooms/close", room=room)
     page = sign_in(stack, browser, "Ann")
