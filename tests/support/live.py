@@ -41,8 +41,10 @@ finally:
     os.killpg(server.pid, signal.SIGTERM)"""
 KEPT = [sys.executable, "-c", _KEEPER]
 _opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-# Below the range that the kernel gives to outgoing connections, and apart for each pytest worker.
-_ports = iter(range(20_000 + 1000 * (os.getpid() % 12), 32_000))
+# Below the range that the kernel gives to outgoing connections. Each of a run's workers has its own thousand,
+# and the parent's id usually keeps two runs apart.
+_worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+_ports = iter(range(20_000 + 1000 * ((4 * os.getppid() + _worker) % 12), 32_000))
 
 
 def free_ports(count):
