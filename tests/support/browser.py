@@ -10,16 +10,6 @@ from tests.support.live import require
 expect.set_options(timeout=30_000)
 PHONE = {"has_touch": True, "is_mobile": True}
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-# Each context would load the address bar's two pop-ups, which cost more than the page under test.
-POP_UPS = "WebUIOmniboxPopup,WebUIOmniboxAimPopup"
-# Chromium heeds only the last list of features to turn off, so this repeats Playwright's.
-PLAYWRIGHTS = (
-    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,"
-    "HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter,PaintHolding,SuppressFullscreenFromUnfocusedView,"
-    "ThirdPartyStoragePartitioning,AvoidCorsURLLoaderRestartOnRedirect,OptimizationHints,"
-    "NetworkTimeServiceQuerying,AimEnabled,PreconnectToSearch"
-)
-FLAGS = [*QUIET, f"--disable-features={PLAYWRIGHTS},{POP_UPS}"]
 # Without a GPU, a page that draws 60 frames a second takes a whole core from the stack under test.
 FEW_FRAMES = """{
   const next = window.requestAnimationFrame.bind(window);
@@ -88,7 +78,8 @@ def chromium():
         yield _launched[0]
         return
     with sync_playwright() as playwright:
-        _launched.append(playwright.chromium.launch(executable_path=require("chromium"), args=FLAGS))
+        # The shell is Chromium without its windows, tabs and address bar, which cost more than the page under test.
+        _launched.append(playwright.chromium.launch(executable_path=require("chromium-headless-shell"), args=QUIET))
         try:
             yield _launched[0]
         finally:
