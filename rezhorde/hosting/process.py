@@ -48,7 +48,6 @@ def run_until_stopped(main: Callable[[asyncio.Event], Coroutine[Any, Any, T]], *
     keep_freed_memory()
     # Walking the imported modules' objects in a full collection would stall a tick by tens of milliseconds.
     gc.freeze()
-    gc.set_threshold(5000, 20, 20)
     with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop if plain_loop else _new_loop) as runner:
         return runner.run(supervised())
 
