@@ -40,14 +40,15 @@ async def test_a_fight_outlasts_a_drain_a_freeze_the_databases_absence_a_stop_an
         front.admin("nodes/drain", node=drained, on=False)
         await goes_on(ann, second)
 
+        lapsed = cluster.row_of(second)["id"]
         frozen = cluster.signal(second, signal.SIGSTOP)
         await goes_on(ann, first)
         for pid in frozen:
             os.kill(pid, signal.SIGCONT)
-        await until(lambda: "this node's lease has lapsed" in second.up.output or "cut off" in second.up.output)
+        # It may learn of its loss from a write, from the chart or from its own clock. Each makes it start afresh.
+        await until(lambda: second.url in [row["url"] for row in cluster.chart() if row["id"] != lapsed])
         cluster.nodes.append(second)
 
-        await until(lambda: second.url in [row["url"] for row in cluster.chart()])
         postgres.stop()
         try:
             status, refusal = front.request("/api/join", {"name": "Bob", "room": room})
