@@ -40,6 +40,8 @@ try:
 finally:
     os.killpg(server.pid, signal.SIGTERM)"""
 KEPT = [sys.executable, "-c", _KEEPER]
+# The commands reach only loopback, and each would spend a tenth of its start on reading the machine's certificates.
+_TRUST_NOBODY = {"SSL_CERT_FILE": os.devnull}
 _opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 # Below the range that the kernel gives to outgoing connections. Each of a run's workers has its own thousand,
 # and the parent's id usually keeps two runs apart.
@@ -107,7 +109,7 @@ def frozen(*pids):
 
 
 def run(*arguments, env=None, **options):
-    environment = os.environ | {"COLUMNS": "200"} | (env or {})
+    environment = os.environ | _TRUST_NOBODY | {"COLUMNS": "200"} | (env or {})
     return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, env=environment, **options)
 
 
@@ -118,7 +120,7 @@ class Process:
         self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115
         self.popen = subprocess.Popen(
             [*command, *map(str, arguments)],
-            env=os.environ | {LIFELINE: "1", "REZHORDE_ADMIN_TOKEN": TOKEN} | (env or {}),
+            env=os.environ | _TRUST_NOBODY | {LIFELINE: "1", "REZHORDE_ADMIN_TOKEN": TOKEN} | (env or {}),
             stdin=subprocess.PIPE,
             stdout=self._log,
             stderr=subprocess.STDOUT,
