@@ -61,6 +61,7 @@ def pytest_collection():
         return (yield)
     finally:
         gc.freeze()
+        gc.set_threshold(5000, 20, 20)
         gc.enable()
 
 

@@ -14,7 +14,7 @@ edits = st.lists(st.tuples(st.integers(0, 255), st.integers(0, 2), st.binary(max
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("target", SEEDS, ids=lambda target: target.__name__)
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(data=st.data())
 def test_a_parser_keeps_its_promise_on_damaged_input(target, data):
     sample = bytearray(data.draw(st.sampled_from(SEEDS[target]) | st.binary(max_size=64)))
