@@ -12,8 +12,10 @@ from rezhorde.server.core.state.world import World
 
 def spring_traps(world: World, damage: Damage) -> None:
     monsters = world.monsters
+    if not (len(monsters) or world.runners):
+        return
     for trap in world.game.map.traps:
-        if not (len(monsters) or world.runners) or not world.every(trap.every_s):
+        if not world.every(trap.every_s):
             continue
         area = Boxes([trap], SLACK_M)
         source = Source("trap", complex(trap.x + trap.w / 2, trap.y + trap.h / 2))
