@@ -24,6 +24,7 @@ log = logging.getLogger("rezhorde.server")
 
 class NodeService(Service):
     node: Node
+    recordings: NodeRecordings
 
     @classmethod
     async def join(cls, settings: Settings, database: str) -> "NodeService":
@@ -38,7 +39,7 @@ class NodeService(Service):
     def __init__(
         self, settings: Settings, store: Store, journal: Journal, logins: NodeLogins, membership: Membership
     ) -> None:
-        self._recordings = recordings = NodeRecordings(settings.data, settings.replay_bytes, store, membership.id)
+        recordings = NodeRecordings(settings.data, settings.replay_bytes, store, membership.id)
         super().__init__(
             settings,
             store,
@@ -61,7 +62,7 @@ class NodeService(Service):
         await super().run(stop, saves)
 
     def _jobs(self, saves: Saves | None) -> list[Coroutine[None, None, None]]:
-        node, recordings = self.node, self._recordings
+        node, recordings = self.node, self.recordings
         jobs = [node.membership.keep_renewing(), node.membership.keep_watch()]
         jobs += [node.follow_chart(), node.share_limits(), node.keep_tidy(), node.close_abandoned()]
         jobs += [recordings.keep_storing(), recordings.keep_offering(self.packages)]
