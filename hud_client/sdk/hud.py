@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from http import HTTPStatus
 from typing import Any, Literal, Self
 
+from rezhorde.hud_client.sdk import finding
 from rezhorde.hud_client.sdk.post import Message
 from rezhorde.hud_client.sdk.session import INPUT_EVERY_S, Session
 from rezhorde.hud_client.sdk.view import Event, View, events_of
@@ -22,7 +23,7 @@ from rezhorde.protocol.links import code_in
 from rezhorde.protocol.mqtt.aiomqtt_link import AiomqttLink
 from rezhorde.protocol.mqtt.link import Endpoint, LoginRefused
 from rezhorde.protocol.wire import messages as wire
-from rezhorde.protocol.wire.api import FoundRoom, ListedRoom, PlayerCredentials, RoomList
+from rezhorde.protocol.wire.api import PlayerCredentials
 from rezhorde.protocol.wire.codec import Decoder, pack_fields, unpack_servers_map
 from rezhorde.protocol.wire.messages import Answer, Dropped, RollCall, ShutOut, Slowed, ToHud
 
@@ -49,6 +50,10 @@ class Hud:
 
     game: Game
     """The game's map, kinds and timings."""
+
+    match = staticmethod(finding.match)
+    open_room = staticmethod(finding.open_room)
+    rooms = staticmethod(finding.list_rooms)
 
     def __init__(
         self,
@@ -96,37 +101,6 @@ class Hud:
         self._failure: BaseException | None = None
         self._closed = False
         self._joined: Session | None = None
-
-    @staticmethod
-    async def match(
-        url: str,
-        game: str | None = None,
-        *,
-        options: Mapping[str, object] | None = None,
-        code: str | None = None,
-        ticket: str | None = None,
-    ) -> FoundRoom:
-        """The fullest listed room of that game with a seat, or a new one. Join it within ten seconds."""
-        wanted = {"game": game, "options": dict(options or {}), "code": code, "ticket": ticket}
-        return FoundRoom.model_validate(await request(base_url(url), "/api/match", wanted))
-
-    @staticmethod
-    async def open_room(
-        url: str,
-        game: str | None = None,
-        *,
-        options: Mapping[str, object] | None = None,
-        listed: bool = False,
-        code: str | None = None,
-        ticket: str | None = None,
-    ) -> FoundRoom:
-        wanted = {"game": game, "options": dict(options or {}), "listed": listed, "code": code, "ticket": ticket}
-        return FoundRoom.model_validate(await request(base_url(url), "/api/rooms", wanted))
-
-    @staticmethod
-    async def rooms(url: str) -> list[ListedRoom]:
-        """The listed ones, fullest first."""
-        return RoomList.model_validate(await request(base_url(url), "/api/rooms")).rooms
 
     @classmethod
     def _holding(cls, url: str, credentials: PlayerCredentials) -> Self:
