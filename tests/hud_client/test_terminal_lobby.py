@@ -14,7 +14,7 @@ from rezhorde.hud_client.terminal.keys import Keys
 from rezhorde.hud_client.terminal.menus import Menus
 from rezhorde.protocol.errors import RezhordeError
 from tests.support.boxes import write_package
-from tests.support.live import LiveStack
+from tests.support.live import LiveStack, until
 from tests.support.rig import game_with
 from tests.support.terminal import shows
 
@@ -111,6 +111,9 @@ async def test_a_player_is_refused_picks_a_hat_enters_and_pings(stack):
             await shows(app, "#status", "@ You [i]capped")
             await keys.press("enter")
             await shows(app, "#banner", "P ping")
+            # On this row no mark of the floor lies between the player and the ping.
+            stack.admin("teleport", player=hud.player, x=52, y=52.5)
+            await until(lambda: (hud.view.me.x, hud.view.me.y) == (52, 52.5))
             await keys.press("p")
             await shows(app, "#map", "@       ( ! )")
             await shows(app, "#log", "[red]Ann pinged")
