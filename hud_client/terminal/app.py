@@ -183,7 +183,8 @@ class TerminalHud(App[None]):
         now_s = time.monotonic()
         if self._stop.is_set():
             self.exit()
-        if not self.query("#log"):
+        # The timer goes on while a closing app removes its panels one by one.
+        if not self.is_running:
             return
         self._follow_game()
         if view is not self._drawn[0]:

@@ -121,6 +121,22 @@ async def test_a_player_is_refused_picks_a_hat_enters_and_pings(stack):
             assert hud.shown_to_me["picked"] == ["cap"] and not app.query_one("#menus").display
 
 
+async def test_a_frame_that_is_due_while_the_screen_is_taken_down_does_no_harm(stack):
+    async with Hud(stack.url, "Ann", auto_call=False) as hud:
+        app = TerminalHud(hud, asyncio.Event())
+        close_screens = app._close_all
+
+        async def close_between_frames():
+            await app.query_one("#banner").remove()
+            app._frame()
+            await close_screens()
+
+        app._close_all = close_between_frames
+        async with app.run_test():
+            await shows(app, "#menus", "crown")
+        assert app.return_code is None
+
+
 @pytest.fixture
 def play(stack, monkeypatch):
     # The real one takes over the process's signals.
