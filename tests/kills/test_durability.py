@@ -18,8 +18,7 @@ from tests.kills.server import Server
 _forks = multiprocessing.get_context("forkserver")
 _forks.set_forkserver_preload([victim.__name__])
 # Every run tries these pairs. `-m release` tries the others.
-QUICK = {"result": "locked", "win": "slow", "closing": "full", "kick": "unwritable", "move": "working"}
-QUICK |= {"message": "working", "moving": "locked"}
+QUICK = {"result": "locked", "closing": "full", "message": "working"}
 # A grant is tied to its cause by a snapshot, which needs room on the disk.
 STORES_WITH_ROOM = ("working", "slow", "locked")
 

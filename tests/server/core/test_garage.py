@@ -222,6 +222,7 @@ def test_a_run_is_recorded_once_and_ranked_only_with_enough_calls(calls, ranked)
     assert len(checkpoints) == 12 and not any(record.cause for record in checkpoints)
 
 
+@pytest.mark.release
 def test_a_dodging_bot_outlasts_one_that_stands_still_and_neither_is_ranked():
     game = load_game("garage").model_copy(update={"tick_hz": 10})
     still, dodgers = (
