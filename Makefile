@@ -23,12 +23,13 @@ run: .venv/installed
 	@$(COMPILE)
 	$(BIN)/rezhorde up $(ARGS)
 
-test: .venv/dev $(WEB)/node_modules/.installed
+test: .venv/dev
 	@$(MAKE) -j2 lint-python test-web
 	@$(COMPILE)
 	$(BIN)/pytest -q -n 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
-test-web: lint-web web
+test-web: lint-web
+	@$(MAKE) -s web
 	cd $(WEB) && npm test
 
 lint: lint-python lint-web
