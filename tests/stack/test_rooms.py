@@ -13,7 +13,7 @@ import pytest
 from rezhorde import Hud, RezhordeError
 from rezhorde.hud_client.terminal.app import TerminalHud
 from rezhorde.protocol import limits
-from tests.support.live import Api, LiveStack, brisk_game, eventually
+from tests.support.live import Api, LiveStack, brisk_game, eventually, require_broker
 from tests.support.plain import Player
 
 CODE = "sesame"
@@ -32,6 +32,13 @@ class InRoom(Api):
 
     def player(self, name):
         return Player(self, name, room=self.code.lower(), code=CODE)
+
+
+@pytest.fixture(scope="module", params=["embedded", pytest.param("mosquitto", marks=pytest.mark.release)])
+def broker(request):
+    """Rooms add nothing to what a broker does, and the other files try both on every run."""
+    require_broker(request.param)
+    return request.param
 
 
 @pytest.fixture(scope="module")
