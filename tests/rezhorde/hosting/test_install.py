@@ -60,8 +60,10 @@ def editable_without_links(checkout):
     return ["-e", checkout]
 
 
-@pytest.mark.release
-@pytest.mark.parametrize("source", [wheel, editable_without_links, sdist, git_url], ids=lambda source: source.__name__)
+SOURCES = [wheel, *(pytest.param(one, marks=pytest.mark.release) for one in (editable_without_links, sdist, git_url))]
+
+
+@pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.__name__)
 def test_an_installed_copy_runs_a_game_whose_page_needs_no_other_host(source, checkout, launch, tmp_path):
     home = tmp_path / "venv"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", home], check=True)
