@@ -43,10 +43,10 @@ KEPT = [sys.executable, "-c", _KEEPER]
 # The commands reach only loopback, and each would spend a tenth of its start on reading the machine's certificates.
 _TRUST_NOBODY = {"SSL_CERT_FILE": os.devnull}
 _opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-# Below the range that the kernel gives to outgoing connections. Each of a run's workers has its own thousand,
-# and the parent's id usually keeps two runs apart.
-_worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
-_ports = iter(range(20_000 + 1000 * ((4 * os.getppid() + _worker) % 12), 32_000))
+# Below the range that the kernel gives to outgoing connections. Each of a run's workers starts at its own thousand.
+_worker = os.environ.get("PYTEST_XDIST_WORKER")
+_thousand = os.getppid() + int(_worker.removeprefix("gw")) if _worker else os.getpid()
+_ports = iter(range(20_000 + 1000 * (_thousand % 12), 32_000))
 
 
 def free_ports(count):
