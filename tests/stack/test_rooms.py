@@ -1,4 +1,4 @@
-"""Private rooms, on real processes and both brokers."""
+"""Private rooms, on real processes."""
 
 import asyncio
 import contextlib
@@ -220,10 +220,12 @@ def test_an_unknown_room_is_not_found(stack):
 
 
 @pytest.fixture
-def full_room(stack, red):
+def full_room(stack):
+    """Its players never connect, and the garage holds their seats for longer than the brisk game would."""
+    room = InRoom(stack, game="garage")
     for _ in range(limits.ROOM_PLAYERS):
-        stack.join("Ann", room=red.code, code=CODE)
-    return red
+        stack.join("Ann", room=room.code, code=CODE)
+    return room
 
 
 def test_a_full_room_refuses_a_player(stack, full_room):
