@@ -121,8 +121,8 @@ def test_an_addresses_limit_holds_for_the_whole_cluster(nodes, rooms):
 def use_up_guesses(nodes, address):
     guest = {"X-Forwarded-For": address}
     for node in nodes:
-        for guess in range(limits.ROOM_GUESS_BURST + 1):
-            node.request(f"/api/game?room={node.port}X{guess}", headers=guest)
+        paths = [f"/api/game?room={node.port}X{guess}" for guess in range(2 * limits.ROOM_GUESS_BURST)]
+        assert any(node.request(path, headers=guest)[0] == 429 for path in paths)
     return guest
 
 
