@@ -109,7 +109,7 @@ def test_after_all_nodes_were_silent_the_first_request_is_served(cluster):
 
 
 async def test_a_socket_outlasts_short_silences_and_is_closed_when_its_node_freezes(cluster):
-    url = f"{cluster.proxy.url}/mqtt/ROOM"
+    url = f"{cluster.proxy.url}/mqtt/SEAL/ROOM"
     async with aiohttp.ClientSession() as session, session.ws_connect(url) as socket:
         pid, *_ = [await socket.receive_json() for _ in range(3)]
         with frozen(pid):
