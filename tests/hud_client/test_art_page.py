@@ -13,7 +13,7 @@ GAME = """
 player.look = { image = "hero.png", width_m = 4 }
 gun = { sound = "gun.wav", pellets = 5, spread_deg = 10, shots_per_s = 0.5, damage = 0.01 }
 actions.finish.key = "f"
-effects.boom = { look = { image = "boom.png", fps = 0.5 }, sound = "boom.wav" }
+effects.boom = { look = { image = "boom.png", fps = 0.1 }, sound = "boom.wav" }
 [kinds.slime]
 health = 10
 speed_mps = 0
@@ -23,7 +23,7 @@ weight = 0
 note = "Sticky"
 sound = "slime.wav"
 blast = { radius_m = 1, damage = 0, effect = "boom" }
-look = { image = "slime.png", frame = [16, 16], width_m = 4, fps = 0.5, animations = { idle = [0], die = [1] } }
+look = { image = "slime.png", frame = [16, 16], width_m = 4, fps = 0.1, animations = { idle = [0], die = [1] } }
 [props.door]
 blocks = "all"
 use = "Open"

@@ -110,10 +110,12 @@ def test_a_double_tap_on_an_answer_does_not_reach_the_map(stack, console):
     console.on("request", lambda request: request.method == "POST" and posts.append(request.url.split("/")[-1]))
     press(console, "Kick")
     expect(console.locator("#yes")).to_be_enabled()
-    box = console.locator("#yes").bounding_box()
-    # Not every browser counts taps, so these come as two single clicks.
-    for _ in range(2):
-        console.mouse.click(box["x"] + 5, box["y"] + 5)
+    # Not every browser counts taps, so these come as two single clicks. Made in the page, no stall can part them.
+    console.locator("#yes").evaluate("""(yes) => {
+      const { x, y } = yes.getBoundingClientRect();
+      const at = { clientX: x + 5, clientY: y + 5, detail: 1, bubbles: true };
+      for (const _ of [1, 2]) document.elementFromPoint(x + 5, y + 5).dispatchEvent(new MouseEvent("click", at));
+    }""")
     expect(console.locator("#outcome")).to_have_text("Kicked Ann")
     assert posts == ["kick"]
 

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.support.browser import PHONE
-from tests.support.live import TOKEN
+from tests.support.live import TOKEN, eventually
 
 SMALL = PHONE | {"viewport": {"width": 320, "height": 568}}
 
@@ -72,5 +72,5 @@ def test_a_private_holdout_room_shows_a_prompt_and_the_action_buttons(stack, bro
     stack.admin("teleport", room=room, player=me["player"], x=23, y=28.5)
     expect(ann.locator("#use-text")).to_have_text("Open the canteen: $500")
     expect(ann.locator("#action-bar button:visible")).to_contain_text(["grenade", "dash", "Use"])
-    ann.tap("#use")
-    expect(ann.locator("#banner")).to_have_text("You need $500 more")
+    # The banner is brief, and the first round's can replace it.
+    eventually(lambda: ann.tap("#use") or ann.text_content("#banner") == "You need $500 more")
