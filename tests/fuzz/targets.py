@@ -16,7 +16,7 @@ from rezhorde.protocol.errors import Malformed
 from rezhorde.protocol.mqtt import packets, websocket
 from rezhorde.protocol.mqtt.grants import Grant, Grants, hash_password
 from rezhorde.protocol.wire.arrays import BODY, FRAME, ORDER, VIEW_LAYOUTS, as_dicts, unpack
-from rezhorde.protocol.wire.codec import Decoder, unpack_servers_map
+from rezhorde.protocol.wire.codec import Decoder, unpack_servers_map, unpack_strangers_map
 from rezhorde.protocol.wire.compact_input import CompactInput, unpack_input
 from rezhorde.protocol.wire.internal import Frame, ToRezzer
 from rezhorde.protocol.wire.marks import COMPACT_MARK
@@ -37,7 +37,7 @@ _HASHED = hash_password(b"p", bytes(12))
 _ROLES = {"ann": Role.PLAYER, "bob": Role.PLAYER, "s": Role.SERVER}
 _ACCOUNTS = accounts_of([Grants(arena="a", grants=[Grant(login=n, role=r, hashed=_HASHED) for n, r in _ROLES.items()])])
 _DECODERS = (Decoder(ToHud), Decoder(ToRezzer))
-_FROM_HUD, _FROM_REZZER = Decoder(FromHud), Decoder(Frame)
+_FROM_HUD, _FROM_REZZER = Decoder(FromHud, unpack_strangers_map), Decoder(Frame)
 
 
 class Wire:
