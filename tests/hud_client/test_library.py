@@ -6,7 +6,6 @@ import json
 import re
 import shutil
 import subprocess
-import tarfile
 import threading
 
 import pytest
@@ -95,8 +94,7 @@ def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("project")
     subprocess.run([require("npm"), "pack", "--pack-destination", folder], cwd=WEB, check=True, capture_output=True)
     modules = folder / "node_modules"
-    with tarfile.open(next(folder.glob("*.tgz"))) as package:
-        package.extractall(modules, filter="data")
+    shutil.unpack_archive(next(folder.glob("*.tgz")), modules)
     (modules / "package").rename(modules / "rezhorde")
     for name in ("mqtt", "@msgpack"):
         (modules / name).symlink_to(WEB / "node_modules" / name)

@@ -1,9 +1,9 @@
 """Installs a release from git history, with its own dependencies and nothing of the checkout."""
 
 import os
+import shutil
 import subprocess
 import sys
-import tarfile
 from pathlib import Path
 
 import pytest
@@ -33,8 +33,7 @@ def _export(commit, folder):
     if subprocess.run([*git, "cat-file", "-e", f"{commit}^{{commit}}"], capture_output=True).returncode:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"git history lacks the release {commit}")
     subprocess.run([*git, "archive", "--output", folder / "source.tar", commit], check=True)
-    with tarfile.open(folder / "source.tar") as archive:
-        archive.extractall(folder / "source", filter="data")
+    shutil.unpack_archive(folder / "source.tar", folder / "source")
     return folder / "source"
 
 
