@@ -12,6 +12,11 @@ from tests.support.live import LiveStack, eventually, frozen, write_game
 from tests.support.plain import Player
 
 
+def seconds_in(page, selector):
+    minutes, seconds = page.text_content(selector).split(":")
+    return 60 * int(minutes) + int(seconds)
+
+
 @pytest.fixture(scope="module", autouse=True)
 def departed(tmp_path_factory, one_chromium):
     """A stack, and a page that went away a second into its run.
@@ -23,8 +28,9 @@ def departed(tmp_path_factory, one_chromium):
     with LiveStack(folder / "data", game=game) as stack, browsing() as browser:
         page = browser.enter(stack.url, "Ann")
         expect(page.locator("#clock")).to_have_text(re.compile("^0:(?!00)"))
+        left_s = seconds_in(page, "#clock")
         page.goto("about:blank")
-        yield stack, page
+        yield stack, page, left_s
 
 
 def test_a_silently_dead_socket_is_replaced_and_the_run_goes_on(stack, browser):
@@ -117,10 +123,10 @@ def test_the_console_tells_of_a_restart(stack, browser, console):
 
 
 def test_a_player_who_returns_after_being_forgotten_gets_the_summary_and_the_reason(departed):
-    stack, page = departed
+    stack, page, left_s = departed
     eventually(lambda: not stack.state()["players"], 100)
     page.goto(stack.url)
     expect(page.locator("#lobby-title")).to_have_text("Your run ended while you were offline")
     expect(page.locator("#summary-rank")).to_have_text("#1")
     # The 15 s of silence that ended the run are no part of it.
-    assert page.locator("#summary-time").text_content() < "0:15"
+    assert seconds_in(page, "#summary-time") < left_s + 5
