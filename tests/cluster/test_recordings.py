@@ -182,8 +182,8 @@ async def test_a_node_rests_between_copies_and_serves_what_it_has_meanwhile(side
     one, other = sides
     one.record(OLD, 1), one.record(NEW, 1)
     await one.finish(OLD, NEW)
-    # The first copy then earns a rest of minutes.
-    monkeypatch.setattr(other.library._copying, "_share", 0.001)
+    # The first copy then earns a rest of four seconds.
+    monkeypatch.setattr(other.library._copying, "_share", 0.05)
     content_from = queries.content_from
     with monkeypatch.context() as slowed:
         slowed.setattr(queries, "content_from", lambda *args: time.sleep(0.2) or content_from(*args))
@@ -191,4 +191,4 @@ async def test_a_node_rests_between_copies_and_serves_what_it_has_meanwhile(side
     copying = asyncio.create_task(other.library.recording(NEW, "another viewer"))
     await asyncio.wait([copying], timeout=0.3)
     assert await other.times_s(OLD) == [1] and not copying.done()
-    copying.cancel()
+    await copying
